@@ -1,0 +1,3 @@
+from kernelgate_cli.main import main
+
+main()

@@ -1,0 +1,36 @@
+"""The entry point. Commands import what they need when they run, which keeps start-up short."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from kernelgate.errors import KernelgateError
+from kernelgate_cli import commands
+
+
+def build_app(wanted: str) -> typer.Typer:
+    """The app with the command `wanted`, or with all of them if there is none of that name."""
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+    app.callback(help="Test GPU-kernel pull requests, and keep the test suite honest.")(lambda: None)
+    modules = {
+        module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(commands.__path__)
+    }
+    for name in [wanted] if wanted in modules else modules:
+        command = importlib.import_module(f"{commands.__name__}.{modules[name]}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="kernelgate")
+    except KernelgateError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)

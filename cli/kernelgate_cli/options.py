@@ -1,0 +1,16 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Folder = Annotated[Path, typer.Option("-C", metavar="DIR", help="The repository.")]
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="Use this config, not the repository's own.")
+]
+Head = Annotated[str | None, typer.Option("--head", metavar="REV", help="Default: the work tree.")]
+Base = Annotated[
+    str | None, typer.Option("--base", metavar="REV", help="Compare with the merge base of this revision.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

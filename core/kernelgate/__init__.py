@@ -1,0 +1,1 @@
+"""What the bot, the runner and the command line share."""

@@ -1,0 +1,3 @@
+"""The repository config, `.github/kernelgate.yml`."""
+
+CONFIG_PATH = ".github/kernelgate.yml"

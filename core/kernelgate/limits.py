@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. `docs/operating.md` lists them for users."""
+
+MIB = 1024 * 1024
+
+CONFIG_BYTES = 1 * MIB
+CONFIG_DEPTH = 20
+CONFIG_NODES = 100_000
+SOURCE_BYTES = 8 * MIB
+REPORT_BYTES = 256 * MIB
+LOG_CHARACTERS = 64 * 1024
+TESTS_PER_JOB = 200_000
+JOBS_PER_COMMIT = 500
+REPEATS = 100
+WEBHOOK_BYTES = 25 * MIB
+UPDATE_BYTES = 64 * MIB

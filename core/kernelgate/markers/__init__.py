@@ -1,0 +1,1 @@
+"""Finding the markers that switch tests off."""

@@ -1,0 +1,1 @@
+"""From a change to the jobs that test it."""

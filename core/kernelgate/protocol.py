@@ -1,0 +1,96 @@
+"""The runner protocol: JSON over HTTP, from runner to bot, with `Authorization: Bearer TOKEN`.
+
+    POST /api/v1/hello                 Hello -> Welcome
+    POST /api/v1/leases                LeaseRequest -> Lease, or 204 after `wait_seconds`
+    POST /api/v1/leases/{id}/updates   Update -> 204, or 410 once the lease is cancelled or expired
+    POST /api/v1/actions/token         ActionsClaim -> ActionsGrant; the bearer is an Actions OIDC token
+
+A refusal is `{"error": TEXT}`: 401 for a bad or revoked token, 426 for another protocol version,
+400 or 413 for a bad body. 503 and broken connections are worth retrying.
+"""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from kernelgate.jobs import Device, Hints, JobSpec
+from kernelgate.record import Record
+from kernelgate.results import JobReport
+
+VERSION = 1
+VERSION_HEADER = "Kernelgate-Protocol"
+PREFIX = "/api/v1"
+
+
+class DeviceStatus(Record):
+    device: Device
+    sickness: str | None = None
+    """Why the device is out of service."""
+
+
+class Hello(Record):
+    """All of a runner's devices. Sent at start, and again when a driver or a device's health changes."""
+
+    devices: tuple[DeviceStatus, ...]
+    sandboxed: bool
+
+
+class Welcome(Record):
+    runner: str
+    repositories: tuple[str, ...]
+
+
+class LeaseRequest(Record):
+    """Asks for work for one idle, healthy device. A job that this device still holds is given up."""
+
+    device: Device
+    sandboxed: bool
+    wait_seconds: float = Field(default=25, ge=0, le=50)
+
+
+class Source(Record):
+    repository: str
+    clone_url: str
+    token: str = Field(repr=False)
+    """Reads this repository and nothing else. Log in as `x-access-token`."""
+    head: str = Field(pattern=r"^[0-9a-f]{40,64}$")
+    base: str | None = Field(default=None, pattern=r"^[0-9a-f]{40,64}$")
+
+
+class Lease(Record):
+    id: str
+    job: int
+    seconds: float
+    """The lease ends this long after the last update."""
+    trusted: bool
+    """False for an outsider's code, approved or not."""
+    source: Source
+    spec: JobSpec
+    hints: Hints = Hints()
+
+
+class Ending(StrEnum):
+    DONE = "done"
+    DEVICE_SICK = "device_sick"
+    GAVE_BACK = "gave_back"
+    """The runner is stopping or could not start the job; another may take it."""
+
+
+class Update(Record):
+    """The next piece of a job's report. An empty one is a heartbeat."""
+
+    sequence: int = Field(ge=1)
+    """Counts from 1. An update that is sent twice is stored once."""
+    report: JobReport = JobReport()
+    ending: Ending | None = None
+
+
+class ActionsClaim(Record):
+    """The OIDC token's audience is the bot's URL."""
+
+    job: int
+
+
+class ActionsGrant(Record):
+    token: str = Field(repr=False)
+    """A runner token that is good for that one job."""

@@ -1,0 +1,1 @@
+"""From the reports of jobs to a verdict."""

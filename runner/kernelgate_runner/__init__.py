@@ -1,0 +1,1 @@
+"""The agent that runs tests on a machine with devices."""
