@@ -34,7 +34,7 @@ class Shift(StrEnum):
     DISABLED = "disabled"
     REENABLED = "reenabled"
     RESTORED = "restored"
-    """It did not run at the merge base and runs now, though the change neither adds it nor removes a marker."""
+    """Off at the merge base and running now, though the change removes no marker."""
     LOST = "lost"
 
 

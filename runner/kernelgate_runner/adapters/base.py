@@ -57,7 +57,7 @@ class Adapter(ABC):
 
     @abstractmethod
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
-        """The suite's tests, those that are off included. With `paths`, tests of other files may be left out."""
+        """Every test, on or off. With `paths`, tests of other files may be left out."""
 
     @abstractmethod
     def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
