@@ -37,8 +37,8 @@ class Selection(Record):
     """Files that define tests."""
     globs: tuple[str, ...] = ()
     """Globs on test ids."""
-    changed: tuple[str, ...] = ()
-    """Changed files for the build system to trace to tests."""
+    traces: dict[str, tuple[str, ...]] = {}
+    """Changed files for the build system to trace to tests, each with its transitive includers."""
 
 
 class JobSpec(Record):
