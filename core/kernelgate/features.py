@@ -1,5 +1,6 @@
 """Feature expressions, in lit's syntax: `gpu && !level_zero`."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -7,4 +8,9 @@ def satisfies(features: Iterable[str], expression: str) -> bool:
     """Raises ValueError when the expression does not parse."""
     from lit.BooleanExpression import BooleanExpression  # Importing lit pulls in its whole test runner.
 
-    return bool(BooleanExpression.evaluate(expression, set(features)))
+    try:
+        return bool(BooleanExpression.evaluate(" ".join(expression.split()), set(features)))
+    except re.error as error:
+        raise ValueError(f"bad regular expression: {error}") from None
+    except RecursionError:
+        raise ValueError("the expression is nested too deeply") from None

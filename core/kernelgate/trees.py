@@ -18,6 +18,10 @@ class Entry(NamedTuple):
     mode: str
     blob: str
 
+    @property
+    def is_link(self) -> bool:
+        return self.mode == "120000"
+
 
 class FileChange(NamedTuple):
     """`old` is None for an added file and `new` for a deleted one; they differ for a rename."""

@@ -1,18 +1,42 @@
 """Every key of the repository config."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator, model_validator
 
 from kernelgate import limits
+from kernelgate.config import CONFIG_PATH
+from kernelgate.config.values import (
+    Arguments,
+    Color,
+    Expression,
+    Feature,
+    FileGlob,
+    Filled,
+    Folder,
+    KeyProblem,
+    Label,
+    Location,
+    Name,
+    Pattern,
+    RepositoryName,
+    Text,
+    Variable,
+    WorkflowFile,
+)
+from kernelgate.errors import ConfigError
 
 ANY_DEVICE = "any"
 DEFAULT_VARIANT = "default"
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False
+    )
 
 
 class SuiteType(StrEnum):
@@ -22,15 +46,27 @@ class SuiteType(StrEnum):
     COMMAND = "command"
 
 
+_KEY_TYPES = {
+    "args": (SuiteType.PYTEST, SuiteType.LIT, SuiteType.CTEST),
+    "python": (SuiteType.PYTEST,),
+    "run": (SuiteType.COMMAND,),
+    "report": (SuiteType.COMMAND,),
+}
+_NEEDED_KEYS = {
+    SuiteType.CTEST: {"build_dir": "the folder that CMake generates into"},
+    SuiteType.COMMAND: {"run": "the command that runs the tests", "report": "the JUnit files that it writes"},
+}
+
+
 class Workflow(Section):
-    runs_on: tuple[str, ...] = Field(min_length=1)
+    runs_on: tuple[Filled, ...] = Field(min_length=1)
     """The `runs-on` labels of the GitHub Actions runners that have this device."""
-    file: str = "kernelgate-runner.yml"
+    file: WorkflowFile = "kernelgate-runner.yml"
     """The workflow's file name in `.github/workflows` on the default branch."""
 
 
 class DeviceRule(Section):
-    match: str
+    match: Expression
     """A feature expression, in lit's syntax."""
     required: bool = True
     """When false, the check does not wait for this device while no runner offers it."""
@@ -40,71 +76,88 @@ class DeviceRule(Section):
     """Start a GitHub Actions workflow for each job."""
 
 
+# Not validated, which would import lit in every process.
 PREDEFINED_DEVICES = {
-    ANY_DEVICE: DeviceRule(match="!simulator"),
-    "cpu": DeviceRule(match="cpu"),
-    "gpu": DeviceRule(match="gpu"),
+    ANY_DEVICE: DeviceRule.model_construct(match="!simulator"),
+    "cpu": DeviceRule.model_construct(match="cpu"),
+    "gpu": DeviceRule.model_construct(match="gpu"),
 }
 
 
 class Variant(Section):
-    env: dict[str, str] = {}
+    env: dict[Variable, Text] = {}
     """Environment variables for building and running."""
-    features: tuple[str, ...] = ()
+    features: tuple[Feature, ...] = ()
     """Features added to the device's own."""
-    tests: tuple[str, ...] = ()
+    tests: tuple[Filled, ...] = ()
     """Globs on test ids; when given, only these tests run in this variant."""
 
 
 class Rule(Section):
-    changed: tuple[str, ...] = Field(min_length=1)
+    changed: tuple[Pattern, ...] = Field(min_length=1)
     """Paths, in gitignore syntax."""
-    run: tuple[str, ...] = Field(min_length=1)
+    run: tuple[Filled, ...] = Field(min_length=1)
     """Globs on the ids of the tests to run when one of those paths changes."""
 
 
 class Suite(Section):
     type: SuiteType
-    root: str
+    """What runs the tests."""
+    root: Folder
     """The folder that holds the tests."""
-    sources: tuple[str, ...] = ()
+    sources: tuple[Pattern, ...] = ()
     """A change here that no test is known to use runs the whole suite. Default: `root`."""
-    config: tuple[str, ...] = ()
+    config: tuple[Pattern, ...] = ()
     """Test config besides the type's own; a change runs the whole suite and looks for lost tests."""
-    include_dirs: tuple[str, ...] = ()
+    include_dirs: tuple[Folder, ...] = ()
     """Where `#include` looks after the including file's own folder."""
     rules: tuple[Rule, ...] = ()
     """Links between files and tests that no scan can see."""
-    devices: tuple[str, ...] = Field(default=(ANY_DEVICE,), min_length=1)
+    devices: tuple[Name, ...] = Field(default=(ANY_DEVICE,), min_length=1)
     """The suite runs once on each."""
     timeout: float = Field(default=120, gt=0)
     """Seconds per test."""
-    variants: dict[str, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)
+    variants: dict[Name, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)
     """The suite runs once in each."""
-    configure: str | None = None
+    configure: Filled | None = None
     """A shell command, run at the repository root, that is enough to list the tests."""
-    build: str | None = None
+    build: Filled | None = None
     """A shell command, run at the repository root after `configure`."""
-    build_dir: str | None = None
+    build_dir: Folder | None = None
     """Where the build puts the tests (ctest, and lit suites with a generated site config)."""
     build_timeout: float = Field(default=3600, gt=0)
     """Seconds for each of `configure` and `build`."""
-    args: tuple[str, ...] = ()
+    args: Arguments = ()
     """More arguments for pytest, lit or ctest."""
-    python: str | None = None
+    python: Filled | None = None
     """pytest only: the interpreter of the project's own environment. Default: the runner's."""
-    run: str | None = None
+    run: Filled | None = None
     """command only: the shell command that runs the tests."""
-    report: str | None = None
+    report: FileGlob | None = None
     """command only: a glob for the JUnit files that `run` writes."""
+
+    @field_validator("devices")
+    @classmethod
+    def _once_each(cls, devices: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(devices))
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        for key, types in _KEY_TYPES.items():
+            if getattr(self, key) and self.type not in types:
+                raise KeyProblem(f"is for {' or '.join(types)} suites, not {self.type}; remove it", key)
+        for key, meaning in _NEEDED_KEYS.get(self.type, {}).items():
+            if not getattr(self, key):
+                raise KeyProblem(f"a {self.type} suite needs `{key}`, {meaning}; add it")
+        return self
 
 
 class LabelRule(Section):
-    paths: tuple[str, ...] = ()
+    paths: tuple[Pattern, ...] = ()
     """Applied when one of these paths changes."""
-    title_tags: tuple[str, ...] = ()
+    title_tags: tuple[Filled, ...] = ()
     """Applied when the title has one of these in square brackets."""
-    color: str = Field(default="ededed", pattern=r"^[0-9a-fA-F]{6}$")
+    color: Color = "ededed"
     """Used when the label has to be created."""
     description: str = Field(default="", max_length=100)
     """Used when the label has to be created."""
@@ -124,22 +177,37 @@ BuiltinLabel = Literal[
 
 
 class LabelPolicy(Section):
-    names: dict[BuiltinLabel, str] = {}
+    names: dict[BuiltinLabel, Label] = {}
     """Your own names for the built-in labels."""
-    rules: dict[str, LabelRule] = {}
+    rules: dict[Label, LabelRule] = {}
     """More labels. A rule for `testing` or `documentation` replaces the built-in one."""
-    author_may_set: tuple[str, ...] = ()
+    author_may_set: tuple[Label, ...] = ()
     """Labels that a pull request's author may `/label` and `/unlabel` without write access."""
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        builtin = get_args(BuiltinLabel)
+        taken = {name: name for name in builtin if name not in self.names}
+        wanted = [("names", str(key), name) for key, name in self.names.items()]
+        wanted += [("rules", name, name) for name in self.rules if name not in ("testing", "documentation")]
+        for section, key, name in wanted:
+            if name.casefold() in taken:  # GitHub ignores the case of label names.
+                problem = (
+                    f"`{name}` is already the name of the `{taken[name.casefold()]}` label; choose another"
+                )
+                raise KeyProblem(problem, section, key)
+            taken[name.casefold()] = key
+        return self
 
 
 class DisabledPolicy(Section):
     require_blocker: Literal["off", "warn", "fail"] = "warn"
     """What a new disable without a blocker does to the check."""
-    tracker: str | None = Field(default=None, pattern=r"^[\w.-]+/[\w.-]+$")
+    tracker: RepositoryName | None = None
     """The repository that a bare `#12` refers to. Default: this one."""
-    macros: tuple[str, ...] = ()
+    macros: tuple[Filled, ...] = ()
     """The project's own macros and decorators that disable a test."""
-    lists: tuple[str, ...] = ()
+    lists: tuple[Pattern, ...] = ()
     """The project's own skip lists, in gitignore syntax."""
     probe_runs: int = Field(default=10, ge=1, le=limits.REPEATS)
     """How often a probe runs a test."""
@@ -152,18 +220,38 @@ class DisabledPolicy(Section):
 
 
 class TrustPolicy(Section):
-    authors: tuple[str, ...] = ()
+    authors: tuple[Filled, ...] = ()
     """Logins without write access whose pull requests need no approval, such as `dependabot[bot]`."""
     commands_per_hour: int = Field(default=30, ge=1)
     """The most slash commands that one person may give on one pull request."""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a config's values were written, which has no bearing on whether two configs are equal."""
+
+    path: str = field(default=CONFIG_PATH, compare=False)
+    lines: Mapping[Location, int] = field(default_factory=dict, compare=False)
+
+    def error(self, at: Location, problem: str) -> ConfigError:
+        while at and at not in self.lines:
+            at = at[:-1]
+        return ConfigError(self.path, self.lines.get(at, 1), problem)
+
+
 class Config(Section):
-    suites: dict[str, Suite]
-    devices: dict[str, DeviceRule] = {}
+    suites: dict[Name, Suite]
+    """The test suites, by name."""
+    devices: dict[Name, DeviceRule] = {}
+    """The kinds of device that suites name. `any`, `cpu` and `gpu` are predefined."""
     labels: LabelPolicy = LabelPolicy()
+    """How pull requests are labelled."""
     disabled: DisabledPolicy = DisabledPolicy()
+    """How disabled tests are found and probed."""
     trust: TrustPolicy = TrustPolicy()
+    """Who may run code on the runners."""
+
+    _origin: Origin = PrivateAttr(default=Origin())
 
     @property
     def device_rules(self) -> dict[str, DeviceRule]:
