@@ -24,8 +24,8 @@ class DeviceOptions(Section):
 class DeclaredDevice(DeviceOptions):
     name: str | None = None
     """What the comment calls it. Default: its id."""
-    driver: Feature = "driver"
-    """The feature that stands for the driver in `until="cuda >= 12.4"`."""
+    driver: Feature = "declared"
+    """The driver's name. It is a feature too, and the `cuda` of `until="cuda >= 12.4"`."""
     health: str
     """A shell command that exits 0 when the device works. It runs as a job does."""
     version: str

@@ -21,6 +21,8 @@ class LocalDevice:
     health_command: str | None = None
     """For a device that the operator declared. OpenCL devices run a known-answer kernel."""
     reset_command: str | None = None
+    hardware: str | None = None
+    """Devices with the same value are one piece of hardware, reached through different drivers."""
 
 
 @dataclass(frozen=True)

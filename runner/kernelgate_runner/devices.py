@@ -1,0 +1,106 @@
+"""This machine's devices: those that the operator declares, and those that OpenCL shows."""
+
+import logging
+import os
+import platform
+import subprocess
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from kernelgate.jobs import Device
+from kernelgate_runner.opencl import discovery, health
+from kernelgate_runner.process import Finished, Launcher
+from kernelgate_runner.settings import DeclaredDevice, DeviceOptions, RunnerSettings
+from kernelgate_runner.site import LocalDevice
+
+UNKNOWN_VERSION = "unknown"
+_COMMAND_SECONDS = 60
+_RESET_SECONDS = 600
+_log = logging.getLogger(__name__)
+
+
+def find_devices(settings: RunnerSettings) -> list[LocalDevice]:
+    return list(each_device(settings))
+
+
+def each_device(settings: RunnerSettings) -> Iterator[LocalDevice]:
+    """Looks no further than the caller reads."""
+    for name, declared in settings.devices.items():
+        yield _with_options(_declared(name, declared), declared, settings.features)
+    if settings.opencl.enabled:
+        for found in discovery.discover(settings.opencl.icds):
+            # A declared device of the same id stands in its place.
+            if found.device.id not in settings.devices:
+                options = settings.opencl.devices.get(found.device.id, DeviceOptions())
+                yield _with_options(found, options, settings.features)
+
+
+async def sickness(device: LocalDevice, launcher: Launcher, scratch: Path) -> str | None:
+    """Run the health check, and say what is wrong."""
+    if device.health_command is None:
+        return await health.sickness(device, launcher, scratch)
+    command = ["/bin/sh", "-c", device.health_command]
+    return _failure(
+        "health", await launcher.run(command, cwd=scratch, env=device.env, timeout=_COMMAND_SECONDS)
+    )
+
+
+async def reset(device: LocalDevice) -> str | None:
+    """Run the operator's reset command, if there is one, and say what went wrong."""
+    if device.reset_command is None:
+        return None
+    command = ["/bin/sh", "-c", device.reset_command]
+    env = {**device.env, "KERNELGATE_DEVICE": device.device.id}
+    return _failure("reset", await Launcher().run(command, cwd=Path("/"), env=env, timeout=_RESET_SECONDS))
+
+
+def _failure(kind: str, finished: Finished) -> str | None:
+    if not finished.exit_code:
+        return None
+    how = "did not finish" if finished.timed_out else f"exited with {finished.exit_code}"
+    return f"the {kind} command {how}: {finished.output.strip()[-500:]}".removesuffix(": ")
+
+
+def _declared(name: str, declared: DeclaredDevice) -> LocalDevice:
+    device = Device(
+        id=name,
+        name=declared.name or name,
+        driver=declared.driver,
+        driver_version=driver_version(declared),
+        features=(declared.driver, platform.system().lower()),
+    )
+    return LocalDevice(device, env=declared.env, paths=declared.paths, health_command=declared.health)
+
+
+def driver_version(declared: DeclaredDevice) -> str:
+    """The first line that the version command prints."""
+    try:
+        done = subprocess.run(
+            ["/bin/sh", "-c", declared.version],
+            env={**os.environ, **declared.env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_COMMAND_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        _log.warning("`%s` did not finish in %d s", declared.version, _COMMAND_SECONDS)
+        return UNKNOWN_VERSION
+    if done.returncode or not done.stdout.strip():
+        _log.warning(
+            "`%s` gave no version (exit %d) %s", declared.version, done.returncode, done.stderr.strip()
+        )
+        return UNKNOWN_VERSION
+    return done.stdout.strip().splitlines()[0].strip()
+
+
+def _with_options(found: LocalDevice, options: DeviceOptions, shared: Iterable[str]) -> LocalDevice:
+    features = tuple(sorted({*found.device.features, *options.features, *shared}))
+    return replace(
+        found,
+        device=found.device.model_copy(update={"features": features}),
+        reset_command=options.reset,
+        hardware=options.hardware or found.hardware,
+    )
