@@ -1,0 +1,1 @@
+"""What a disabled test waits for, and whether the wait is over."""
