@@ -1,12 +1,16 @@
 """A job: one suite, on one device, in one variant."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
 from kernelgate.config.models import Suite
+from kernelgate.globs import id_matches
 from kernelgate.markers.model import Marker
 from kernelgate.record import Record
 from kernelgate.results import JobReport, Result
+
+REENABLED_RUNS = 5
 
 
 class Cell(NamedTuple):
@@ -65,6 +69,23 @@ class JobSpec(Record):
     probe_runs: int = 10
     probe_seconds: float | None = None
     """No further marker is probed after this long."""
+
+    @property
+    def narrowed(self) -> bool:
+        return self.only is not None or bool(self.only_globs)
+
+    def share(self) -> Callable[[str], bool]:
+        """Whether a selected test, by its id, falls to this job."""
+        only, exclude = frozenset(self.only or ()), frozenset(self.exclude)
+        return lambda test: (
+            test not in exclude
+            and (self.only is None or test in only)
+            and (not self.only_globs or id_matches(test, self.only_globs))
+        )
+
+    def runs_of(self, *, reenabled: bool) -> int:
+        """How often a test has to pass."""
+        return max(self.repeat, REENABLED_RUNS if reenabled else 1)
 
 
 class Hints(Record):

@@ -94,6 +94,12 @@ class JobReport(Record):
     base_planned: tuple[ListedTest, ...] = ()
     """The tests that the same selection gives at the merge base."""
     base_results: tuple[Result, ...] = ()
+    base_problems: tuple[Problem, ...] = ()
+    """Why the merge base could not be listed or run."""
+    reenabled: tuple[str, ...] = ()
+    """Planned tests that the change switches on here. Each must pass several times."""
+    unmatched: tuple[str, ...] = ()
+    """Selected paths and globs that match no test on either side, and ids that every variant filters out."""
     unreached: tuple[str, ...] = ()
     """Changed files that the build system links to no test."""
     probes: tuple[ProbeResult, ...] = ()

@@ -15,8 +15,19 @@ class PlannedJob(Record):
     """Another commit's results for this job hold here too when this is equal and not empty."""
 
 
+class Erased(Record):
+    """The words that a change takes out of one file's code."""
+
+    gone: tuple[str, ...] = ()
+    fewer: tuple[str, ...] = ()
+    """Still there, but less often."""
+
+
 class Plan(Record):
     jobs: tuple[PlannedJob, ...] = ()
     affected: Affected = Affected()
     files: tuple[FileChange, ...] = ()
     marker_changes: tuple[MarkerChange, ...] = ()
+    erased: dict[str, Erased] = {}
+    """By the file's path at the merge base. Tells a deleted test from a lost one."""
+    has_base: bool = True

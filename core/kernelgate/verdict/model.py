@@ -92,6 +92,8 @@ class Judgement:
     """Why the verdict is not `pass` although nothing failed, a sentence each."""
     nothing_to_run: bool = False
     """The change itself disables or deletes every test that it affects."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know though it does not block, a sentence each."""
 
     @property
     def outcomes(self) -> list[Outcome]:

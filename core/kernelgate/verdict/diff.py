@@ -1,0 +1,109 @@
+"""Whether the diff itself deletes or marks a test."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from kernelgate.config.models import SuiteType
+from kernelgate.markers.coverage import covers
+from kernelgate.markers.model import Marker
+from kernelgate.plan.erasures import WORD
+from kernelgate.plan.model import Plan
+from kernelgate.results import ListedTest
+
+_PART = re.compile(r"[^\W_]+")
+_MOST_PARTS = 12
+
+
+class Name(NamedTuple):
+    """`file.py::Group::leaf[case]`, or GoogleTest's `Prefix/Group.leaf/case`."""
+
+    groups: tuple[str, ...]
+    leaf: str
+    case: str
+
+
+def name_of(test: ListedTest, kind: SuiteType) -> Name:
+    if kind is SuiteType.LIT:
+        return Name((), "", "")
+    function, _, case = test.id.partition("[")
+    if kind is SuiteType.PYTEST:
+        *groups, leaf = function.split("::")[1:] or [""]
+        return Name(tuple(groups), leaf, case)
+    group, _, last = function.split("  # ")[0].replace("::", ".").rpartition(".")
+    leaf, _, value = last.partition("/") if group else (last, "", "")
+    return Name(tuple(WORD.findall(group)), leaf.removeprefix("DISABLED_"), value + case)
+
+
+class Markers:
+    """Finds the markers on a test without trying every marker on every test."""
+
+    def __init__(self, markers: Iterable[Marker], tests: Iterable[ListedTest], kind: SuiteType) -> None:
+        # Only in these two types does a marker in a test's file stay within that file.
+        test_files = {test.path for test in tests} if kind in (SuiteType.PYTEST, SuiteType.LIT) else set()
+        self._by_file: dict[str | None, list[Marker]] = defaultdict(list)
+        self._elsewhere: list[Marker] = []
+        for marker in markers:
+            (self._by_file[marker.path] if marker.path in test_files else self._elsewhere).append(marker)
+
+    def on(self, test: ListedTest) -> list[Marker]:
+        near = (*self._by_file.get(test.path, ()), *self._elsewhere)
+        return [marker for marker in near if covers(marker, test.id, test.path)]
+
+
+class Diff:
+    def __init__(self, plan: Plan) -> None:
+        self._moves = {old: new for old, new in plan.files if old}
+        self._gone = {path: set(erased.gone) for path, erased in plan.erased.items()}
+        self._fewer = {path: {*erased.gone, *erased.fewer} for path, erased in plan.erased.items()}
+        self._gone_anywhere = {word for words in self._gone.values() for word in words}
+        self._fewer_anywhere = {word for words in self._fewer.values() for word in words}
+        self._deleted_stems = {PurePosixPath(old).stem for old, new in self._moves.items() if new is None}
+
+    def head_path(self, test: ListedTest) -> str | None:
+        """Where the file of a test of the merge base is now."""
+        return self._moves.get(test.path or "", test.path)
+
+    def deletes(
+        self, test: ListedTest, kind: SuiteType, *, config_changed: bool, other_cases_run: bool
+    ) -> bool:
+        """For a test that the merge base lists and the head does not."""
+        path = test.path or ""
+        if self._moves.get(path, path) is None:
+            return True
+        if kind is SuiteType.LIT:
+            return False
+        name = name_of(test, kind)
+        fewer, gone = self._fewer.get(path, set()), self._gone.get(path, set())
+        leaf = set(WORD.findall(name.leaf))
+        if (leaf and leaf <= fewer) or not gone.isdisjoint(name.groups):
+            return True
+        if name.case and self._deletes_case(
+            name, path, config_changed=config_changed, others_run=other_cases_run
+        ):
+            return True
+        if kind is SuiteType.PYTEST:
+            # An inherited test is defined in another file. With changed config, that word proves too little.
+            return not config_changed and name.leaf in self._gone_anywhere
+        if name.groups or not path:
+            # A GoogleTest case is listed under the file that registers its executable.
+            elsewhere = bool(leaf) and leaf <= self._fewer_anywhere
+            return elsewhere or not self._gone_anywhere.isdisjoint(name.groups)
+        # CMake builds names such as `test_${name}` from a list, or from the files in a folder.
+        return any(part in gone or part in self._deleted_stems for part in _parts(name.leaf))
+
+    def _deletes_case(self, name: Name, path: str, *, config_changed: bool, others_run: bool) -> bool:
+        words = set(WORD.findall(name.case))
+        if not others_run:
+            return not words.isdisjoint(self._gone.get(path, ()))
+        named = not (words.isdisjoint(self._fewer_anywhere) and words.isdisjoint(self._deleted_stems))
+        # Cases such as `shape2` are numbered, not named. Unchanged config cannot be what dropped them.
+        return named or not config_changed
+
+
+def _parts(name: str) -> list[str]:
+    """Every run of whole words in a name: `a_b` gives `a`, `a_b` and `b`."""
+    spans = [match.span() for match in _PART.finditer(name)][:_MOST_PARTS]
+    return [name[start:end] for n, (start, _) in enumerate(spans) for _, end in spans[n:]]

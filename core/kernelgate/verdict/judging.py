@@ -1,0 +1,105 @@
+"""The verdict. `docs/verdicts.md` states its rules for users."""
+
+from collections.abc import Iterator, Sequence
+
+from kernelgate.jobs import JobRun, JobState
+from kernelgate.plan.model import Plan
+from kernelgate.verdict.cells import CellRuns
+from kernelgate.verdict.idleness import Idleness
+from kernelgate.verdict.model import CellVerdict, Judgement, Shift, Verdict
+from kernelgate.verdict.shifts import find_shifts
+
+
+def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
+    """`runs` are the commit's live jobs, oldest first."""
+    cells = _group(plan, runs)
+    shifts = find_shifts(plan, cells)
+    losing = {shifted.cell for shifted in shifts.shifted if shifted.shift is Shift.LOST}
+    idleness = Idleness(cells, shifts.by_the_diff)
+    finished = all(cell.finished for cell in cells)
+
+    verdicts, gaps = [], []
+    for cell in cells:
+        outcomes = tuple(test.outcome for test in cell.head.values())
+        failed = (
+            cell.cell in losing
+            or any(problem.in_code for problem in cell.problems)
+            or any(outcome.blame and outcome.blame.blocks for outcome in outcomes)
+        )
+        own_gaps = list(cell.gaps())
+        if finished and not (failed or own_gaps):
+            own_gaps += idleness.gaps(cell)
+        gaps += own_gaps
+        # Until the other cells are in, one that ran nothing cannot be told to have passed.
+        undecided = cell.waived or not (finished or any(o.result.status.ran for o in outcomes))
+        verdicts.append(
+            CellVerdict(
+                cell=cell.cell,
+                verdict=_verdict(failed=failed, incomplete=bool(own_gaps) or undecided),
+                state=cell.state,
+                required=cell.required,
+                devices=tuple(dict.fromkeys(run.device for run in cell.runs if run.device)),
+                outcomes=outcomes,
+                problems=cell.problems,
+            )
+        )
+
+    failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
+    has_tests = any(cell.spec.suite for cell in cells)
+    if has_tests and not (failed or gaps or idleness.anything_ran or idleness.all_taken_out):
+        gaps.append("No test ran.")
+    verdict = _verdict(failed=failed, incomplete=bool(gaps))
+    return Judgement(
+        verdict=verdict,
+        finished=finished,
+        cells=tuple(verdicts),
+        shifts=tuple(shifts.shifted),
+        never_ran=tuple(dict.fromkeys(idleness.never_ran(plan))),
+        unreached=tuple(dict.fromkeys((*plan.affected.unreached, *_unreached(cells)))),
+        gaps=tuple(gaps),
+        nothing_to_run=verdict is Verdict.PASS and idleness.all_taken_out,
+        notes=tuple(dict.fromkeys(_notes(cells))),
+    )
+
+
+def _group(plan: Plan, runs: Sequence[JobRun]) -> list[CellRuns]:
+    cells = {job.spec.cell: CellRuns(job.spec, True, job.device.required) for job in plan.jobs}
+    for run in runs:
+        if run.spec.cell not in cells:
+            cells[run.spec.cell] = CellRuns(run.spec, False, run.required)
+        cells[run.spec.cell].runs.append(run)
+    return list(cells.values())
+
+
+def _verdict(*, failed: bool, incomplete: bool) -> Verdict:
+    return Verdict.FAIL if failed else Verdict.INCOMPLETE if incomplete else Verdict.PASS
+
+
+def _unreached(cells: Sequence[CellRuns]) -> list[str]:
+    """Changed files that no build which traced them links to a test."""
+    unreached: set[str] = set()
+    reached: set[str] = set()
+    for run in (run for cell in cells for run in cell.current if run.report.planned):
+        unreached.update(run.report.unreached)
+        reached.update(run.spec.selection.traces.keys() - set(run.report.unreached))
+    return sorted(unreached - reached)
+
+
+def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
+    for cell in cells:
+        for problem in cell.base_problems:
+            if problem.in_code:
+                yield (
+                    f"{cell.title} could not be fully compared with the merge base, where it is broken: "
+                    f"{problem.summary.rstrip('.')}."
+                )
+        if cell.waived:
+            yield f"{cell.title} did not run: that device is optional, and none was available."
+    filters: dict[tuple[str, ...], list[JobRun]] = {}
+    for run in (run for cell in cells for run in cell.current if run.spec.only_globs):
+        filters.setdefault(run.spec.only_globs, []).append(run)
+    for globs, runs in filters.items():
+        if all(
+            run.state is JobState.DONE and not (run.report.planned or run.report.problems) for run in runs
+        ):
+            yield f"No selected test matches {', '.join(globs)}."

@@ -1,0 +1,176 @@
+"""Which tests the change adds, removes, renames, switches on or off, and loses."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from kernelgate.config.models import ANY_DEVICE, SuiteType
+from kernelgate.jobs import Cell
+from kernelgate.markers.model import Scope
+from kernelgate.plan.model import Plan
+from kernelgate.results import ListedTest
+from kernelgate.verdict.cells import AtBase, AtHead, CellRuns
+from kernelgate.verdict.diff import Diff, Markers, name_of
+from kernelgate.verdict.model import Shift, Shifted
+
+_Key = tuple[object, ...]
+
+
+@dataclass
+class Shifts:
+    shifted: list[Shifted] = field(default_factory=list)
+    by_the_diff: set[tuple[Cell, str]] = field(default_factory=set)
+    """Tests that the diff deletes or marks, whether or not they ran before."""
+
+
+@dataclass(frozen=True)
+class _Vanished:
+    comparison: "_Comparison"
+    test: AtBase
+    deleted: bool
+
+
+class _Comparison:
+    """One cell at the merge base and at the head."""
+
+    def __init__(self, runs: CellRuns, kind: SuiteType, plan: Plan, diff: Diff) -> None:
+        self.runs, self.kind, self.diff = runs, kind, diff
+        affected = plan.affected.suites.get(runs.cell.suite)
+        self.config_changed = affected is None or affected.config_changed
+        tests = [test.listed for side in (runs.head, runs.base) for test in side.values()]
+        changes = [(changed.change, changed.marker) for changed in plan.marker_changes]
+        # Switching off a folder is how tests get lost, and a marker on one check leaves its test running.
+        narrow = (Scope.TEST, Scope.FILE)
+        self.added = Markers((m for how, m in changes if how == "added" and m.scope in narrow), tests, kind)
+        self.removed = Markers((m for how, m in changes if how == "removed"), tests, kind)
+
+    def keys(self, test: ListedTest, path: str | None) -> tuple[_Key, _Key, _Key]:
+        """What stays the same when a test moves with its file, its cases are relabelled, or it moves alone."""
+        name = name_of(test, self.kind)
+        place = path if self.kind in (SuiteType.PYTEST, SuiteType.LIT) else None
+        return (place, name), (place, name.groups, name.leaf), (name.leaf or path, name.case)
+
+    def vanished(self) -> Iterator[_Vanished]:
+        absent = [test for test_id, test in self.runs.base.items() if test_id not in self.runs.head]
+        if not absent:
+            return
+        running = {
+            self.keys(test.listed, test.listed.path)[1]
+            for test in self.runs.head.values()
+            if not test.outcome.result.status.is_off
+        }
+        for test in absent:
+            others_run = self.keys(test.listed, self.diff.head_path(test.listed))[1] in running
+            deleted = self.diff.deletes(
+                test.listed, self.kind, config_changed=self.config_changed, other_cases_run=others_run
+            )
+            yield _Vanished(self, test, deleted)
+
+    def arrivals(self) -> Iterator[AtHead]:
+        is_new = self.runs.planned and self.runs.spec.base_suite is None
+        for test_id, test in self.runs.head.items():
+            if (test.compared or is_new) and test_id not in self.runs.base:
+                yield test
+
+    def shift(self, old: AtBase, new: AtHead) -> Shifted | None:
+        """For a test that is on both sides."""
+        result = new.outcome.result
+        if old.ran and result.status.is_off:
+            if self.added.on(new.listed):
+                return self.shifted(old, result.id, Shift.DISABLED, result.message)
+            if old.unproven and new.listed.off is None:
+                return None
+            reason = result.message or new.listed.reason
+            status = result.status.replace("_", " ")
+            return self.shifted(old, result.id, Shift.LOST, f"{status}: {reason}" if reason else status)
+        if not old.ran and result.status.ran:
+            unmarked = self.removed.on(old.listed) or self.removed.on(new.listed)
+            return self.shifted(old, result.id, Shift.REENABLED if unmarked else Shift.RESTORED)
+        if old.listed.id != result.id:
+            return self.shifted(old, result.id, Shift.RENAMED, old.listed.id)
+        return None
+
+    def shifted(self, old: AtBase, test_id: str, shift: Shift, detail: str = "") -> Shifted:
+        return Shifted(self.runs.cell, test_id, shift, detail, old.failed)
+
+
+class _Arrivals:
+    """Tests that are new to their cell. Each can stand in for one test that vanished."""
+
+    def __init__(self, comparisons: Sequence[_Comparison], plan: Plan) -> None:
+        self.unclaimed: dict[tuple[Cell, str], tuple[_Comparison, AtHead]] = {}
+        self._rules = {job.spec.cell.device: job.device.match for job in plan.jobs}
+        self._by_key: dict[_Key, dict[Cell, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for comparison in comparisons:
+            cell = comparison.runs.cell
+            for test in comparison.arrivals():
+                self.unclaimed[cell, test.listed.id] = comparison, test
+                for level, key in enumerate(comparison.keys(test.listed, test.listed.path)):
+                    self._by_key[level, key][cell].append(test.listed.id)
+
+    def claim(self, gone: _Vanished, level: int, *, any_variant: bool) -> tuple[_Comparison, AtHead] | None:
+        old, listed = gone.comparison.runs.cell, gone.test.listed
+        key = gone.comparison.keys(listed, gone.comparison.diff.head_path(listed))[level]
+        for cell, ids in self._by_key.get((level, key), {}).items():
+            same_device = old.device == ANY_DEVICE or self._rules.get(old.device) == self._rules.get(
+                cell.device
+            )
+            if cell == old or (level == 0 and same_device and (any_variant or cell.variant == old.variant)):
+                while ids:
+                    if heir := self.unclaimed.pop((cell, ids.pop()), None):
+                        return heir
+        return None
+
+
+def find_shifts(plan: Plan, cells: Sequence[CellRuns]) -> Shifts:
+    found = Shifts()
+    if not plan.has_base:
+        return found
+    diff = Diff(plan)
+    comparisons = [_Comparison(runs, runs.suite.type, plan, diff) for runs in cells if runs.suite]
+    for comparison in comparisons:
+        for test_id, new in comparison.runs.head.items():
+            old = comparison.runs.base.get(test_id)
+            if old and (shifted := comparison.shift(old, new)):
+                found.shifted.append(shifted)
+            if new.outcome.result.status.is_off and comparison.added.on(new.listed):
+                found.by_the_diff.add((comparison.runs.cell, test_id))
+
+    arrivals = _Arrivals(comparisons, plan)
+    left = _follow([gone for comparison in comparisons for gone in comparison.vanished()], arrivals, found)
+    # A test that left its cell may yet turn up in a new one.
+    waiting = any(not runs.finished and runs.spec.base_suite is None for runs in cells)
+    for gone in left:
+        _account_for(gone, found, may_be_lost=not waiting)
+    for (cell, test_id), (comparison, test) in arrivals.unclaimed.items():
+        unmarked = test.outcome.result.status.ran and comparison.removed.on(test.listed)
+        found.shifted.append(Shifted(cell, test_id, Shift.REENABLED if unmarked else Shift.ADDED))
+    return found
+
+
+def _follow(vanished: list[_Vanished], arrivals: _Arrivals, found: Shifts) -> list[_Vanished]:
+    """Pair tests with their new names, surest matches first. Returns the tests that have none."""
+    for level, any_variant in ((0, False), (0, True), (1, False), (2, False)):
+        left = []
+        for gone in vanished:
+            # A namesake in another file stands in only for a test that the diff takes out of its own.
+            heir = arrivals.claim(gone, level, any_variant=any_variant) if level < 2 or gone.deleted else None
+            if heir is None:
+                left.append(gone)
+            elif shifted := heir[0].shift(gone.test, heir[1]):
+                found.shifted.append(shifted)
+        vanished = left
+    return vanished
+
+
+def _account_for(gone: _Vanished, found: Shifts, *, may_be_lost: bool) -> None:
+    comparison, test = gone.comparison, gone.test
+    moved = test.listed.model_copy(update={"path": comparison.diff.head_path(test.listed)})
+    marked = comparison.added.on(moved)
+    if marked or gone.deleted:
+        found.by_the_diff.add((comparison.runs.cell, moved.id))
+        shift = Shift.DISABLED if marked else Shift.REMOVED
+        found.shifted.append(comparison.shifted(test, moved.id, shift, marked[0].reason if marked else ""))
+    elif test.ran and may_be_lost:
+        detail = "no longer listed" if comparison.runs.spec.suite else "dropped from the config"
+        found.shifted.append(comparison.shifted(test, moved.id, Shift.LOST, detail))

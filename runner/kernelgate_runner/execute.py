@@ -1,0 +1,191 @@
+"""One job from start to end: list, run, rerun, and compare with the merge base."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import dataclass
+
+from kernelgate import limits
+from kernelgate.config.models import Suite
+from kernelgate.errors import KernelgateError
+from kernelgate.jobs import Hints, JobSpec
+from kernelgate.markers.model import Scope
+from kernelgate.protocol import Ending
+from kernelgate.results import JobReport, ListedTest, Problem, Status
+from kernelgate.verdict.diff import Markers
+from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.registry import adapter_for
+from kernelgate_runner.baseline import BASE_RUNS, Baseline, DeviceSick, check_health
+from kernelgate_runner.selecting import Choice, choose, longest_first, widened
+from kernelgate_runner.site import Site
+
+RERUNS = 3
+FAILURES_RERUN = 50
+TIMEOUTS_RERUN = 3
+STOPPED_TESTS_RUN = 20
+
+Emit = Callable[[JobReport], None]
+
+
+async def execute(spec: JobSpec, hints: Hints, site: Site, emit: Emit) -> Ending:
+    if spec.probes:
+        from kernelgate_runner.probe import probe_markers
+
+        return await probe_markers(spec, site, emit)
+    async with AsyncExitStack() as stack:
+        base = Baseline(spec, hints, site, emit)
+        stack.push_async_callback(base.close)
+        try:
+            if spec.suite is None:
+                await _compare(Choice(spec), {}, base, emit)
+                return Ending.DONE
+            try:
+                checkout = await site.checkout("head")
+            except KernelgateError as error:
+                emit(JobReport(problems=(Problem(summary=str(error), in_code=False),)))
+                return Ending.GAVE_BACK
+            adapter = adapter_for(
+                Workspace(checkout, spec.suite, site.device, spec.suite.variants[spec.cell.variant])
+            )
+            stack.push_async_callback(adapter.close)
+            await _Job(spec, spec.suite, hints, site, adapter, base, emit).run()
+        except SuiteError as error:
+            emit(JobReport(problems=(error.problem,)))
+        except DeviceSick:
+            return Ending.DEVICE_SICK
+    return Ending.DONE
+
+
+@dataclass
+class _Job:
+    spec: JobSpec
+    suite: Suite
+    hints: Hints
+    site: Site
+    adapter: Adapter
+    base: Baseline
+    emit: Emit
+
+    async def run(self) -> None:
+        choice = await self._choose()
+        tests = longest_first(choice.taken(choice.listing, self.suite), self.hints.seconds, self.suite)
+        if len(tests) > limits.TESTS_PER_JOB:
+            raise SuiteError(
+                f"{len(tests):,} tests are more than the {limits.TESTS_PER_JOB:,} that a job takes; split the suite"
+            )
+        reenabled = await self._reenabled(tests, choice)
+        self.emit(JobReport(planned=tuple(tests), reenabled=tuple(reenabled), unreached=choice.unreached))
+
+        first = await self._run(tests, again=False)
+        needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
+        passing = [test for test in tests if first.get(test.id) is Status.PASSED]
+        for done in range(1, max(needed.values(), default=1)):
+            passing = [test for test in passing if needed[test.id] > done]
+            latest = await self._run(passing, again=True)
+            passing = [test for test in passing if latest.get(test.id) is Status.PASSED]
+
+        stopped = any(status.is_off for status in first.values())
+        if self.spec.compare or stopped or not tests:
+            await _compare(choice, first, self.base, self.emit)
+        failed = [t for t in tests if needed[t.id] == 1 and first.get(t.id, Status.NOT_RUN).is_failure]
+        await self._find_blame(failed, first, choice)
+        await self._find_fixes(
+            [i for i in self.hints.failing_on_base if i in first and not first[i].is_failure], choice
+        )
+
+    async def _choose(self) -> Choice:
+        choice = await choose(self.spec, self.adapter)
+        unmatched = choice.unmatched(choice.listing)
+        at_base: list[ListedTest] = []
+        if unmatched or not (self.spec.narrowed or choice.selected(choice.listing)):
+            at_base = list((await self.base.listing(choice.files) or {}).values())
+            unmatched = choice.unmatched([*choice.listing, *at_base])
+        if not (self.spec.narrowed or choice.everything or choice.selected([*choice.listing, *at_base])):
+            # What looked like a test is none, so nobody knows which tests use it.
+            choice = await widened(choice, self.adapter)
+            self.base.forget_listing()
+        if unmatched := unmatched + choice.in_no_variant(self.suite):
+            self.emit(JobReport(unmatched=tuple(unmatched)))
+        return choice
+
+    async def _reenabled(self, tests: Sequence[ListedTest], choice: Choice) -> dict[str, ListedTest]:
+        """The tests that lose a marker, unless they ran in full on this device before."""
+        if not self.spec.reenabled:
+            return {}
+        markers = Markers(self.spec.reenabled, tests, self.suite.type)
+        unmarked = {test.id: test for test in tests if test.off is None and markers.on(test)}
+        at_base = (await self.base.listing(choice.files) if unmarked else None) or {}
+        seemed_on = [
+            old
+            for test in unmarked.values()
+            if (old := at_base.get(test.id))
+            and old.off is None
+            and all(marker.scope is not Scope.CHECK for marker in markers.on(test))
+        ]
+        await self.base.sample(seemed_on)
+        for test in seemed_on:
+            if any(status.ran for status in self.base.statuses(test.id)):
+                del unmarked[test.id]
+        return unmarked
+
+    async def _run(self, tests: Sequence[ListedTest], *, again: bool) -> dict[str, Status]:
+        statuses: dict[str, Status] = {}
+        if tests:
+            async with aclosing(self.adapter.run(tests)) as results:
+                async for result in results:
+                    self.emit(JobReport(reruns=(result,)) if again else JobReport(results=(result,)))
+                    statuses[result.id] = result.status
+                    if result.status in (Status.CRASHED, Status.TIMED_OUT):
+                        await check_health(self.site)
+        return statuses
+
+    async def _find_blame(
+        self, failed: Sequence[ListedTest], first: dict[str, Status], choice: Choice
+    ) -> None:
+        """Past the caps a failure is not looked into, and so it blocks."""
+        if self.spec.base_suite is None:
+            return  # With no baseline it blocks whatever a rerun shows.
+        self.base.recall(test.id for test in failed)
+        open_cases = [
+            t for t in failed if list(self.base.statuses(t.id)) != [first[t.id]] * _base_runs(first[t.id])
+        ]
+        hung = [test for test in open_cases if first[test.id] is Status.TIMED_OUT][:TIMEOUTS_RERUN]
+        others = [test for test in open_cases if first[test.id] is not Status.TIMED_OUT][:FAILURES_RERUN]
+        for done in range(RERUNS):
+            await self._run(others if done else others + hung, again=True)
+        for _ in range(BASE_RUNS):
+            wanted = [t.id for t in others + hung if len(self.base.statuses(t.id)) < _base_runs(first[t.id])]
+            await self._run_at_base(wanted, choice)
+
+    async def _find_fixes(self, suspects: Sequence[str], choice: Choice) -> None:
+        """Ask whether tests that fail elsewhere on the base branch fail at the merge base too."""
+        suspects = suspects[:FAILURES_RERUN]
+        self.base.recall(suspects)
+        for _ in range(BASE_RUNS):
+            seen = {test_id: self.base.statuses(test_id) for test_id in suspects}
+            wanted = [
+                test_id
+                for test_id, statuses in seen.items()
+                if all(s.is_failure and len(statuses) < _base_runs(s) for s in statuses)
+            ]
+            await self._run_at_base(wanted, choice)
+
+    async def _run_at_base(self, test_ids: Sequence[str], choice: Choice) -> None:
+        if test_ids and (listing := await self.base.listing(choice.files)):
+            await self.base.run([listing[test_id] for test_id in test_ids if test_id in listing])
+
+
+def _base_runs(failure: Status) -> int:
+    return 1 if failure is Status.TIMED_OUT else BASE_RUNS
+
+
+async def _compare(choice: Choice, first: dict[str, Status], base: Baseline, emit: Emit) -> None:
+    """List the merge base, and run there what no longer runs, to see whether it really did."""
+    listing, suite = await base.listing(choice.files), choice.spec.base_suite
+    if listing is None or suite is None:
+        return
+    before = choice.taken(listing.values(), suite)
+    emit(JobReport(compared=True, base_planned=tuple(before)))
+    looks_on = {test.id for test in choice.listing if test.off is None}
+    stopped = [test for test in before if test.off is None and first.get(test.id, Status.SKIPPED).is_off]
+    await base.sample([test for test in stopped if test.id in looks_on and test.id in first])
+    await base.sample([test for test in stopped if test.id not in looks_on], most=STOPPED_TESTS_RUN)
