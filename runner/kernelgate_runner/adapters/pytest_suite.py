@@ -1,0 +1,183 @@
+"""pytest suites, in a warm worker that is replaced when a test kills it."""
+
+import time
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+from kernelgate import limits
+from kernelgate.results import ListedTest, Result, Status
+from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.building import Build
+from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, ending, start_worker
+from kernelgate_runner.opencl import oclgrind
+
+_LEAST_IMPORT_SECONDS = 20
+"""Starting, importing a file and exiting each get this long, or the suite's timeout if that is more."""
+_TRACEBACK_SECONDS = 0.3
+"""Past the timeout, for the worker to print where the test hangs."""
+_NO_TESTS = 5
+
+
+@dataclass
+class _Session:
+    worker: Worker
+    tests: dict[str, ListedTest] = field(default_factory=dict)
+    settled: dict[str, Result] = field(default_factory=dict)
+    """Files that failed or were skipped at collection."""
+    single_use: set[str] = field(default_factory=set)
+    ran: set[str] = field(default_factory=set)
+    prepared_for: str | None = None
+    """The test whose fixtures are being kept."""
+    failed: bool = False
+
+    def can_run(self, test: str) -> bool:
+        return self.prepared_for in (None, test) and not (test in self.single_use and test in self.ran)
+
+
+class PytestAdapter(Adapter):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._build = Build(workspace)
+        self._patience = max(workspace.suite.timeout, _LEAST_IMPORT_SECONDS)
+        self._stack = AsyncExitStack()
+        self._session: _Session | None = None
+        self._files: frozenset[str] | None = frozenset()
+        """What workers collect; None for everything."""
+        self._deadly: dict[str, Result] = {}
+        """Files whose import killed a worker."""
+
+    async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
+        await self._include(paths)
+        session = await self._warm()
+        return [*session.tests.values(), *(ListedTest(id=path, path=path) for path in self._deadly)]
+
+    async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
+        await self._include([test.path or test.id.partition("::")[0] for test in tests])
+        for index, test in enumerate(tests):
+            if self._session and not self._session.can_run(test.id):
+                await self.close()
+            session = await self._warm()
+            file = test.id.partition("::")[0]
+            if known := session.settled.get(test.id) or session.settled.get(file) or self._deadly.get(file):
+                yield known.model_copy(update={"id": test.id})
+            elif test.id not in session.tests:
+                yield Result(id=test.id, status=Status.NOT_RUN, message="pytest did not collect this test")
+            else:
+                later = (tests[after].id for after in range(index + 1, len(tests)))
+                runnable = (name for name in later if name in session.tests and name not in session.settled)
+                yield await self._run_one(session, test.id, next(runnable, None))
+
+    async def close(self) -> None:
+        """Raises SuiteError if the session ends badly and no test accounts for that."""
+        session = self._session
+        try:
+            if session and session.ran and session.prepared_for is None:
+                await self._finish(session)
+        finally:
+            await self._kill()
+
+    async def _finish(self, session: _Session) -> None:
+        exit_code = await session.worker.finish(self._patience)
+        if exit_code in (0, _NO_TESTS) or (exit_code == 1 and session.failed):
+            return
+        how = f"did not exit in {self._patience:g} s" if exit_code is None else ending(exit_code)
+        raise SuiteError(f"pytest {how} after the tests, and no test accounts for that", _last_words(session))
+
+    async def _kill(self) -> None:
+        self._session = None
+        await self._stack.aclose()
+
+    async def _include(self, paths: Sequence[str] | None) -> None:
+        if self._files is not None and (paths is None or not self._files.issuperset(paths)):
+            self._files = None if paths is None else self._files.union(paths)
+            await self.close()
+
+    async def _warm(self) -> _Session:
+        await self._build.build()
+        while self._session is None:
+            worker = await self._stack.enter_async_context(
+                start_worker(self.workspace, self._files, self._deadly)
+            )
+            try:
+                self._session = await self._collect(_Session(worker))
+            finally:
+                if self._session is None:
+                    await self._kill()
+        return self._session
+
+    async def _collect(self, session: _Session) -> _Session | None:
+        """None when a file killed the worker; the next one avoids it."""
+        file = ""
+        try:
+            while not (message := await session.worker.receive(self._patience)).ready:
+                file = message.collecting or ""
+                if fatal := message.fatal:
+                    cause = fatal.message.rpartition("\n")[2]
+                    raise SuiteError(f"pytest cannot collect {fatal.id}: {cause}", fatal.log)
+                if test := message.test:
+                    session.tests[test.id] = test
+                    session.single_use.update([test.id] if message.once else [])
+                if result := message.result:
+                    session.settled[result.id] = result
+                    session.failed |= result.status.is_failure
+                if len(session.tests) > limits.TESTS_PER_JOB:
+                    raise SuiteError(f"the suite has more than {limits.TESTS_PER_JOB} tests; split it")
+        except WorkerLostError as lost:
+            result = self._casualty(session, file, lost, self._patience)
+            if not file or file in self._deadly:
+                raise SuiteError(f"pytest could not list the tests: {_cause(result)}", result.log) from None
+            self._deadly[file] = result.model_copy(update={"message": f"In collection: {result.message}"})
+            return None
+        session.worker.printed()
+        return session
+
+    async def _run_one(self, session: _Session, test: str, following: str | None) -> Result:
+        timeout, started = self.workspace.suite.timeout, time.monotonic()
+        session.prepared_for = test  # Should the caller be cancelled, `close` must not wait for this test.
+        session.ran.add(test)
+        # pytest would keep even the test's own fixtures for an immediate rerun.
+        following = None if following == test else following
+        session.worker.ask(test, following)
+        try:
+            result = (await session.worker.receive(timeout + _TRACEBACK_SECONDS)).result
+        except WorkerLostError as lost:
+            casualty = self._casualty(session, test, lost, timeout)
+            await self._kill()
+            return casualty.model_copy(update={"seconds": time.monotonic() - started})
+        if result is None or result.id != test:
+            raise SuiteError(f"pytest answered for another test than {test}")
+        session.prepared_for = following
+        session.failed |= result.status.is_failure
+        printed = session.worker.printed()
+        log = _capped(f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log)
+        result = result.model_copy(update={"log": log})
+        return oclgrind.judged(result, printed) if "simulator" in self.workspace.features else result
+
+    def _casualty(self, session: _Session, test: str, lost: WorkerLostError, seconds: float) -> Result:
+        printed, terminal = session.worker.printed(), session.worker.terminal.take()
+        if lost.exit_code is None:
+            status, headline = Status.TIMED_OUT, f"No result after {seconds:g} s"
+        else:
+            status, headline = Status.CRASHED, f"Python {ending(lost.exit_code)}"
+        root = f"{self.workspace.checkout.root.resolve()}/"
+        frames = [line for line in terminal.splitlines() if line.startswith(f'  File "{root}')]
+        own = [frame.replace(root, "") for frame in frames if "site-packages" not in frame]
+        lines = [headline, *printed.strip().splitlines()[-3:], *own[:5]]
+        message = "\n".join(line[:300] for line in lines)
+        return Result(id=test, status=status, message=message, log=_capped(printed + terminal))
+
+
+def _cause(result: Result) -> str:
+    """The line that best says why pytest did not start."""
+    errors = [line.removeprefix("E ").strip() for line in result.log.splitlines() if "error" in line.lower()]
+    return errors[-1][:300] if errors else result.message.partition("\n")[0]
+
+
+def _last_words(session: _Session) -> str:
+    return _capped(session.worker.printed() + session.worker.terminal.take())
+
+
+def _capped(log: str) -> str:
+    half = limits.LOG_CHARACTERS // 2 - 3
+    return log if len(log) <= limits.LOG_CHARACTERS else f"{log[:half]}\n...\n{log[-half:]}"

@@ -1,0 +1,1 @@
+"""OpenCL devices: finding them, checking their health and reading the simulator."""

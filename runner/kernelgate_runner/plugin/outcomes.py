@@ -1,0 +1,77 @@
+"""pytest's marks and reports as statuses. The worker takes this file along: Python 3.9 and pytest 7."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
+
+from .marker import SKIP_PREFIX, DisabledMarker
+
+_MESSAGE_LINES = 14
+_LINE_CHARACTERS = 300
+
+
+def listed_off(item: pytest.Item, marker: DisabledMarker) -> tuple[str | None, str]:
+    """The status that the test's marks alone give it, and the reason."""
+    try:
+        if reason := marker.reason(item):
+            return "disabled", reason
+        if skip := evaluate_skip_marks(item):
+            return "skipped", str(skip.reason)
+        owners = (getattr(item, "cls", None), getattr(item, "obj", None))
+        for owner in owners:
+            if getattr(owner, "__unittest_skip__", False):
+                return "skipped", str(getattr(owner, "__unittest_skip_why__", ""))
+        if not item.config.getoption("runxfail", False) and (xfail := evaluate_xfail_marks(item)):
+            return "expected_failure", str(xfail.reason)
+        if any(getattr(owner, "__unittest_expecting_failure__", False) for owner in owners):
+            return "expected_failure", ""
+    except (Exception, pytest.fail.Exception):
+        pass  # A bad mark leaves the test on, and running it shows the error.
+    return None, ""
+
+
+def outcome(reports: Sequence[pytest.TestReport], root: Path) -> tuple[str, str]:
+    """The status and message of one run of a test."""
+    for report in reports:
+        if report.failed:
+            text = report.longreprtext
+            if text.startswith(("[XPASS(strict)]", "Unexpected success", "Failed: Unexpected success")):
+                return "unexpected_pass", text
+            phase = "" if report.when == "call" else f"In {report.when}: "
+            return "failed", phase + failure_message(report, root)
+    own = [report for report in reports if not hasattr(report, "context")]  # Not those of subtests.
+    for report in own:
+        if report.skipped and hasattr(report, "wasxfail"):
+            return "expected_failure", str(report.wasxfail)
+        if report.skipped:
+            reason = skip_reason(report)
+            return "disabled" if reason.startswith(SKIP_PREFIX) else "skipped", reason.removeprefix(
+                SKIP_PREFIX
+            )
+    for report in own:
+        if report.when == "call" and report.passed:
+            return "passed", "Passed, although marked xfail" if hasattr(report, "wasxfail") else ""
+    return "not_run", "pytest did not call the test"
+
+
+def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:
+    reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+    return reason.removeprefix("Skipped: ")
+
+
+def failure_message(report: pytest.TestReport | pytest.CollectReport, root: Path) -> str:
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        path = Path(crash.path)
+        is_own = path.is_relative_to(root) and "site-packages" not in path.parts
+        place = f"{path.relative_to(root)}:{crash.lineno}: " if is_own else ""
+        lines = (place + crash.message).splitlines()
+    else:
+        lines = report.longreprtext.splitlines()
+        lines = [line[1:].removeprefix("   ") for line in lines if line.startswith("E ")] or lines
+    kept = [line.replace(f"{root}{os.sep}", "")[:_LINE_CHARACTERS] for line in lines if line.strip()]
+    return "\n".join(kept[:_MESSAGE_LINES])

@@ -1,0 +1,205 @@
+"""The warm worker: one pytest session that collects once, then runs each test that it is asked for.
+
+It is copied into the project's own environment: Python 3.9, pytest 7 and nothing else. It speaks JSON lines
+over a socket; `adapters/pytest_worker.py` is the other end.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import runpy
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from importlib import _bootstrap_external
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pytest
+from _pytest.assertion import rewrite
+
+from . import marker, outcomes
+
+# Options, usually from `addopts`, that would drop tests, move them to other processes or wait for a person.
+_OVERRIDES: dict[str, object] = {
+    **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "stepwise_reset"), False),
+    **dict.fromkeys(("looponfail", "distload", "usepdb", "trace", "cacheclear"), False),
+    **{"maxfail": 0, "numprocesses": 0, "dist": "no", "tx": [], "color": "no"},
+}
+
+
+class Orders(NamedTuple):
+    folder: str
+    """This worker's own; it holds the `output` pipe."""
+    channel: int
+    args: list[str]
+    only: list[str] | None
+    """The files to collect, if not all."""
+    avoid: list[str]
+    timeout: float
+    log_characters: int
+
+
+class Worker:
+    def __init__(self, orders: Orders, disabled: marker.DisabledMarker) -> None:
+        self._orders, self._disabled = orders, disabled
+        self._root = Path.cwd()
+        os.set_inheritable(orders.channel, False)
+        self._channel = socket.socket(fileno=orders.channel)
+        self._channel.setblocking(True)
+        self._terminal = sys.stdout
+        self._reports: list[pytest.TestReport] = []
+        self._wanted = {
+            str(place) for path in orders.only or () for place in (Path(path), *Path(path).parents)
+        }
+
+    def _send(self, **message: object) -> None:
+        self._channel.sendall(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+
+    def _path(self, path: Path) -> str:
+        return os.path.relpath(path, self._root)
+
+    def _id(self, node: pytest.Item | pytest.Collector) -> str:
+        _, separator, names = node.nodeid.partition("::")
+        return self._path(node.path) + separator + names
+
+    def _result(
+        self, test: str, status: str, message: str, log: str, seconds: float = 0
+    ) -> dict[str, object]:
+        most = self._orders.log_characters
+        return {
+            "id": test,
+            "status": status,
+            "message": message[:most],
+            "log": log[-most:],
+            "seconds": seconds,
+        }
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
+        vars(config.option).update({k: v for k, v in _OVERRIDES.items() if hasattr(config.option, k)})
+        config.pluginmanager.register(self._disabled, marker.NAME)
+        yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        if cache := getattr(session.config, "cache", None):
+            cache._cachedir = Path(self._orders.folder, "cache")
+        # Tests write to a pipe, as pytest's own capture would lose a crashing driver's last words.
+        output = os.open(Path(self._orders.folder, "output"), os.O_WRONLY)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        sys.stdout = sys.__stdout__
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        # Naming the files as arguments would bring back those that the project's own config leaves out.
+        path = self._path(collection_path)
+        unwanted = self._orders.only is not None and path not in self._wanted
+        return (path in self._orders.avoid or (unwanted and collection_path.name != "__init__.py")) or None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
+        in_file = isinstance(collector, (pytest.File, pytest.Class)) and not isinstance(
+            collector, pytest.Package
+        )
+        path = self._path(collector.path)
+        self._send(collecting=path if in_file else "")
+        made: Any = yield
+        report = made.get_result()
+        self._send(collecting="")
+        if report.passed:
+            return
+        if report.skipped:
+            status, message = "skipped", outcomes.skip_reason(report)
+        else:
+            status, message = "failed", outcomes.failure_message(report, self._root)
+        result = self._result(self._id(collector), status, message, report.longreprtext)
+        if report.failed and not in_file:
+            self._send(fatal=result)
+        else:
+            off = {"off": status, "reason": message} if report.skipped else {}
+            self._send(test={"id": result["id"], "path": path, **off}, result=result)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._reports.append(report)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        items = self._announce(session.items)
+        for line in self._channel.makefile("rb"):
+            test, following = json.loads(line)
+            self._run(test, items[test], items.get(following))
+        return True
+
+    def _announce(self, collected: list[pytest.Item]) -> dict[str, pytest.Item]:
+        items: dict[str, pytest.Item] = {}
+        for item in collected:
+            test = self._id(item)
+            while test in items:  # Plugins may collect two tests under one id.
+                test += "'"
+            items[test] = item
+            off, reason = outcomes.listed_off(item, self._disabled)
+            file, line, _ = item.reportinfo()
+            line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
+            listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
+            self._send(test=listed, once=not isinstance(item, pytest.Function))
+        self._send(ready=True)
+        return items
+
+    def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
+        self._reports.clear()
+        marks, started = list(item.own_markers), time.perf_counter()
+        faulthandler.dump_traceback_later(self._orders.timeout, file=self._terminal)
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        faulthandler.cancel_dump_traceback_later()
+        seconds = time.perf_counter() - started
+        status, message = outcomes.outcome(self._reports, self._root)
+        log = [report.longreprtext for report in self._reports if report.failed]
+        log += [f"--- {title} ---\n{text}" for last in self._reports[-1:] for title, text in last.sections]
+        # A rerun must not see the marks, the logging or the instance of this run.
+        item.own_markers[:] = marks
+        item._report_sections.clear()
+        if getattr(item, "cls", None) and hasattr(item.parent, "newinstance"):
+            vars(item).pop("_instance", None)
+            vars(item).pop("_obj", None)
+        self._send(result=self._result(test, status, message, "\n".join(log), seconds))
+
+
+def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
+    """A file edited within a second can match its old bytecode. Installed packages keep their caches."""
+
+    def is_own(source: str | Path) -> bool:
+        path = Path(source).absolute()
+        return path.is_relative_to(root) and "site-packages" not in path.relative_to(root).parts
+
+    def place(source: str | Path) -> Path:
+        return folder / "bytecode" / Path(source).absolute().relative_to(root).parent
+
+    python_cache, pytest_cache = _bootstrap_external.cache_from_source, rewrite.get_cache_dir
+
+    def cache_from_source(source: str, *args: Any, **options: Any) -> str:
+        usual = python_cache(source, *args, **options)
+        return str(place(source) / Path(usual).name) if is_own(source) else usual
+
+    vars(_bootstrap_external)["cache_from_source"] = cache_from_source
+    vars(rewrite)["get_cache_dir"] = lambda source: place(source) if is_own(source) else pytest_cache(source)
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # For the programs that tests start.
+
+
+def main() -> None:
+    folder = Path(sys.path.pop(0))
+    orders = Orders(**json.loads((folder / "orders.json").read_text()))
+    sys.path.append(str(Path.cwd()))  # As `python -m pytest` does, but never hiding an installed package.
+    _keep_bytecode_out_of(Path.cwd(), folder)
+    expression = runpy.run_path(str(folder / "BooleanExpression.py"))["BooleanExpression"]
+    features = set(os.environ["KERNELGATE_FEATURES"].split())
+    # pytest's own report and tracebacks of crashes stay on the real output.
+    sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
+    faulthandler.enable(sys.stdout)
+    worker = Worker(orders, marker.DisabledMarker(lambda on: bool(expression.evaluate(on, features))))
+    sys.argv = ["pytest", *orders.args]
+    sys.exit(pytest.main([*orders.args, "--capture=no"], plugins=[worker]))
