@@ -4,10 +4,11 @@ import logging
 import os
 import platform
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Device
 from kernelgate_runner.opencl import discovery, health
 from kernelgate_runner.process import Finished, Launcher
@@ -34,6 +35,36 @@ def each_device(settings: RunnerSettings) -> Iterator[LocalDevice]:
             if found.device.id not in settings.devices:
                 options = settings.opencl.devices.get(found.device.id, DeviceOptions())
                 yield _with_options(found, options, settings.features)
+
+
+def chosen_devices(settings: RunnerSettings, ids: Sequence[str] = ()) -> list[LocalDevice]:
+    """Those with these ids, or all. Raises KernelgateError unless there is one at least."""
+    found: dict[str, LocalDevice] = {}
+    for local in each_device(settings):
+        found[local.device.id] = local
+        if ids and found.keys() >= set(ids):
+            break
+    if not found:
+        raise KernelgateError(
+            "no device found: install an OpenCL driver, or declare `devices` in the runner's config"
+        )
+    if unknown := [name for name in ids if name not in found]:
+        raise KernelgateError(f"no device has the id {unknown[0]!r}; this machine has {', '.join(found)}")
+    if not ids:
+        for name in settings.opencl.devices.keys() - found.keys():
+            _log.warning(
+                "the config's `opencl.devices` has %r, but this machine has %s", name, ", ".join(found)
+            )
+    return [local for name, local in found.items() if name in ids or not ids]
+
+
+def found_again(local: LocalDevice, settings: RunnerSettings) -> LocalDevice:
+    """The device as it is now. One that does not answer stays as it was, for the health check to judge."""
+    name = local.device.id
+    declared = {name: settings.devices[name]} if name in settings.devices else {}
+    candidates = each_device(settings.model_copy(update={"devices": declared}))
+    now = next((found for found in candidates if found.device.id == name), local)
+    return local if now.device.driver_version == UNKNOWN_VERSION else now
 
 
 async def sickness(device: LocalDevice, launcher: Launcher, scratch: Path) -> str | None:

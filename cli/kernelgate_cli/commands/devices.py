@@ -1,0 +1,51 @@
+"""`kernelgate devices`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kernelgate_cli.options import Json
+
+
+def command(
+    as_json: Json = False,
+    config: Annotated[
+        Path | None, typer.Option("--config", metavar="FILE", help="The runner's config.")
+    ] = None,
+) -> None:
+    """List this machine's devices, and check their health as a runner would.
+
+    Exits 1 when none is healthy.
+    """
+    import asyncio
+    import json
+
+    from kernelgate_runner.settings import load
+    from kernelgate_runner.survey import survey
+
+    found = asyncio.run(survey(load(config)))
+    if as_json:
+        devices = [
+            {**status.device.model_dump(), "healthy": not status.sickness, "sickness": status.sickness}
+            for status in found.devices
+        ]
+        typer.echo(json.dumps({"devices": devices, "sandboxed": not found.sandbox_problem}))
+    else:
+        for status in found.devices:
+            device = status.device
+            typer.echo(
+                f"{device.id}\n"
+                f"  name      {device.name}\n"
+                f"  driver    {device.driver} {device.driver_version}\n"
+                f"  features  {' '.join(device.features)}\n"
+                f"  health    {f'sick: {status.sickness}' if status.sickness else 'ok'}"
+            )
+    if not found.devices:
+        typer.echo(
+            "No device: install an OpenCL driver, or declare `devices` in the runner's config.", err=True
+        )
+    if found.sandbox_problem:
+        typer.echo(f"A runner would take only trusted authors' jobs: {found.sandbox_problem}", err=True)
+    if all(status.sickness for status in found.devices):
+        raise typer.Exit(1)
