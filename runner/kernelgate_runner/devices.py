@@ -1,10 +1,12 @@
 """This machine's devices: those that the operator declares, and those that OpenCL shows."""
 
+import asyncio
 import logging
 import os
 import platform
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,15 +28,18 @@ def find_devices(settings: RunnerSettings) -> list[LocalDevice]:
 
 
 def each_device(settings: RunnerSettings) -> Iterator[LocalDevice]:
-    """Looks no further than the caller reads."""
+    """The declared ones first, then OpenCL's best. Looks no further than the caller reads."""
     for name, declared in settings.devices.items():
         yield _with_options(_declared(name, declared), declared, settings.features)
     if settings.opencl.enabled:
-        for found in discovery.discover(settings.opencl.icds):
+        with ThreadPoolExecutor(1) as thread:  # The caller's may be running an event loop.
+            discovered = thread.submit(asyncio.run, discovery.discover(settings.opencl.icds)).result()
+        for found in discovered:
             # A declared device of the same id stands in its place.
             if found.device.id not in settings.devices:
                 options = settings.opencl.devices.get(found.device.id, DeviceOptions())
-                yield _with_options(found, options, settings.features)
+                hardware = "cpu" if "cpu" in found.device.features else None
+                yield _with_options(replace(found, hardware=hardware), options, settings.features)
 
 
 def chosen_devices(settings: RunnerSettings, ids: Sequence[str] = ()) -> list[LocalDevice]:
