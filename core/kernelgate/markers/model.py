@@ -45,6 +45,10 @@ class Marker:
     reason: str = ""
     removal: tuple[Edit, ...] = ()
     """Takes out the marker and its comment; empty when that cannot be done mechanically."""
+    subject: str = ""
+    """The part of the test that is off: a parameter's id, a command, a commented-out assertion."""
+    reaches: tuple[str, ...] = ()
+    """For a marker in a shared function or a list, the tests or patterns that it switches off."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,204 @@
+"""lit's directives: `XFAIL`, `UNSUPPORTED`, `REQUIRES`, and a `RUN` line spoilt to `RUNx`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernelgate.markers.form import C_FAMILY, Form, suffixes
+from kernelgate.markers.kinds import Judgement, judge, own_comment
+from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.references import blockers_in, stated_blockers
+from kernelgate.markers.source import Comment, Source, joined, squeezed
+
+_DIRECTIVE = re.compile(
+    r"^([ \t/#;!*]{0,40})(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|(RUN[xX]|[xX]RUN)\b:?)(.*)",
+    re.M,
+)
+_MARKERS = ("XFAIL", "UNSUPPORTED", "REQUIRES", "RUNx", "REQUIRES-INTEL-DRIVER")
+_PROSE = re.compile(
+    r"[ \t]*(?:/{2,}|#+(?!\w)|;+|!+|\*+(?!/))[ \t]*(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|DEFINE|REDEFINE"
+    r"|ALLOW_RETRIES|END)\b[\w-]*[:. ]|[ \t]|[=/#-]{2}|expected-|clang-format)(.*\w.*)"
+)
+_NEVER_DEFINED = re.compile(
+    r"(?<![\w!-])(?:\w*(?:TEMPORAR\w+_DISABLED?|DISABLED?_TEMPORAR)\w*|disabled?|false|never|broken|fixme|todo)"
+    r"(?![\w-])",
+    re.IGNORECASE,
+)
+_LACKING = re.compile(r"(?:[\s(,|&]*!\s*(?:aspect|has|supports?|sg)[-_][\w-]+[\s)]*)+")
+_ALSO_NOT_LIT = suffixes("py yaml yml txt sh")
+
+
+class _Directive(NamedTuple):
+    keyword: str
+    value: str
+    line: int
+    end_line: int
+
+
+def _find(source: Source) -> Iterator[Marker]:
+    if source.path.rpartition(".")[2] in _ALSO_NOT_LIT and not re.search(
+        r"^[#/; ]*RUNx?:", source.text, re.M
+    ):
+        return
+    directives = _directives(source)
+    by_line = {directive.line: directive for directive in directives}
+    by_end = {directive.end_line: directive for directive in directives}
+    for directive in directives:
+        if directive.keyword not in _MARKERS:
+            continue
+        notes = _notes(source, directive, by_line)
+        last = max([directive.end_line, *(line for note in notes.values() for line in note.lines)])
+        comment = _comment(source, directive, last, by_line, by_end)
+        if marker := _marker(source, directive, notes, comment):
+            yield marker
+
+
+def _directives(source: Source) -> list[_Directive]:
+    found: list[_Directive] = []
+    is_test = "RUN" in source.text or source.path.endswith(".test")
+    for match in _DIRECTIVE.finditer(source.text):
+        if not (match[1].strip() or is_test) or (match[3] and not match[4].strip()):
+            continue
+        keyword, line = match[2] or "RUNx", source.line_at(match.start())
+        value = match[4].strip().removesuffix("*/").strip()
+        if found and found[-1].keyword == keyword and found[-1].value.endswith("\\"):
+            found[-1] = found[-1]._replace(value=found[-1].value[:-1] + value, end_line=line)
+        else:
+            found.append(_Directive(keyword, value, line, line))
+    return found
+
+
+def _notes(source: Source, directive: _Directive, by_line: dict[int, _Directive]) -> dict[str, Comment]:
+    """The `-TRACKER` and `-INTENDED` lines after a directive."""
+    notes: dict[str, Comment] = {}
+    line = directive.end_line + 1
+    ahead = line + len(_prose(source, directive.end_line, 1).lines)
+    line = line if line in by_line else ahead
+    while (note := by_line.get(line)) and note.keyword.endswith(("-TRACKER", "-INTENDED")):
+        name = note.keyword.rpartition("-")[2]
+        more = _prose(source, line, 1) if not note.value or note.value.endswith(",") else Comment()
+        notes[name] = joined(notes.get(name, Comment()), Comment(note.value, (line,)), more)
+        line += 1 + len(more.lines)
+    return notes
+
+
+def _prose(source: Source, line: int, step: int) -> Comment:
+    rows = []
+    while len(rows) < 20 and (match := _PROSE.match(source.line(line := line + step))):
+        rows.append((line, match[1]))
+    rows.sort()
+    return Comment(" ".join(text for _, text in rows), tuple(number for number, _ in rows))
+
+
+def _comment(
+    source: Source,
+    directive: _Directive,
+    last: int,
+    by_line: dict[int, _Directive],
+    by_end: dict[int, _Directive],
+) -> Comment:
+    above, below = _prose(source, directive.line, -1), _prose(source, last, 1)
+    upper = by_end.get(above.lines[0] - 1) if above.lines else None
+    if upper and upper.keyword.endswith("-INTENDED"):
+        above = Comment()
+    if upper and _goes_up(above, upper, directive):
+        above = Comment()
+    lower = by_line.get(below.lines[-1] + 1) if below.lines else None
+    if lower and lower.keyword in _MARKERS and not _goes_up(below, directive, lower):
+        below = Comment()
+    above, below = own_comment(above, source), own_comment(below, source)
+    if above.text and not (_mentions(below, directive) or blockers_in(below.text, source)):
+        return above
+    return joined(above, below)
+
+
+def _goes_up(comment: Comment, upper: _Directive, lower: _Directive) -> bool:
+    """A comment between two directives is the lower one's, unless it speaks only of the upper one."""
+    if upper.keyword not in _MARKERS:
+        return False
+    if lower.keyword == "REQUIRES" and not _NEVER_DEFINED.search(lower.value):
+        return not _mentions(comment, lower)
+    return upper.keyword != "REQUIRES" and _mentions(comment, upper) and not _mentions(comment, lower)
+
+
+def _mentions(comment: Comment, directive: _Directive) -> bool:
+    words = set(re.findall(r"[a-z0-9]+", re.sub(r"https?://\S+", "", comment.text.lower())))
+    return not words.isdisjoint(re.findall(r"[a-z0-9]{3,}", directive.value.lower()))
+
+
+def _marker(
+    source: Source, directive: _Directive, notes: dict[str, Comment], comment: Comment
+) -> Marker | None:
+    keyword, value, line, end_line = directive
+    if not value or (keyword == "UNSUPPORTED" and _NEVER_DEFINED.fullmatch(value)):
+        return None
+    kind, blockers, reason = _judged(source, directive, notes, comment)
+    explained = joined(comment, *notes.values()).lines
+    marker = Marker(
+        path=source.path,
+        line=line,
+        end_line=end_line,
+        test=source.path,
+        kind=kind,
+        form=f"lit-{keyword.lower()}",
+        scope=Scope.FILE,
+        condition="" if value in ("*", "true") else squeezed(value),
+        blockers=blockers,
+        reason=reason,
+        removal=source.without_lines([*explained, *range(line, end_line + 1)]),
+    )
+    if any(sign in source.line(line) for sign in ("/*", "*/")):
+        bare = source.line(line).strip()
+        return marker if bare.startswith("/*") and bare.endswith("*/") else replace(marker, removal=())
+    if keyword == "RUNx":
+        start, end = source.offset(line), source.offset(end_line + 1)
+        spoilt = re.finditer(r"\b(?:RUN[xX]|[xX]RUN)\b:?", source.text[start:end])
+        mended = tuple(source.edit(start + match.start(), start + match.end(), "RUN:") for match in spoilt)
+        removal = tuple(sorted(source.without_lines(explained) + mended, key=lambda edit: edit.start))
+        return replace(marker, scope=Scope.CHECK, condition="", subject=squeezed(value), removal=removal)
+    if keyword == "REQUIRES" and kind is Kind.DISABLED:
+        return _unsatisfiable(source, marker, explained)
+    return marker
+
+
+def _judged(source: Source, directive: _Directive, notes: dict[str, Comment], comment: Comment) -> Judgement:
+    keyword, value = directive.keyword, directive.value
+    if "INTENDED" in notes:
+        return Judgement(Kind.INTENDED, (), squeezed(notes["INTENDED"].text))
+    if keyword == "REQUIRES-INTEL-DRIVER":
+        versions = tuple(f"intel-driver >= {number}" for number in re.findall(r"\d+(?:\.\d+)*", value)[:1])
+        return Judgement(Kind.DISABLED, versions, squeezed(comment.text))
+    if keyword == "REQUIRES" and not _NEVER_DEFINED.search(value):
+        return Judgement(Kind.GUARD, (), "")
+    if "TRACKER" in notes:
+        return Judgement(
+            Kind.DISABLED, stated_blockers(notes["TRACKER"].text, source), squeezed(comment.text)
+        )
+    certain = keyword != "UNSUPPORTED" or value in ("*", "true")
+    default = Kind.GUARD if _LACKING.fullmatch(value[:200]) else Kind.DISABLED
+    named = " ".join(re.findall(r"[_-]issue[_-]\d+", value, re.IGNORECASE))
+    if named and not blockers_in(comment.text, source):
+        return judge(source, default, said=f"{comment.text} {named}", certain=True)
+    return judge(source, default, said=comment.text, certain=certain)
+
+
+def _unsatisfiable(source: Source, marker: Marker, explained: tuple[int, ...]) -> Marker:
+    """The real requirements on the same line stay."""
+    line, start = source.line(marker.line), source.offset(marker.line)
+    off = replace(marker, form="lit-requires-disabled", condition="")
+    if _NEVER_DEFINED.fullmatch(marker.condition):
+        return off
+    word = _NEVER_DEFINED.pattern
+    term = re.search(rf"\s*(?:,|&&)\s*{word}|{word}\s*(?:,|&&)\s*", line, re.IGNORECASE)
+    if not term or "||" in line:
+        return replace(off, removal=())
+    edits = (*source.without_lines(explained), source.edit(start + term.start(), start + term.end()))
+    return replace(off, removal=tuple(sorted(edits, key=lambda edit: edit.start)))
+
+
+FORM = Form(
+    _find,
+    C_FAMILY | _ALSO_NOT_LIT | suffixes("test mlir ll mir cl clcpp hlsl glsl s spvasm spt td f90 ptx"),
+    (b"XFAIL", b"UNSUPPORTED:", b"REQUIRES", b"RUNx", b"RUNX", b"xRUN"),
+)

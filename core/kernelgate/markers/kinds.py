@@ -1,0 +1,117 @@
+"""Telling a disable from a capability guard, by what its author wrote."""
+
+import re
+from typing import NamedTuple
+
+from kernelgate.markers.model import Kind
+from kernelgate.markers.references import awaited_versions, blockers_in
+from kernelgate.markers.source import Comment, Source, squeezed
+
+_FAULT = re.compile(
+    r"""\b(?:bug(?:s|gy)?|fail(?:s|ed|ing|ures?)?(?!\ to\ (?:import|load|find|create|get|init|open|alloc))
+    |broken?|breaks|crash\w*|hang(?:s|ing)?|flak\w+|sporadic\w*|intermittent\w*|unstable|unreliabl\w+
+    |seg\ ?fault\w*|segmentation|sigsegv|aborts?|deadlock\w*|time[sd]?\ ?outs?|wrong\w*|incorrect\w*
+    |mismatch\w*|inaccura\w+|regress\w+|miscompil\w+|leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck
+    |fix\ ?me|fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporar\w+|for\ now|work\ ?around|investigat\w+
+    |re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|known\ (?:issue|problem)s?
+    |issues?|problem\w*|(?:not|n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)|misbehav\w+
+    |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion)\ errors?|ice|unexpected\w*)\b""",
+    re.VERBOSE,
+)
+_UNFINISHED = re.compile(r"\b(?:to ?do|yet|wip|unimplemented|not implemented|disabled?|disabling)\b")
+_CAPABILITY = re.compile(
+    r"""\b(?:(?:un)?support\w*|requir\w+|needs?|needed|only|(?:un)?availab\w+|installed|missing|lack\w*
+    |(?:in)?compatible|(?:in)?applicable|capab\w+|enough|insufficient|at\ least|too\ (?:old|small|few|large|big)
+    |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)|invalid|n/a
+    |no\ \w+|without|specific|(?:introduced|added|new|removed|deprecated)\ in|(?:not|n't)\ (?:have|exist|apply))\b""",
+    re.VERBOSE,
+)
+_SIMULATOR = re.compile(r"simulat|cudasim|\bsim\b|interpreter")
+_DELIBERATE = re.compile(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|won'?t ?fix)\b")
+_CITATION = re.compile(
+    r"""\b(?:reproduc(?:es|er|ing|tion)|repro|regression\ (?:test|check|for|from)|non-regression|copyright|spdx
+    |(?:tests?|checks?|testcase|test\ case)\ (?:for|from|that|the\ fix)|(?:adapted|taken|ported|copied)\ from
+    |based\ on|originally|verif(?:y|ies)\ that|make\ sure|ensures?\ that|used\ to\ (?:fail|crash|hang))\b
+    |^\W*reproduce\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"\n|(?<=[.!?])\s+(?!(?:[Ss]ee:? )?\(?(?:http|#\d))")
+_URL = re.compile(r"https?://\S+")
+_READ_CHARACTERS = 4000
+
+
+class Judgement(NamedTuple):
+    kind: Kind
+    blockers: tuple[str, ...]
+    reason: str
+
+
+def judge(
+    source: Source,
+    default: Kind,
+    *,
+    said: str = "",
+    nearby: str = "",
+    condition: str = "",
+    certain: bool = False,
+) -> Judgement:
+    """Weigh a marker's own words (`said`) and the comment before it (`nearby`), which may be about the test.
+
+    `default` holds when neither gives a sign. A `certain` form is a disable whatever they say.
+    """
+    said, nearby = _uncited(said), _uncited(nearby)
+    reason = squeezed(f"{said} {nearby}")
+    own, near = blockers_in(said, source), blockers_in(nearby, source)
+    if certain:
+        kind = Kind.DISABLED
+    elif own:
+        kind = Kind.INTENDED if _DELIBERATE.search(_words(said)) else Kind.DISABLED
+    else:
+        kind = _kind(_words(said), _words(nearby), _words(condition), bool(near), default)
+    if kind is not Kind.DISABLED:
+        return Judgement(kind, (), reason)
+    return Judgement(kind, blockers_in(f"{said}\n{nearby}", source) or awaited_versions(condition), reason)
+
+
+def own_comment(comment: Comment, source: Source) -> Comment:
+    """The comment if it explains a marker, and so goes with it; nothing if it describes the test."""
+    words = _words(comment.text)
+    explains = any(sign.search(words) for sign in (_FAULT, _UNFINISHED, _CAPABILITY)) or "skip" in words
+    if (explains or blockers_in(comment.text, source)) and not _CITATION.search(comment.text):
+        return comment
+    return Comment()
+
+
+def reports_fault(text: str, source: Source) -> bool:
+    """Whether prose says that something is off until it is mended."""
+    text = _uncited(text)
+    words = _words(text)
+    return bool(_FAULT.search(words) or _UNFINISHED.search(words) or blockers_in(text, source))
+
+
+def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) -> Kind:
+    both = f"{said}\n{nearby}"
+    if _DELIBERATE.search(both):
+        return Kind.INTENDED
+    if _SIMULATOR.search(f"{said} {condition}") and not tracked:
+        return Kind.GUARD
+    if _FAULT.search(said):
+        return Kind.DISABLED
+    if _CAPABILITY.search(said):
+        pending = (tracked and _UNFINISHED.search(both)) or (_FAULT.search(nearby) and tracked)
+        return Kind.DISABLED if pending or re.search(r"\bto ?do\b|\bfix ?me\b", both) else Kind.GUARD
+    if tracked or _FAULT.search(nearby) or _UNFINISHED.search(both):
+        return Kind.DISABLED
+    return Kind.GUARD if _CAPABILITY.search(nearby) else default
+
+
+def _uncited(text: str) -> str:
+    """Without the sentences that say what the test is about."""
+    text = text[:_READ_CHARACTERS]
+    if not _CITATION.search(text):
+        return text
+    return "\n".join(sentence for sentence in _SENTENCE.split(text) if not _CITATION.search(sentence))
+
+
+def _words(text: str) -> str:
+    return _URL.sub(" ", text[:_READ_CHARACTERS]).lower()

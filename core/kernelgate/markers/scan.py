@@ -1,0 +1,85 @@
+"""Finding every marker in a tree."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kernelgate import limits
+from kernelgate.markers.form import Form
+from kernelgate.markers.forms import FORMS
+from kernelgate.markers.model import LeftOut, Marker, Scan
+from kernelgate.markers.settings import ScanSettings
+from kernelgate.markers.source import Source, UnreadableError
+from kernelgate.trees import Tree
+
+__all__ = ["ScanSettings", "scan", "scan_file"]
+
+_SYMLINK = "120000"
+_NOTHING = Scan(())
+_CLAIMING = [(form, form.claims) for form in FORMS if form.claims]
+
+
+def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None) -> Scan:
+    """The markers in `paths` (default: everywhere), in order of path and line. Absent paths are ignored."""
+    files = tree.files
+    wanted = [
+        path
+        for path in sorted(files if paths is None else files.keys() & paths)
+        if files[path].mode != _SYMLINK and _forms(path, settings)
+    ]
+    parsed = tree.parse(wanted, _Reader(settings))
+    markers: list[Marker] = []
+    left_out: list[LeftOut] = []
+    for path in wanted:
+        if (found := parsed[path]) is None:
+            left_out.append(LeftOut(path, f"larger than {limits.SOURCE_BYTES // limits.MIB} MiB"))
+        else:
+            markers += found.markers
+            left_out += found.left_out
+    return Scan(tuple(markers), tuple(left_out))
+
+
+def scan_file(path: str, content: bytes, settings: ScanSettings) -> tuple[Marker, ...]:
+    return _Reader(settings)(path, content).markers
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Equal for equal settings, so that it can be part of a cache key."""
+
+    settings: ScanSettings
+
+    def __call__(self, path: str, content: bytes) -> Scan:
+        has = content.__contains__
+        has_macro = any(has(macro.encode()) for macro in self.settings.macros)
+        forms = [
+            form
+            for form in _forms(path, self.settings)
+            if any(map(has, form.keywords)) or (has_macro and form.takes_macros)
+        ]
+        if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return Scan((), (LeftOut(path, "saved as UTF-16; save it as UTF-8"),))
+        if not forms:
+            return _NOTHING
+        source = Source(path, content, self.settings)
+        markers: list[Marker] = []
+        left_out = []
+        for form in forms:
+            try:
+                markers += form.find(source)
+            except UnreadableError as error:
+                left_out.append(LeftOut(path, str(error)))
+        return Scan(tuple(sorted(markers, key=lambda marker: marker.line)), tuple(left_out[:1]))
+
+
+def _forms(path: str, settings: ScanSettings) -> tuple[Form, ...]:
+    forms = _forms_by_suffix(path.rpartition(".")[2].lower())
+    for form, claims in _CLAIMING:
+        if claims(path, settings):
+            forms += (form,)
+    return forms
+
+
+@lru_cache(maxsize=1024)
+def _forms_by_suffix(suffix: str) -> tuple[Form, ...]:
+    return tuple(form for form in FORMS if suffix in form.suffixes)
