@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Hints, JobSpec
@@ -94,7 +94,8 @@ class Baseline:
 
     async def close(self) -> None:
         if self._adapter:
-            await self._adapter.close()
+            with suppress(SuiteError):  # How the base exits is not the change's doing.
+                await self._adapter.close()
 
     def _report(self, results: Sequence[Result]) -> None:
         for result in results:

@@ -1,7 +1,7 @@
 """One job from start to end: list, run, rerun, and compare with the merge base."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 
 from kernelgate import limits
@@ -10,7 +10,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Hints, JobSpec
 from kernelgate.markers.model import Scope
 from kernelgate.protocol import Ending
-from kernelgate.results import JobReport, ListedTest, Problem, Status
+from kernelgate.results import JobReport, ListedTest, Problem, Result, Status
 from kernelgate.verdict.diff import Markers
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
@@ -46,13 +46,19 @@ async def execute(spec: JobSpec, hints: Hints, site: Site, emit: Emit) -> Ending
             adapter = adapter_for(
                 Workspace(checkout, spec.suite, site.device, spec.suite.variants[spec.cell.variant])
             )
-            stack.push_async_callback(adapter.close)
+            stack.push_async_callback(_discard, adapter)
             await _Job(spec, spec.suite, hints, site, adapter, base, emit).run()
         except SuiteError as error:
             emit(JobReport(problems=(error.problem,)))
         except DeviceSick:
             return Ending.DEVICE_SICK
     return Ending.DONE
+
+
+async def _discard(adapter: Adapter) -> None:
+    """A job that is cut short already has its cause, which a bad exit must not replace."""
+    with suppress(SuiteError):
+        await adapter.close()
 
 
 @dataclass
@@ -70,7 +76,7 @@ class _Job:
         tests = longest_first(choice.taken(choice.listing, self.suite), self.hints.seconds, self.suite)
         if len(tests) > limits.TESTS_PER_JOB:
             raise SuiteError(
-                f"{len(tests):,} tests are more than the {limits.TESTS_PER_JOB:,} that a job takes; split the suite"
+                f"a job takes at most {limits.TESTS_PER_JOB:,} tests, not {len(tests):,}; split the suite"
             )
         reenabled = await self._reenabled(tests, choice)
         self.emit(JobReport(planned=tuple(tests), reenabled=tuple(reenabled), unreached=choice.unreached))
@@ -83,11 +89,16 @@ class _Job:
             latest = await self._run(passing, again=True)
             passing = [test for test in passing if latest.get(test.id) is Status.PASSED]
 
-        stopped = any(status.is_off for status in first.values())
-        if self.spec.compare or stopped or not tests:
-            await _compare(choice, first, self.base, self.emit)
         failed = [t for t in tests if needed[t.id] == 1 and first.get(t.id, Status.NOT_RUN).is_failure]
-        await self._find_blame(failed, first, choice)
+        doubtful = await self._rerun(failed, first)
+        await self.adapter.close()  # Frees the device for the base, and may show a bad exit.
+
+        if self.spec.compare or not tests or any(status.is_off for status in first.values()):
+            await _compare(choice, first, self.base, self.emit)
+        for _ in range(BASE_RUNS):
+            await self._run_at_base(
+                [i for i in doubtful if len(self.base.statuses(i)) < _base_runs(first[i])], choice
+            )
         await self._find_fixes(
             [i for i in self.hints.failing_on_base if i in first and not first[i].is_failure], choice
         )
@@ -136,25 +147,29 @@ class _Job:
                     statuses[result.id] = result.status
                     if result.status in (Status.CRASHED, Status.TIMED_OUT):
                         await check_health(self.site)
+        if not again and (missing := [test.id for test in tests if test.id not in statuses]):
+            message = "the suite's report has no result for this test"
+            self.emit(
+                JobReport(
+                    results=tuple(Result(id=i, status=Status.NOT_RUN, message=message) for i in missing)
+                )
+            )
+            statuses |= dict.fromkeys(missing, Status.NOT_RUN)
         return statuses
 
-    async def _find_blame(
-        self, failed: Sequence[ListedTest], first: dict[str, Status], choice: Choice
-    ) -> None:
-        """Past the caps a failure is not looked into, and so it blocks."""
+    async def _rerun(self, failed: Sequence[ListedTest], first: dict[str, Status]) -> list[str]:
+        """Returns the failures to ask the base about. Those past the caps get no excuse."""
         if self.spec.base_suite is None:
-            return  # With no baseline it blocks whatever a rerun shows.
+            return []  # With no baseline it blocks whatever a rerun shows.
         self.base.recall(test.id for test in failed)
-        open_cases = [
+        doubtful = [
             t for t in failed if list(self.base.statuses(t.id)) != [first[t.id]] * _base_runs(first[t.id])
         ]
-        hung = [test for test in open_cases if first[test.id] is Status.TIMED_OUT][:TIMEOUTS_RERUN]
-        others = [test for test in open_cases if first[test.id] is not Status.TIMED_OUT][:FAILURES_RERUN]
+        hung = [test for test in doubtful if first[test.id] is Status.TIMED_OUT][:TIMEOUTS_RERUN]
+        others = [test for test in doubtful if first[test.id] is not Status.TIMED_OUT][:FAILURES_RERUN]
         for done in range(RERUNS):
             await self._run(others if done else others + hung, again=True)
-        for _ in range(BASE_RUNS):
-            wanted = [t.id for t in others + hung if len(self.base.statuses(t.id)) < _base_runs(first[t.id])]
-            await self._run_at_base(wanted, choice)
+        return [test.id for test in others + hung]
 
     async def _find_fixes(self, suspects: Sequence[str], choice: Choice) -> None:
         """Ask whether tests that fail elsewhere on the base branch fail at the merge base too."""
@@ -185,7 +200,9 @@ async def _compare(choice: Choice, first: dict[str, Status], base: Baseline, emi
         return
     before = choice.taken(listing.values(), suite)
     emit(JobReport(compared=True, base_planned=tuple(before)))
-    looks_on = {test.id for test in choice.listing if test.off is None}
+    if choice.spec.suite is None:
+        return
+    looks_on = {test.id for test in choice.listing if test.off is None and test.id in first}
     stopped = [test for test in before if test.off is None and first.get(test.id, Status.SKIPPED).is_off]
-    await base.sample([test for test in stopped if test.id in looks_on and test.id in first])
+    await base.sample([test for test in stopped if test.id in looks_on])
     await base.sample([test for test in stopped if test.id not in looks_on], most=STOPPED_TESTS_RUN)

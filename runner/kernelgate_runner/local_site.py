@@ -25,6 +25,7 @@ class LocalSite:
     device: LocalDevice
     sides: dict[Side, Path | Tree | None]
     folder: Path
+    last_sickness: str | None = None
     _checkouts: dict[Side, Checkout] = field(default_factory=dict)
 
     async def checkout(self, side: Side) -> Checkout:
@@ -39,7 +40,10 @@ class LocalSite:
         return self._checkouts[side]
 
     async def sickness(self) -> str | None:
-        return await sickness(self.device)
+        scratch = self.folder / "health"
+        scratch.mkdir(exist_ok=True)
+        self.last_sickness = await sickness(self.device, Launcher(), scratch)
+        return self.last_sickness
 
 
 @contextmanager

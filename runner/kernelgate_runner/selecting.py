@@ -8,6 +8,7 @@ from kernelgate.config.models import Suite, SuiteType
 from kernelgate.globs import id_matches
 from kernelgate.jobs import JobSpec, Selection
 from kernelgate.results import ListedTest
+from kernelgate.verdict.diff import is_whole_file
 from kernelgate_runner.adapters.base import Adapter, SuiteError
 
 
@@ -33,15 +34,28 @@ class Choice:
             if self.everything
             or test.path in paths
             or test.id in self.reached
-            or id_matches(test.id, selection.globs)
+            or (selection.globs and self.may_match(test, selection.globs))
             # The head's build cannot trace a file to a test that it no longer has.
             or (selection.traces and test.id not in at_head)
         ]
 
     def taken(self, listing: Iterable[ListedTest], suite: Suite) -> list[ListedTest]:
         """The selected tests that pass the variant's filter and fall to this job."""
-        globs, mine = suite.variants[self.spec.cell.variant].tests, self.spec.share()
-        return [t for t in self.selected(listing) if mine(t.id) and (not globs or id_matches(t.id, globs))]
+        filters = [
+            globs for globs in (suite.variants[self.spec.cell.variant].tests, self.spec.only_globs) if globs
+        ]
+        mine = self.spec.model_copy(update={"only_globs": ()}).share()
+        return [
+            t
+            for t in self.selected(listing)
+            if mine(t.id) and all(self.may_match(t, globs) for globs in filters)
+        ]
+
+    def may_match(self, test: ListedTest, globs: Sequence[str]) -> bool:
+        """A pytest file that fails to import is listed in place of its tests, and no filter may hide it."""
+        suite = self.spec.suite
+        unread = suite is not None and test.off is None and is_whole_file(test, suite.type)
+        return unread or id_matches(test.id, globs)
 
     def unmatched(self, listing: Sequence[ListedTest]) -> list[str]:
         """The selected paths and globs that match none of these tests."""
@@ -65,7 +79,7 @@ async def choose(spec: JobSpec, adapter: Adapter) -> Choice:
     if spec.selection.traces and not choice.everything:
         choice = await _traced(choice, spec.selection, adapter)
     globs = adapter.workspace.variant.tests
-    if globs and not any(id_matches(test.id, globs) for test in choice.listing):
+    if globs and not any(choice.may_match(test, globs) for test in choice.listing):
         whole = choice.listing if files is None else await adapter.list_tests()
         if not any(id_matches(test.id, globs) for test in whole):
             raise SuiteError(

@@ -11,7 +11,7 @@ from kernelgate.config.models import ANY_DEVICE, Config, Suite, SuiteType
 from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Cell, JobSpec, Selection
 from kernelgate.markers.model import MarkerChange
-from kernelgate.markers.scan import ScanSettings
+from kernelgate.markers.settings import ScanSettings
 from kernelgate.plan.erasures import erasures
 from kernelgate.plan.model import Plan, PlannedJob
 from kernelgate.trees import Change, FileChange

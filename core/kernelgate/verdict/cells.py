@@ -140,9 +140,8 @@ class CellRuns:
             yield f"{self.title}: {missing:,} of {len(self.head):,} tests did not run."
         elif not self._is_covered():
             yield f"{self.title}: only a part of the job has run."
-        for problem in self.base_problems:
-            if not problem.in_code:
-                yield f"{self.title} could not be compared with the merge base: {problem.summary.rstrip('.')}."
+        for summary in (problem.summary.rstrip(".") for problem in self.base_problems if not problem.in_code):
+            yield f"{self.title} could not be compared with the merge base: {summary}."
 
     def _is_open(self, spec: JobSpec) -> bool:
         """Whether a job takes every test of the cell that it does not explicitly leave to another."""

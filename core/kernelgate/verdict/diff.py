@@ -37,6 +37,11 @@ def name_of(test: ListedTest, kind: SuiteType) -> Name:
     return Name(tuple(WORD.findall(group)), leaf.removeprefix("DISABLED_"), value + case)
 
 
+def is_whole_file(test: ListedTest, kind: SuiteType) -> bool:
+    """pytest lists a file in place of its tests when importing it fails or skips."""
+    return kind is SuiteType.PYTEST and test.id == test.path
+
+
 class Markers:
     """Finds the markers on a test without trying every marker on every test."""
 

@@ -10,7 +10,7 @@ from kernelgate.markers.model import Scope
 from kernelgate.plan.model import Plan
 from kernelgate.results import ListedTest
 from kernelgate.verdict.cells import AtBase, AtHead, CellRuns
-from kernelgate.verdict.diff import Diff, Markers, name_of
+from kernelgate.verdict.diff import Diff, Markers, is_whole_file, name_of
 from kernelgate.verdict.model import Shift, Shifted
 
 _Key = tuple[object, ...]
@@ -45,7 +45,7 @@ class _Comparison:
         self.removed = Markers((m for how, m in changes if how == "removed"), tests, kind)
 
     def keys(self, test: ListedTest, path: str | None) -> tuple[_Key, _Key, _Key]:
-        """What stays the same when a test moves with its file, its cases are relabelled, or it moves alone."""
+        """What stays when a test moves with its file, has its cases relabelled, or moves alone."""
         name = name_of(test, self.kind)
         place = path if self.kind in (SuiteType.PYTEST, SuiteType.LIT) else None
         return (place, name), (place, name.groups, name.leaf), (name.leaf or path, name.case)
@@ -59,12 +59,28 @@ class _Comparison:
             for test in self.runs.head.values()
             if not test.outcome.result.status.is_off
         }
+        listed_files = {test.listed.path for test in self.runs.head.values()}
         for test in absent:
-            others_run = self.keys(test.listed, self.diff.head_path(test.listed))[1] in running
+            path = self.diff.head_path(test.listed)
+            if (is_whole_file(test.listed, self.kind) and path in listed_files) or self._fails_to_import(
+                path
+            ):
+                continue
+            others_run = self.keys(test.listed, path)[1] in running
             deleted = self.diff.deletes(
                 test.listed, self.kind, config_changed=self.config_changed, other_cases_run=others_run
             )
             yield _Vanished(self, test, deleted)
+
+    def _fails_to_import(self, path: str | None) -> bool:
+        """Then its tests are broken, not lost, and the file's own failure blocks."""
+        file = self.runs.head.get(path or "")
+        return bool(
+            file
+            and is_whole_file(file.listed, self.kind)
+            and file.outcome.blame
+            and file.outcome.blame.blocks
+        )
 
     def arrivals(self) -> Iterator[AtHead]:
         is_new = self.runs.planned and self.runs.spec.base_suite is None
@@ -143,6 +159,8 @@ def find_shifts(plan: Plan, cells: Sequence[CellRuns]) -> Shifts:
     for gone in left:
         _account_for(gone, found, may_be_lost=not waiting)
     for (cell, test_id), (comparison, test) in arrivals.unclaimed.items():
+        if is_whole_file(test.listed, comparison.kind):
+            continue
         unmarked = test.outcome.result.status.ran and comparison.removed.on(test.listed)
         found.shifted.append(Shifted(cell, test_id, Shift.REENABLED if unmarked else Shift.ADDED))
     return found

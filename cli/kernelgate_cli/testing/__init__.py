@@ -1,0 +1,1 @@
+"""`kernelgate test`: plan, run and judge on this machine."""

@@ -1,0 +1,158 @@
+"""A judgement for a terminal or for a program."""
+
+import json
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import typer
+
+from kernelgate.jobs import Cell
+from kernelgate.results import Status
+from kernelgate.verdict.model import Blame, CellVerdict, Judgement, Outcome, Shift, Verdict
+
+_MOST_ITEMS = 50
+_MOST_LOG_LINES = 20
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_COLORS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.INCOMPLETE: "yellow"}
+_BLAMES = {
+    Blame.NEW: "new",
+    Blame.ALREADY_FAILING: "already failing on base",
+    Blame.FLAKY: "flaky",
+    Blame.FIXED: "fixed by this change",
+}
+_SHIFTS = {
+    Shift.DISABLED: "Newly disabled",
+    Shift.REENABLED: "Re-enabled",
+    Shift.RESTORED: "Running again",
+    Shift.REMOVED: "Removed",
+    Shift.RENAMED: "Renamed",
+    Shift.ADDED: "Added",
+}
+
+
+def as_json(judgement: Judgement) -> str:
+    return json.dumps(
+        {
+            "verdict": judgement.verdict,
+            "results": [
+                {
+                    **outcome.cell._asdict(),
+                    "id": outcome.result.id,
+                    "status": outcome.result.status,
+                    "device_name": outcome.device and outcome.device.name,
+                    "driver_version": outcome.device and outcome.device.driver_version,
+                    "message": outcome.result.message,
+                    "blame": outcome.blame,
+                }
+                for outcome in judgement.outcomes
+            ],
+            "lost": list(dict.fromkeys(lost.id for lost in judgement.shifted(Shift.LOST))),
+            "changes": [
+                {**shifted.cell._asdict(), "id": shifted.id, "change": shifted.shift}
+                for shifted in judgement.shifts
+            ],
+            "never_ran": judgement.never_ran,
+            "problems": [
+                {**cell.cell._asdict(), "summary": problem.summary, "log": problem.log}
+                for cell in judgement.cells
+                for problem in cell.problems
+            ],
+            "notes": [*judgement.gaps, *judgement.notes],
+            "nothing_to_run": judgement.nothing_to_run,
+        }
+    )
+
+
+def as_text(judgement: Judgement) -> str:
+    """Coloured; `typer.echo` takes the colours out in a pipe."""
+    return "\n".join([*_details(judgement), *map(_cell_line, judgement.cells), *_ending(judgement)])
+
+
+def printable(text: str) -> str:
+    """A test's name or log must not steer the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def _details(judgement: Judgement) -> Iterator[str]:
+    yield from _section(
+        "Lost: ran at the merge base, and the change neither deletes nor marks them",
+        [f"{lost.id} [{_where(lost.cell)}]: {lost.detail}" for lost in judgement.shifted(Shift.LOST)],
+        "red",
+    )
+    problems = [
+        _with_lines(f"[{_where(cell.cell)}] {problem.summary}", _tail(problem.log))
+        for cell in judgement.cells
+        for problem in cell.problems
+        if problem.in_code
+    ]
+    yield from _section("Problems", problems, "red")
+    yield from _section(
+        "Failures", [_failure(o) for o in judgement.blamed(Blame.NEW, Blame.NO_BASELINE)], "red"
+    )
+    not_run = [o for o in judgement.outcomes if o.result.status is Status.NOT_RUN and o.result.message]
+    yield from _section("Not run", [_failure(outcome) for outcome in not_run], "yellow")
+    excused = judgement.blamed(Blame.ALREADY_FAILING, Blame.FLAKY)
+    yield from _section("Failures that do not block", [_failure(outcome) for outcome in excused], "yellow")
+    yield from _section("Fixed", [f"{o.result.id} [{_where(o.cell)}]" for o in judgement.blamed(Blame.FIXED)])
+    for shift, title in _SHIFTS.items():
+        names = (
+            f"{s.detail} -> {s.id}" if shift is Shift.RENAMED else s.id for s in judgement.shifted(shift)
+        )
+        yield from _section(title, list(dict.fromkeys(names)))
+    yield from _section("Ran on no device", judgement.never_ran, "yellow")
+    yield from _section("Changed, and used by no test", judgement.unreached, "yellow")
+
+
+def _section(title: str, items: Sequence[str], color: str | None = None) -> Iterator[str]:
+    if items:
+        yield typer.style(f"{title} ({len(items):,})", fg=color, bold=True)
+        yield from (textwrap.indent(printable(item), "  ") for item in items[:_MOST_ITEMS])
+        if len(items) > _MOST_ITEMS:
+            yield f"  ... and {len(items) - _MOST_ITEMS:,} more; --json has them all"
+        yield ""
+
+
+def _failure(outcome: Outcome) -> str:
+    result = outcome.result
+    how = result.status.replace("_", " ") + (
+        f", {_BLAMES[outcome.blame]}" if outcome.blame in _BLAMES else ""
+    )
+    return _with_lines(f"{result.id} [{_where(outcome.cell)}]: {how}", result.message or _tail(result.log))
+
+
+def _with_lines(headline: str, lines: str) -> str:
+    return f"{headline}\n{textwrap.indent(lines, '    ')}".rstrip()
+
+
+def _tail(log: str) -> str:
+    return "\n".join(log.strip().splitlines()[-_MOST_LOG_LINES:])
+
+
+def _where(cell: Cell) -> str:
+    return ", ".join(cell)
+
+
+def _counts(outcomes: Sequence[Outcome]) -> str:
+    counts = Counter(outcome.result.status for outcome in outcomes)
+    return ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in Status if counts[status])
+
+
+def _cell_line(cell: CellVerdict) -> str:
+    devices = "; ".join(f"{d.name}, {d.driver} {d.driver_version}" for d in cell.devices) or "no such device"
+    return printable(f"{_where(cell.cell)} ({devices}): {_counts(cell.outcomes) or 'no tests'}")
+
+
+def _ending(judgement: Judgement) -> Iterator[str]:
+    yield from map(printable, (*judgement.gaps, *judgement.notes))
+    lost = len({shifted.id for shifted in judgement.shifted(Shift.LOST)})
+    if not judgement.cells and not judgement.gaps:
+        summary = "the change affects no test"
+    elif judgement.nothing_to_run:
+        summary = "nothing ran, as the change disables or deletes every test that it affects"
+    else:
+        summary = (
+            ", ".join(filter(None, [lost and f"{lost:,} lost", _counts(judgement.outcomes)])) or "nothing ran"
+        )
+    yield typer.style(f"{judgement.verdict.upper()}: {summary}", fg=_COLORS[judgement.verdict], bold=True)

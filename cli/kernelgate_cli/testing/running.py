@@ -1,0 +1,112 @@
+"""Running a plan's jobs one after another in the work tree."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from kernelgate.jobs import Hints, JobRun, JobState
+from kernelgate.markers.settings import ScanSettings
+from kernelgate.plan.model import Plan, PlannedJob
+from kernelgate.plan.planning import plan_change, plan_everything
+from kernelgate.protocol import Ending
+from kernelgate.results import JobReport, Problem
+from kernelgate.verdict.judging import judge
+from kernelgate.verdict.model import Judgement, Verdict
+from kernelgate_cli.source import Source
+from kernelgate_cli.testing.narrowing import Wanted, narrow, place
+from kernelgate_cli.testing.output import printable
+from kernelgate_runner.execute import Emit, execute
+from kernelgate_runner.local_site import local_site
+from kernelgate_runner.site import LocalDevice
+
+
+def run_here(
+    source: Source, wanted: Wanted, devices: Callable[[], Sequence[LocalDevice]], *, quiet: bool
+) -> Judgement:
+    plan = _plan(source)
+    jobs = narrow(plan.jobs, wanted, source.config)
+    placed = place(jobs, wanted.device, source.config, devices()) if jobs else []
+    runs = [_run(source, job, device, quiet=quiet) for job, device in placed]
+    judgement = judge(plan.model_copy(update={"jobs": tuple(job for job, _ in placed)}), runs)
+
+    notes = list(judgement.notes)
+    if left_out := {job.spec.cell.suite for job in jobs} - {job.spec.cell.suite for job, _ in placed}:
+        notes.append(f"Left out, as they do not run on {wanted.device}: {', '.join(sorted(left_out))}.")
+    if any(job.device.required and device is None for job, device in placed):
+        notes.append(
+            f"This machine's devices: {', '.join(local.device.id for local in devices()) or 'none'}."
+        )
+    if wanted.tests and not jobs:
+        gap = "The change affects no test, so --test matches none."
+        return replace(judgement, verdict=Verdict.INCOMPLETE, gaps=(gap,))
+    return replace(judgement, notes=tuple(notes))
+
+
+def _plan(source: Source) -> Plan:
+    config, base = source.config, source.base_config
+    if source.change is None:
+        return plan_everything(config)
+    policy = (base or config).disabled
+    if base:  # A dropped cell's device may be defined only at the base.
+        config = config.model_copy(update={"devices": base.devices | config.devices})
+    settings = ScanSettings(repository=policy.tracker, macros=policy.macros, lists=policy.lists)
+    return plan_change(source.change, config, base.suites if base else {}, settings)
+
+
+def _run(source: Source, job: PlannedJob, device: LocalDevice | None, *, quiet: bool) -> JobRun:
+    if device is None:
+        return JobRun(spec=job.spec, state=JobState.NO_DEVICE, required=job.device.required)
+    head = source.repository.path if source.repository.has_work_tree else source.head
+    pieces: list[JobReport] = []
+    with (
+        local_site(device, head, source.change.base if source.change else None) as site,
+        _progress(" ".join(job.spec.cell), pieces, shown=not quiet and sys.stderr.isatty()) as emit,
+    ):
+        if asyncio.run(execute(job.spec, Hints(), site, emit)) is Ending.DEVICE_SICK:
+            sick = Problem(summary=f"the device fell sick: {site.last_sickness}", in_code=False)
+            pieces.append(JobReport(problems=(sick,)))
+    return JobRun(
+        spec=job.spec,
+        state=JobState.DONE,
+        required=job.device.required,
+        device=device.device,
+        report=JobReport.joined(pieces),
+    )
+
+
+@contextmanager
+def _progress(title: str, pieces: list[JobReport], *, shown: bool) -> Iterator[Emit]:
+    """Gathers a job's report into `pieces`."""
+    if not shown:
+        yield pieces.append
+        return
+    from rich import progress  # Slow to import, and of no use in a pipe.
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[stage]}", markup=False),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(printable(title), total=None, stage="building and listing")
+        failures = 0
+
+        def emit(piece: JobReport) -> None:
+            nonlocal failures
+            pieces.append(piece)
+            failures += sum(result.status.is_failure for result in piece.results)
+            if piece.planned:
+                bar.update(task, total=len(piece.planned), stage="")
+            elif piece.results:
+                bar.update(task, advance=len(piece.results), stage=f"{failures} failed" if failures else "")
+            elif piece.reruns:
+                bar.update(task, stage="running again")
+            elif piece.compared or piece.base_results:
+                bar.update(task, stage="comparing with the merge base")
+
+        yield emit
