@@ -1,9 +1,11 @@
 """What a marker's probes prove, and what to do with the marker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import PurePosixPath
 
+from kernelgate.config.models import Suite
 from kernelgate.jobs import Device
 from kernelgate.markers.model import Edit, Marker
 from kernelgate.markers.narrowing import applies_with, narrower_condition, narrowing_edits
@@ -40,6 +42,21 @@ class Decision:
     """The new one, when narrowing."""
     edits: tuple[Edit, ...] = ()
     """For `markers.patch`."""
+
+
+def lies_in(marker: Marker, suite: Suite) -> bool:
+    return PurePosixPath(marker.path).is_relative_to(suite.root)
+
+
+def reaches_afar(marker: Marker) -> bool:
+    """Skip lists and CMake files speak of tests anywhere in the repository."""
+    return marker.form.startswith(("list-", "cmake-"))
+
+
+def suites_to_ask(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
+    """The suites in which the marker may switch tests off."""
+    own = [name for name, suite in suites.items() if lies_in(marker, suite)]
+    return own if own and not reaches_afar(marker) else list(suites)
 
 
 def telling_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ Features = Sequence[str]
 """Of one device in one variant, the most telling first."""
 
 _LIT_FORMS = ("lit-xfail", "lit-unsupported")
-_PYTEST_FORM = "pytest-disabled"
+_PYTEST_FORM = "pytest-mark-disabled"
 _EVERYWHERE = ("", "*", "true")
 _WORD = re.compile(r"[-+=._a-zA-Z0-9]+")
 _DIRECTIVE = re.compile(rb"(?:XFAIL|UNSUPPORTED):[ \t]*([^\\]*?)[ \t]*(?:\*/|-->)?\s*")

@@ -41,11 +41,11 @@ def unified_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:
 
 
 def _file_diff(path: str, old: bytes, new: bytes) -> str:
-    names = _quoted(f"a/{path}"), _quoted(f"b/{path}")
-    header = f"diff --git {names[0]} {names[1]}\n"
+    before, after = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+    header = f"diff --git {before} {after}\n"
     # Only a line feed ends a line for git, which `splitlines` would not respect.
     lines = difflib.diff_bytes(
-        difflib.unified_diff, list(io.BytesIO(old)), list(io.BytesIO(new)), *map(str.encode, names)
+        difflib.unified_diff, list(io.BytesIO(old)), list(io.BytesIO(new)), before.encode(), after.encode()
     )
     body = b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
