@@ -9,14 +9,14 @@ from kernelgate import limits
 from kernelgate.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
-from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, ending, start_worker
+from kernelgate_runner.adapters.excerpts import clipped, ending
+from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, start_worker
 from kernelgate_runner.opencl import oclgrind
 
 _LEAST_IMPORT_SECONDS = 20
 """Starting, importing a file and exiting each get this long, or the suite's timeout if that is more."""
 _TRACEBACK_SECONDS = 0.3
 """Past the timeout, for the worker to print where the test hangs."""
-_NO_TESTS = 5
 
 
 @dataclass
@@ -46,6 +46,7 @@ class PytestAdapter(Adapter):
         """What workers collect; None for everything."""
         self._deadly: dict[str, Result] = {}
         """Files whose import killed a worker."""
+        self._exit_checked = False
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         await self._include(paths)
@@ -67,26 +68,22 @@ class PytestAdapter(Adapter):
                 later = (tests[after].id for after in range(index + 1, len(tests)))
                 runnable = (name for name in later if name in session.tests and name not in session.settled)
                 yield await self._run_one(session, test.id, next(runnable, None))
+        # Only a session that ends has an exit code. Reruns share the next one, which stays warm.
+        if self._session and self._session.ran and not self._exit_checked:
+            self._exit_checked = True
+            await self._finish(self._session)
 
     async def close(self) -> None:
-        """Raises SuiteError if the session ends badly and no test accounts for that."""
-        session = self._session
-        try:
-            if session and session.ran and session.prepared_for is None:
-                await self._finish(session)
-        finally:
-            await self._kill()
+        self._session = None
+        await self._stack.aclose()
 
     async def _finish(self, session: _Session) -> None:
         exit_code = await session.worker.finish(self._patience)
-        if exit_code in (0, _NO_TESTS) or (exit_code == 1 and session.failed):
-            return
-        how = f"did not exit in {self._patience:g} s" if exit_code is None else ending(exit_code)
-        raise SuiteError(f"pytest {how} after the tests, and no test accounts for that", _last_words(session))
-
-    async def _kill(self) -> None:
-        self._session = None
-        await self._stack.aclose()
+        log = clipped(session.worker.printed() + session.worker.terminal.take())
+        await self.close()
+        if exit_code != 0 and not (exit_code == 1 and session.failed):
+            how = f"did not exit in {self._patience:g} s" if exit_code is None else ending(exit_code)
+            raise SuiteError(f"pytest {how} after the tests, and no test accounts for that", log)
 
     async def _include(self, paths: Sequence[str] | None) -> None:
         if self._files is not None and (paths is None or not self._files.issuperset(paths)):
@@ -103,7 +100,7 @@ class PytestAdapter(Adapter):
                 self._session = await self._collect(_Session(worker))
             finally:
                 if self._session is None:
-                    await self._kill()
+                    await self.close()
         return self._session
 
     async def _collect(self, session: _Session) -> _Session | None:
@@ -134,7 +131,7 @@ class PytestAdapter(Adapter):
 
     async def _run_one(self, session: _Session, test: str, following: str | None) -> Result:
         timeout, started = self.workspace.suite.timeout, time.monotonic()
-        session.prepared_for = test  # Should the caller be cancelled, `close` must not wait for this test.
+        session.prepared_for = ""  # If the caller is cancelled now, this worker is fit for no test.
         session.ran.add(test)
         # pytest would keep even the test's own fixtures for an immediate rerun.
         following = None if following == test else following
@@ -143,14 +140,14 @@ class PytestAdapter(Adapter):
             result = (await session.worker.receive(timeout + _TRACEBACK_SECONDS)).result
         except WorkerLostError as lost:
             casualty = self._casualty(session, test, lost, timeout)
-            await self._kill()
+            await self.close()
             return casualty.model_copy(update={"seconds": time.monotonic() - started})
         if result is None or result.id != test:
             raise SuiteError(f"pytest answered for another test than {test}")
         session.prepared_for = following
         session.failed |= result.status.is_failure
         printed = session.worker.printed()
-        log = _capped(f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log)
+        log = clipped(f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log)
         result = result.model_copy(update={"log": log})
         return oclgrind.judged(result, printed) if "simulator" in self.workspace.features else result
 
@@ -165,19 +162,11 @@ class PytestAdapter(Adapter):
         own = [frame.replace(root, "") for frame in frames if "site-packages" not in frame]
         lines = [headline, *printed.strip().splitlines()[-3:], *own[:5]]
         message = "\n".join(line[:300] for line in lines)
-        return Result(id=test, status=status, message=message, log=_capped(printed + terminal))
+        return Result(id=test, status=status, message=message, log=clipped(printed + terminal))
 
 
 def _cause(result: Result) -> str:
     """The line that best says why pytest did not start."""
     errors = [line.removeprefix("E ").strip() for line in result.log.splitlines() if "error" in line.lower()]
-    return errors[-1][:300] if errors else result.message.partition("\n")[0]
-
-
-def _last_words(session: _Session) -> str:
-    return _capped(session.worker.printed() + session.worker.terminal.take())
-
-
-def _capped(log: str) -> str:
-    half = limits.LOG_CHARACTERS // 2 - 3
-    return log if len(log) <= limits.LOG_CHARACTERS else f"{log[:half]}\n...\n{log[-half:]}"
+    last = errors or result.log.strip().splitlines() or [result.message]
+    return last[-1][:300]

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import signal
 import socket
 import sys
 import tempfile
@@ -46,13 +45,6 @@ class WorkerLostError(Exception):
 
     def __init__(self, exit_code: int | None) -> None:
         self.exit_code = exit_code
-
-
-def ending(exit_code: int) -> str:
-    """A sandbox reports a signal as a shell does."""
-    with suppress(ValueError):
-        return f"was killed by {signal.Signals(-exit_code if exit_code < 0 else exit_code - 128).name}"
-    return f"exited with status {exit_code}"
 
 
 class _Transcript:
@@ -192,10 +184,7 @@ async def start_worker(
             env=_environment(workspace, folder),
             pass_fds=[theirs.fileno()],
         )
-        try:
-            process = await stack.enter_async_context(starting)
-        except OSError as error:
-            raise SuiteError(f"cannot start {python}: {error.strerror}; check the suite's `python`") from None
+        process = await stack.enter_async_context(starting)
         theirs.close()
         worker = Worker(process, await asyncio.open_connection(sock=ours, limit=limits.MIB), output)
         stack.callback(worker.detach)

@@ -28,6 +28,8 @@ def _local(found: Found) -> LocalDevice:
     env = {**found.driver.env, "PYOPENCL_CTX": said.position, "PYOPENCL_TEST": said.position}
     if said.driver == "oclgrind":
         env |= oclgrind.ENV
+    if said.driver == "nvidia":
+        env["CUDA_CACHE_DISABLE"] = "1"  # That cache does not notice a changed header.
     return LocalDevice(device, env, _driver_folders(Path(found.driver.library)))
 
 

@@ -1,0 +1,69 @@
+"""The context and queue that a pytest run's kernels share, and the programs built in them."""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import pyopencl as cl
+import pytest
+
+from kernelgate_runner.plugin.choice import describe, open_device
+
+
+class DeviceQueue:
+    def __init__(self, device: cl.Device) -> None:
+        self.device = device
+        self.is_oclgrind = describe(device).driver == "oclgrind"
+        self.context = self._watched_context() if self.is_oclgrind else cl.Context([device])
+        self.queue = cl.CommandQueue(self.context)
+        self._programs: dict[tuple[str, ...], cl.Program] = {}
+
+    def _watched_context(self) -> cl.Context:
+        from kernelgate_runner.opencl import oclgrind
+
+        with tempfile.NamedTemporaryFile() as log:
+            self._log = os.dup(log.fileno())
+            with patch.dict(os.environ, {**oclgrind.ENV, **oclgrind.NEVER_SILENT, "OCLGRIND_LOG": log.name}):
+                return cl.Context([self.device])
+
+    def simulator_report(self) -> str | None:
+        """The first error that Oclgrind has logged since the last call."""
+        if not self.is_oclgrind:
+            return None
+        from kernelgate_runner.opencl import oclgrind
+
+        logged = os.read(self._log, 1 << 16)
+        os.lseek(self._log, 0, os.SEEK_END)
+        return oclgrind.first_report(logged.decode(errors="replace"))
+
+    def program(self, path: Path, defines: Mapping[str, object], options: Sequence[str]) -> cl.Program:
+        __tracebackhide__ = True
+        # Drivers split options at spaces, so defines go in the text.
+        macros = "".join(f"#define {k} {int(v) if isinstance(v, bool) else v}\n" for k, v in defines.items())
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        source = f'{macros}#line 1 "{path.as_posix()}"\n{text}'  # Or errors would name a temporary file.
+        key = (source, *options)
+        if key not in self._programs:
+            try:
+                # pyopencl's cache can serve stale code when only a header changed.
+                self._programs[key] = cl.Program(self.context, source).build(list(options), cache_dir=False)
+            except cl.Error as error:
+                raise pytest.fail.Exception(
+                    f"{path.name} does not compile:\n{_compiler_log(error)}"
+                ) from None
+        return self._programs[key]
+
+
+def _compiler_log(error: cl.Error) -> str:
+    """Without pyopencl's preamble, and from the first error on."""
+    lines = [line for line in str(error).splitlines() if line.strip()]
+    first = next((index for index, line in enumerate(lines) if "error" in line), 0)
+    return "\n".join(lines[first:])
+
+
+@cache
+def device_queue() -> DeviceQueue:
+    return DeviceQueue(open_device())
