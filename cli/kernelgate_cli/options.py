@@ -10,7 +10,7 @@ ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="Use this config, not the repository's own.")
 ]
 Head = Annotated[str | None, typer.Option("--head", metavar="REV", help="Default: the work tree.")]
-Base = Annotated[
-    str | None, typer.Option("--base", metavar="REV", help="Compare with the merge base of this revision.")
-]
+_BASE = typer.Option("--base", metavar="REV", help="Compare with the merge base of this revision.")
+Base = Annotated[str | None, _BASE]
+RequiredBase = Annotated[str, _BASE]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

@@ -36,19 +36,27 @@ class Tree:
     revision: str
     """The id of a commit or a tree."""
 
-    @cached_property
+    @property
     def files(self) -> dict[str, Entry]:
         """Files and symlinks by path. Submodules are left out."""
-        files = {}
-        for row in os.fsdecode(self.repository.run("ls-tree", "-r", "-z", self.revision)).split("\0")[:-1]:
+        return self._entries["blob"]
+
+    @property
+    def submodules(self) -> dict[str, Entry]:
+        return self._entries["commit"]
+
+    @cached_property
+    def _entries(self) -> dict[str, dict[str, Entry]]:
+        entries: dict[str, dict[str, Entry]] = {"blob": {}, "commit": {}}
+        rows = self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.revision)
+        for row in os.fsdecode(rows).split("\0")[:-1]:
             header, path = row.split("\t", 1)
             mode, kind, blob = header.split()
-            if kind == "blob":
-                files[path] = Entry(mode, blob)
-        return files
+            entries[kind][path] = Entry(mode, blob)
+        return entries
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path with its content, or with None when it is over the source size limit."""
+        """Each path with its content, or with None when it is absent or over the source size limit."""
         wanted = list(paths)
         for start in range(0, len(wanted), _BATCH):
             batch = wanted[start : start + _BATCH]
@@ -72,7 +80,8 @@ class Tree:
 
     def _blobs(self, blobs: set[str]) -> dict[str, bytes]:
         rows = self.repository.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(blobs).encode())
-        sizes = {blob: int(size) for blob, _, size in map(str.split, rows.decode().splitlines())}
+        # A filtered copy of a repository lists its largest files as "<id> missing".
+        sizes = {row[0]: int(row[2]) for row in map(str.split, rows.decode().splitlines()) if len(row) == 3}
         small = [blob for blob, size in sizes.items() if size <= limits.SOURCE_BYTES]
         stream = self.repository.run("cat-file", "--batch", "--buffer", stdin="\n".join(small).encode())
         contents = {}
@@ -94,7 +103,9 @@ class Change:
     @cached_property
     def files(self) -> tuple[FileChange, ...]:
         rows = self.head.repository.run(
-            "diff-tree", "-r", "-z", "-M", "--name-status", self.base.revision, self.head.revision
+            *("diff-tree", "-r", "-z", "-M", "--name-status", "--ignore-submodules=none"),
+            self.base.revision,
+            self.head.revision,
         )
         fields = iter(os.fsdecode(rows).split("\0")[:-1])
         changes = []

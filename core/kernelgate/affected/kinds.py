@@ -1,0 +1,14 @@
+"""What a file's name says about it."""
+
+HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".s", ".S", ".f90", ".F90", ".pyx")
+KERNELS = (".cl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
+SOURCES = HOST_SOURCES + KERNELS
+COMPILED = (*HOST_SOURCES, ".cu", ".hip")
+HEADERS = (
+    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".clh", ".inc", ".inl", ".ipp", ".tpp", ".tcc"),
+    *(".def", ".h.in", ".hpp.in"),
+)
+C_FAMILY = SOURCES + HEADERS
+CODE = (*C_FAMILY, ".py")
+PROSE = (".md", ".rst", ".clang-format", ".clang-tidy", ".editorconfig", ".gitignore", "CODEOWNERS")
+"""For people and editors: of no effect on a test that does not name them."""

@@ -1,0 +1,29 @@
+"""What is valid in a config and probably not meant."""
+
+from kernelgate.config.models import Config
+from kernelgate.globs import path_matcher
+from kernelgate.trees import Tree
+
+
+def config_notes(config: Config, tree: Tree) -> list[str]:
+    paths = [*tree.files, *tree.submodules]
+    notes = []
+    for name, suite in config.suites.items():
+        folders = [("root", suite.root), *(("include_dirs", folder) for folder in suite.include_dirs)]
+        patterns = [("sources", pattern) for pattern in suite.sources]
+        patterns += [("config", pattern) for pattern in suite.config]
+        patterns += [("rules", pattern) for rule in suite.rules for pattern in rule.changed]
+        problems = [
+            (key, f"`{folder}` holds no files")
+            for key, folder in folders
+            if not any(folder in (".", path) or path.startswith(f"{folder}/") for path in paths)
+        ]
+        problems += [
+            (key, f"`{pattern}` matches no file")
+            for key, pattern in patterns
+            if not any(map(path_matcher([pattern.removeprefix("!")]), paths))
+        ]
+        for key, problem in problems:
+            text = f"`suites.{name}.{key}`: {problem}; paths start at the repository root"
+            notes.append(str(config._origin.error(("suites", name, key), text)))
+    return notes
