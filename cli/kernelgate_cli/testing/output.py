@@ -153,6 +153,7 @@ def _ending(judgement: Judgement) -> Iterator[str]:
         summary = "nothing ran, as the change disables or deletes every test that it affects"
     else:
         summary = (
-            ", ".join(filter(None, [lost and f"{lost:,} lost", _counts(judgement.outcomes)])) or "nothing ran"
+            ", ".join(filter(None, [f"{lost:,} lost" if lost else "", _counts(judgement.outcomes)]))
+            or "nothing ran"
         )
     yield typer.style(f"{judgement.verdict.upper()}: {summary}", fg=_COLORS[judgement.verdict], bold=True)

@@ -64,7 +64,10 @@ class Diff:
         self._gone = {path: set(erased.gone) for path, erased in plan.erased.items()}
         self._fewer = {path: {*erased.gone, *erased.fewer} for path, erased in plan.erased.items()}
         self._gone_anywhere = {word for words in self._gone.values() for word in words}
-        self._fewer_anywhere = {word for words in self._fewer.values() for word in words}
+        self._losers: dict[str, set[str]] = defaultdict(set)
+        for path, words in self._fewer.items():
+            for word in words:
+                self._losers[word].add(path)
         self._deleted_stems = {PurePosixPath(old).stem for old, new in self._moves.items() if new is None}
 
     def head_path(self, test: ListedTest) -> str | None:
@@ -92,18 +95,29 @@ class Diff:
         if kind is SuiteType.PYTEST:
             # An inherited test is defined in another file. With changed config, that word proves too little.
             return not config_changed and name.leaf in self._gone_anywhere
-        if name.groups or not path:
-            # A GoogleTest case is listed under the file that registers its executable.
-            elsewhere = bool(leaf) and leaf <= self._fewer_anywhere
-            return elsewhere or not self._gone_anywhere.isdisjoint(name.groups)
+        if kind is SuiteType.COMMAND:
+            # A JUnit report need not say which file defines a test.
+            return not path and (
+                bool(self._files_losing(leaf)) or not self._gone_anywhere.isdisjoint(name.groups[-1:])
+            )
+        if name.groups:
+            # A GoogleTest case may be listed under the file that registers its executable.
+            with_leaf = self._files_losing(leaf)
+            return any(
+                group in self._gone_anywhere or with_leaf & self._files_losing({group})
+                for group in name.groups
+            )
         # CMake builds names such as `test_${name}` from a list, or from the files in a folder.
         return any(part in gone or part in self._deleted_stems for part in _parts(name.leaf))
+
+    def _files_losing(self, words: set[str]) -> set[str]:
+        return set.intersection(*(self._losers.get(word, set()) for word in words)) if words else set()
 
     def _deletes_case(self, name: Name, path: str, *, config_changed: bool, others_run: bool) -> bool:
         words = set(WORD.findall(name.case))
         if not others_run:
             return not words.isdisjoint(self._gone.get(path, ()))
-        named = not (words.isdisjoint(self._fewer_anywhere) and words.isdisjoint(self._deleted_stems))
+        named = not (self._losers.keys().isdisjoint(words) and words.isdisjoint(self._deleted_stems))
         # Cases such as `shape2` are numbered, not named. Unchanged config cannot be what dropped them.
         return named or not config_changed
 

@@ -73,8 +73,8 @@ class Idleness:
         suite = runs.cell.suite
         ran, partial = self._ran[suite], not runs.spec.selection.everything
         if not runs.head:
-            taken_out = any(other.cell in self._edited_cells for other in self._suites[suite])
-            return runs.cell in self._edited_cells or (partial and (bool(ran) or taken_out))
+            edited = any(other.cell in self._edited_cells for other in self._suites[suite])
+            return runs.cell in self._edited_cells or (partial and (bool(ran) or edited))
         if ran and not runs.required:
             return True
         taken_out = {test for cell, test in self._by_the_diff if cell.suite == suite}

@@ -1,0 +1,136 @@
+"""Changes that stop tests from running, with real pytest, lit and CMake."""
+
+import pytest
+
+from kernelgate.verdict.model import Shift
+from tests.support.judged import CONFIG, PYTEST_SUITE, judged, lit_config, passing, shifts
+from tests.support.needs import need_program
+
+LIT = {
+    CONFIG: "suites: {lit: {type: lit, root: t}}\n",
+    "t/lit.cfg.py": lit_config(),
+    "t/a.test": "RUN: true\n",
+    "t/conv/b.test": "RUN: true # b\n",
+}
+CTEST = "suites: {c: {type: ctest, root: ., configure: cmake -S . -B build, build_dir: build}}\n"
+CMAKE = """\
+cmake_minimum_required(VERSION 3.20)
+project(sample NONE)
+enable_testing()
+set(TEST_FLOAT ON)
+function(add_custom_test NAME)
+  add_test(NAME ${NAME} COMMAND true)
+  if(NOT TEST_FLOAT)
+    set_tests_properties(${NAME} PROPERTIES DISABLED On)
+  endif()
+endfunction()
+add_test(NAME plain COMMAND true)
+add_test(NAME obsolete COMMAND true)
+foreach(name pool softmax)
+  add_test(NAME test_${name} COMMAND true)
+endforeach()
+if(TEST_FLOAT)
+  add_test(NAME guarded COMMAND true)
+endif()
+add_custom_test(test_conv)
+add_custom_test(test_rnn)
+"""
+
+
+def test_a_removed_cmake_variable_loses_the_tests_that_read_it(repo):
+    need_program("cmake")
+    after = CMAKE.replace("set(TEST_FLOAT ON)\n", "").replace("add_test(NAME obsolete COMMAND true)\n", "")
+    before = {CONFIG: CTEST, "CMakeLists.txt": CMAKE, ".gitignore": "build\n"}
+    judgement = judged(repo, before, {"CMakeLists.txt": after.replace(" softmax", "")})
+    assert judgement.verdict == "fail"
+    assert shifts(judgement) == {
+        "test_conv": "lost",
+        "test_rnn": "lost",
+        "guarded": "lost",
+        "obsolete": "removed",
+        "test_softmax": "removed",
+    }
+
+
+def test_a_lit_local_cfg_loses_its_folder(repo):
+    judgement = judged(repo, LIT, {"t/conv/lit.local.cfg": "config.unsupported = True\n"})
+    assert (judgement.verdict, shifts(judgement)) == ("fail", {"t/conv/b.test": "lost"})
+
+
+def test_a_change_that_only_disables_and_deletes_passes_and_says_that_nothing_ran(repo):
+    judgement = judged(repo, LIT, {"t/a.test": "UNSUPPORTED: true\nRUN: true\n", "t/conv/b.test": None})
+    assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
+    assert shifts(judgement) == {"t/a.test": "disabled", "t/conv/b.test": "removed"}
+
+
+def test_editing_a_test_that_stays_unsupported_does_not_pass(repo):
+    off = "UNSUPPORTED: true\nRUN: true\n"
+    judgement = judged(repo, LIT | {"t/a.test": off}, {"t/a.test": off + "RUN: false\n"})
+    assert (judgement.verdict, judgement.never_ran) == ("incomplete", ("t/a.test",))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [
+        ("{a: {@}, b: {type: lit, root: t/conv}}", "{b: {type: lit, root: t/conv}}", {("a", "default")}),
+        ("{a: {@, variants: {x: {}, y: {}}}}", "{b: {@, variants: {x: {}}}}", {("a", "y")}),
+        ("{a: {@}}", "{b: {@, devices: [cpu], variants: {x: {}}}}", set()),
+        ("{a: {@}}", "{a: {@, variants: {default: {tests: ['*/a.test']}}}}", {("a", "default")}),
+    ],
+    ids=["suite dropped", "variant dropped in a rename", "all renamed", "filter narrowed"],
+)
+def test_a_cell_that_leaves_the_config_is_lost_unless_a_new_one_runs_its_tests(repo, before, after, lost):
+    before, after = (
+        {CONFIG: "suites: " + text.replace("@", "type: lit, root: t")} for text in (before, after)
+    )
+    judgement = judged(repo, LIT | before, after)
+    assert {(s.cell.suite, s.cell.variant) for s in judgement.shifted(Shift.LOST)} == lost
+    assert judgement.verdict == ("fail" if lost else "pass")
+
+
+def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
+    cases = "import pytest\n@pytest.mark.parametrize('n', %s)\ndef test_n(n): pass\n"
+    skipping = "import pytest, switch\ndef test_s():\n  if switch.OFF: pytest.skip('off')\n"
+    never = "import pytest\ndef test_never(): pytest.skip('never')\n"
+    before = {
+        CONFIG: PYTEST_SUITE,
+        "t/test_cases.py": cases % [1, 2, 3],
+        "t/test_edit.py": passing("test_kept", "test_deleted", "test_marked"),
+        "t/test_moved.py": passing("test_m1", "test_m2"),
+        "t/test_hidden.py": passing("test_h"),
+        "t/test_never.py": never,
+        "t/test_skips.py": skipping,
+        "t/switch.py": "OFF = False\n",
+    }
+    marked = "import pytest\n@pytest.mark.skip(reason='#1')\n" + passing(
+        "test_marked", "test_kept", "test_new"
+    )
+    after = {
+        "t/test_cases.py": cases % [1, 3],
+        "t/test_edit.py": marked,
+        "t/test_moved.py": None,
+        "t/test_there.py": before["t/test_moved.py"],
+        "t/test_hidden.py": None,
+        "t/hidden.py": before["t/test_hidden.py"],
+        "t/test_never.py": never + "test_never.__test__ = False\n",
+        "t/switch.py": "OFF = True\n",
+    }
+    assert shifts(judged(repo, before, after)) == {
+        "t/test_cases.py::test_n[2]": "removed",
+        "t/test_edit.py::test_deleted": "removed",
+        "t/test_edit.py::test_marked": "disabled",
+        "t/test_edit.py::test_new": "added",
+        "t/test_there.py::test_m1": "renamed",
+        "t/test_there.py::test_m2": "renamed",
+        "t/test_hidden.py::test_h": "lost",
+        "t/test_skips.py::test_s": "lost",
+    }
+
+
+def test_a_file_that_starts_or_stops_failing_to_import_loses_nothing(repo):
+    good, bad = passing("test_a"), "import absent_module\n" + passing("test_a")
+    suite = "suites: {unit: {type: pytest, root: t, variants: {v: {tests: ['*::test_a']}}}}"
+    before = {CONFIG: suite, "t/test_1.py": bad, "t/test_2.py": good}
+    judgement = judged(repo, before, {"t/test_1.py": good, "t/test_2.py": bad})
+    assert (judgement.verdict, judgement.shifted(Shift.LOST)) == ("fail", [])
+    assert [outcome.result.id for outcome in judgement.outcomes if outcome.blame] == ["t/test_2.py"]

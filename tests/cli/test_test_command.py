@@ -1,0 +1,114 @@
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from kernelgate.errors import KernelgateError
+from tests.support.judged import (
+    BARE_PYTEST,
+    CONFIG,
+    PYTEST_SUITE,
+    declared,
+    hanging,
+    judged,
+    lit_config,
+    passing,
+)
+from tests.support.repos import kernelgate, kernelgate_json
+
+RUNNER = f"""\
+opencl: {{enabled: false}}
+devices:
+  box: {{name: Plain box, features: [cpu], health: "true", version: echo 1.2, env: {BARE_PYTEST}}}
+"""
+
+
+@pytest.fixture
+def command(repo, tmp_path):
+    (tmp_path / "runner.yml").write_text(RUNNER)
+    return ["test", "-C", str(repo.path), "--runner-config", str(tmp_path / "runner.yml")]
+
+
+def test_a_conftest_that_stops_collecting_a_folder_exits_1_and_the_loss_comes_first(repo, command):
+    repo.commit(
+        {CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a"), "t/conv/test_b.py": passing("test_b")}
+    )
+    repo.write({"t/conftest.py": "collect_ignore = ['conv']\n"})
+    report = kernelgate_json(*command, "--base", "HEAD", exit_code=1)
+    assert (report["verdict"], report["lost"]) == ("fail", ["t/conv/test_b.py::test_b"])
+
+    repo.write({"t/test_a.py": "def test_a(): raise ValueError('\\x1b]0;title\\x07[red]wrong')\n"})
+    done = kernelgate(*command, "--base", "HEAD")
+    assert done.returncode == 1
+    assert done.stdout.startswith("Lost")
+    assert "[red]wrong" in done.stdout
+    assert "\x1b" not in done.stdout + done.stderr
+    assert done.stdout.splitlines()[-1] == "FAIL: 1 lost, 1 failed"
+
+
+def test_the_command_that_reproduces_a_failure_runs_that_test_alone(repo, command):
+    cases = "import pytest\n@pytest.mark.parametrize('n', [1, 12])\ndef test_n(n): pass\n"
+    repo.commit({CONFIG: PYTEST_SUITE, "t/test_a.py": cases, "t/test_b.py": "raise SystemExit\n"})
+    exact = ["--suite", "unit", "--device", "any", "--variant", "default", "--test", "t/test_a.py::test_n[1]"]
+    assert kernelgate_json(*command, *exact)["results"] == [
+        {
+            "suite": "unit",
+            "device": "any",
+            "variant": "default",
+            "id": "t/test_a.py::test_n[1]",
+            "status": "passed",
+            "device_name": "Plain box",
+            "driver_version": "1.2",
+            "message": "",
+            "blame": None,
+        }
+    ]
+
+
+LIT = {CONFIG: "suites: {a: {type: lit, root: t, devices: [cpu]}}", "t/lit.cfg.py": lit_config()}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "verdict", "ran_on"),
+    [
+        ({"device": "gpu"}, "incomplete", []),
+        ({"device": "a100"}, "incomplete", []),
+        ({"device": "fpga"}, "pass", ["fpga0"]),
+        ({"device": "cpu0"}, "pass", ["cpu0"]),
+        ({"tests": ("*typo*",)}, "incomplete", []),
+    ],
+)
+def test_a_device_or_filter_never_falls_back_to_another(repo, wanted, verdict, ran_on):
+    judgement = judged(repo, LIT, {"t/a.test": "RUN: true\n"}, [declared(), declared("fpga")], **wanted)
+    assert (judgement.verdict, [outcome.device.id for outcome in judgement.outcomes]) == (verdict, ran_on)
+
+
+@pytest.mark.parametrize(("option", "known"), [("suite", "a"), ("variant", "default")])
+def test_an_unknown_name_is_refused_with_the_known_ones(repo, option, known):
+    with pytest.raises(KernelgateError, match=f"no {option} 'typo'; use one of {known}$"):
+        judged(repo, LIT, {}, **{option: "typo"})
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_process(repo, command, tmp_path):
+    pid = tmp_path / "pid"
+    repo.commit({CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a") + hanging(pid)})
+    screen, terminal = pty.openpty()
+    argv = [sys.executable, "-m", "kernelgate_cli", *command]
+    with subprocess.Popen(argv, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
+        try:
+            shown, deadline = b"", time.monotonic() + 120
+            os.close(terminal)
+            while not (b"1/2" in shown and os.path.lexists(pid)):
+                assert time.monotonic() < deadline
+                shown += os.read(screen, 65536)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+            os.close(screen)
+    assert not psutil.pid_exists(int(pid.readlink().name))
