@@ -1,0 +1,117 @@
+"""Suites that a shell command runs, and that report in JUnit XML."""
+
+import asyncio
+import tempfile
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kernelgate.results import ListedTest, Result, Status
+from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.building import Build
+from kernelgate_runner.adapters.excerpts import clipped, ending
+from kernelgate_runner.adapters.junit import Case, parse_junit
+from kernelgate_runner.adapters.reports import check_count, in_repository, read_report, worst
+from kernelgate_runner.adapters.simulator import SimulatorLog
+from kernelgate_runner.opencl import oclgrind
+
+_CLOCK_TICK = 0.02
+
+
+class CommandAdapter(Adapter):
+    """A command cannot list without running. So listing runs it, and those are the tests' first results."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._build = Build(workspace)
+        self._listed: list[ListedTest] | None = None
+        self._unclaimed: dict[str, Result] = {}
+
+    async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
+        if self._listed is None:
+            cases = await self._execute(None)
+            self._listed = [self._listing(case) for case in cases]
+            self._unclaimed = {case.result.id: case.result for case in cases}
+        return self._listed
+
+    async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
+        again = [test.id for test in tests if test.id not in self._unclaimed]
+        for test in tests:
+            if result := self._unclaimed.pop(test.id, None):
+                yield result
+        if again:
+            fresh = {case.result.id: case.result for case in await self._execute(again)}
+            for id in again:
+                yield fresh.get(id) or Result(id=id, status=Status.NOT_RUN, message="The report lacks it")
+
+    def _listing(self, case: Case) -> ListedTest:
+        root, result = self.workspace.checkout.root, case.result
+        path = in_repository(root, case.file) if case.file else None
+        listed = ListedTest(id=result.id, path=path, line=case.line if path else None)
+        if result.status.is_off:
+            return listed.model_copy(update={"off": result.status, "reason": result.message})
+        return listed
+
+    async def _execute(self, wanted: Sequence[str] | None) -> list[Case]:
+        await self._build.build()
+        checkout, suite = self.workspace.checkout, self.workspace.suite
+        assert suite.run
+        before = self._reports()
+        if before:
+            await asyncio.sleep(_CLOCK_TICK)  # So that a report written anew gets a later time.
+        with (
+            tempfile.NamedTemporaryFile("w", dir=checkout.scratch, prefix="wanted-") as file,
+            SimulatorLog(self.workspace) as simulator,
+        ):
+            print(*wanted or (), sep="\n", file=file, flush=True)
+            done = await checkout.launcher.run(
+                ["sh", "-c", suite.run],
+                cwd=checkout.root,
+                env={
+                    **self.workspace.env,
+                    **simulator.env,
+                    "KERNELGATE_TESTS_FILE": file.name if wanted else "",
+                },
+                timeout=suite.timeout,
+            )
+            complaint = oclgrind.first_report(simulator.heard(done.output))
+        log = clipped(done.output)
+        if done.timed_out:
+            raise SuiteError(f"The test command did not finish in {suite.timeout:g} s (`timeout`)", log)
+        fresh = [path for path, stamp in self._reports().items() if before.get(path) != stamp]
+        if not fresh:
+            stale = "; what matches is stale, from before it ran" if before else ""
+            raise SuiteError(
+                f"The test command {ending(done.exit_code)} and wrote no report at {suite.report}{stale}", log
+            )
+        cases = self._read(fresh, log)
+        failed = any(case.result.status.is_failure or case.result.status is Status.NOT_RUN for case in cases)
+        if done.exit_code < 0 or (done.exit_code and not failed):
+            raise SuiteError(
+                f"The test command {ending(done.exit_code)}, which no test in its report accounts for", log
+            )
+        if complaint:  # Nothing says which test caused it.
+            raise SuiteError(f"Oclgrind: {complaint.splitlines()[0]}", complaint)
+        return cases
+
+    def _read(self, reports: Sequence[Path], log: str) -> list[Case]:
+        root = self.workspace.checkout.root
+        by_id = defaultdict(list)
+        for path in reports:
+            for case in parse_junit(read_report(root, path, log), str(path.relative_to(root))):
+                by_id[case.result.id].append(case)
+            check_count(len(by_id))
+        if not by_id:
+            raise SuiteError(f"The report at {self.workspace.suite.report} holds no test", log)
+        return [same[0]._replace(result=worst(case.result for case in same)) for same in by_id.values()]
+
+    def _reports(self) -> dict[Path, tuple[int, int]]:
+        """Each file that `report` matches, with what changes whenever it is written."""
+        assert self.workspace.suite.report
+        stamps = {}
+        for path in sorted(self.workspace.checkout.root.glob(self.workspace.suite.report)):
+            with suppress(OSError):
+                status = path.stat()
+                stamps[path] = (status.st_ino, status.st_ctime_ns)
+        return stamps

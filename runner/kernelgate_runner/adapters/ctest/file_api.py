@@ -1,0 +1,131 @@
+"""CMake's File API: the targets of a configured build."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from pydantic import Field
+
+from kernelgate.record import Record
+
+QUERY = ".cmake/api/v1/query/client-kernelgate/codemodel-v2"
+REPLIES = ".cmake/api/v1/reply"
+
+_GOOGLETEST = re.compile(r"(?:^|/|lib|-l)(?:\w+_)?g(?:test|mock)(?:_main|d|_maind|[-_]all)?(?:\.|::|$)")
+
+
+@dataclass(frozen=True)
+class Target:
+    id: str
+    name: str
+    type: str
+    sources: frozenset[str] = frozenset()
+    """Absolute, as are the artifacts."""
+    artifacts: frozenset[str] = frozenset()
+    dependencies: frozenset[str] = frozenset()
+    """Ids."""
+    generated: bool = False
+    """Some source is made by the build, from inputs that CMake does not tell."""
+    googletest: bool = False
+
+
+class _Reference(Record):
+    file: str = Field(alias="jsonFile")
+
+
+class _Replies(Record):
+    codemodel: _Reference = Field(alias="codemodel-v2")
+
+
+class _Clients(Record):
+    ours: _Replies = Field(alias="client-kernelgate")
+
+
+class _Index(Record):
+    reply: _Clients
+
+
+class _Paths(Record):
+    source: str
+    build: str
+
+
+class _Configuration(Record):
+    targets: tuple[_Reference, ...]
+
+
+class _Codemodel(Record):
+    paths: _Paths
+    configurations: tuple[_Configuration, ...]
+
+
+class _File(Record):
+    path: str
+    generated: bool = Field(default=False, alias="isGenerated")
+
+
+class _Dependency(Record):
+    id: str
+
+
+class _Fragment(Record):
+    fragment: str
+
+
+class _Link(Record):
+    fragments: tuple[_Fragment, ...] = Field(default=(), alias="commandFragments")
+
+
+class _Target(Record):
+    id: str
+    name: str
+    type: str
+    sources: tuple[_File, ...] = ()
+    artifacts: tuple[_File, ...] = ()
+    dependencies: tuple[_Dependency, ...] = ()
+    link: _Link = _Link()
+
+
+def read_targets(index: str, read: Callable[[str], bytes]) -> list[Target]:
+    """`read` gives a file of the reply folder. Raises ValueError when the index holds no answer to QUERY."""
+    model = _Codemodel.model_validate_json(
+        read(_Index.model_validate_json(read(index)).reply.ours.codemodel.file)
+    )
+    return [
+        _target(_Target.model_validate_json(read(reference.file)), model.paths)
+        for configuration in model.configurations
+        for reference in configuration.targets
+    ]
+
+
+def _target(target: _Target, paths: _Paths) -> Target:
+    sources = {_absolute(paths.source, file.path): file.generated for file in target.sources}
+    # Every custom target lists a stand-in for its own rule, and objects come from targets that are listed.
+    made = [
+        path
+        for path, generated in sources.items()
+        if (generated or (paths.build != paths.source and path.startswith(f"{paths.build}/")))
+        and not re.search(rf"/CMakeFiles/{re.escape(target.name)}(-\w+)?$|\.(rule|o|obj)$", path)
+    ]
+    linked = [
+        *(part.fragment.strip('"') for part in target.link.fragments),
+        *(dependency.id for dependency in target.dependencies),
+        *sources,
+    ]
+    return Target(
+        id=target.id,
+        name=target.name,
+        type=target.type,
+        sources=frozenset(sources),
+        artifacts=frozenset(_absolute(paths.build, file.path) for file in target.artifacts),
+        dependencies=frozenset(dependency.id for dependency in target.dependencies),
+        generated=bool(made),
+        googletest=target.type == "EXECUTABLE"
+        and any(_GOOGLETEST.search(PurePosixPath(name).name) for name in linked),
+    )
+
+
+def _absolute(folder: str, path: str) -> str:
+    return os.path.normpath(PurePosixPath(folder, path))

@@ -1,0 +1,97 @@
+"""GoogleTest's cases inside CTest's tests."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from kernelgate.record import Record
+from kernelgate.results import Result, Status
+from kernelgate_runner.adapters.ctest.listing import CTest
+
+Cases = Mapping[str, tuple[str, int] | None]
+"""`Suite.Case` to its file and line."""
+
+_FILTER = "--gtest_filter="
+_ABOUT_THE_WHOLE = ("WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP")
+
+
+class _Case(Record):
+    name: str
+    file: str | None = None
+    line: int = 0
+
+
+class _Suite(Record):
+    name: str
+    testsuite: tuple[_Case, ...] = ()
+
+
+class _Listing(Record):
+    testsuites: tuple[_Suite, ...]
+
+
+def parse_cases(content: bytes) -> Cases:
+    """What `--gtest_list_tests --gtest_output=json` wrote. Raises ValueError."""
+    return {
+        f"{suite.name}.{case.name}": (case.file, case.line) if case.file else None
+        for suite in _Listing.model_validate_json(content.decode(errors="replace")).testsuites
+        for case in suite.testsuite
+    }
+
+
+def _filter(test: CTest) -> str:
+    return next((a.removeprefix(_FILTER) for a in reversed(test.command) if a.startswith(_FILTER)), "*")
+
+
+def _is_one_case(test: CTest) -> bool:
+    scanned = any(frame.command == "gtest_add_tests" for frame in test.backtrace)
+    return scanned or not re.search(r"[*?:-]", _filter(test))
+
+
+def listing_command(test: CTest) -> tuple[str, ...]:
+    """The tests that are one case each share a listing of their whole binary."""
+    return (*(test.command[:1] if _is_one_case(test) else test.command), "--gtest_list_tests")
+
+
+def expand(test: CTest, cases: Cases) -> list[CTest]:
+    """A test for each case, where `test` runs many; otherwise the test itself."""
+    if _is_one_case(test):
+        return [replace(test, source=cases.get(_filter(test)))]
+    if not cases or any(test[name] for name in _ABOUT_THE_WHOLE):
+        return [test]
+    runs_disabled = "--gtest_also_run_disabled_tests" in test.command
+    return [
+        replace(
+            test,
+            id=f"{test.name}::{case}",
+            source=source,
+            command=(*test.command, f"{_FILTER}{case}"),
+            properties={**test.properties, "DISABLED": ("True",)}
+            if re.search(r"(^|[./])DISABLED_", case) and not runs_disabled
+            else test.properties,
+        )
+        for case, source in cases.items()
+    ]
+
+
+def corrected(result: Result, output: str) -> Result:
+    """GoogleTest exits 0 after skipping everything or matching nothing, and CTest calls both a pass."""
+    if "[==========] Running" not in output or result.status not in (Status.PASSED, Status.SKIPPED):
+        return result
+    passed = sum(map(int, re.findall(r"^\[  PASSED  \] (\d{1,9}) test", output, re.M)))
+    if re.search(r"^\[  FAILED  \] \d+ tests?, listed below", output, re.M):
+        status, message = Status.FAILED, "GoogleTest reports a failure"
+    elif passed and output.count("[==========] Running") <= output.count("[  PASSED  ]"):
+        return result
+    elif "[  SKIPPED ]" in output:
+        reason = re.search(r": Skipped\n([^\[\n].*)", output)
+        status, message = Status.SKIPPED, reason[1][:400] if reason else "GTEST_SKIP"
+    elif result.status is Status.SKIPPED:
+        return result
+    elif "[  PASSED  ]" not in output or passed:
+        status, message = Status.NOT_RUN, "It exited before GoogleTest finished"
+    elif "YOU HAVE" in output and "DISABLED" in output:
+        status, message = Status.DISABLED, "Every case that it runs is DISABLED_"
+    else:
+        status, message = Status.NOT_RUN, "Its GoogleTest filter matches no case"
+    return result.model_copy(update={"status": status, "message": message})

@@ -1,0 +1,39 @@
+"""Which tests run, and in what order, once fixtures and DEPENDS have had their say."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kernelgate_runner.adapters.ctest.listing import CTest
+
+
+def with_fixtures(wanted: Sequence[CTest], tests: Sequence[CTest]) -> list[CTest]:
+    """`wanted`, then the setups and cleanups that they need."""
+    serving = defaultdict(list)
+    for test in tests:
+        for fixture in (*test["FIXTURES_SETUP"], *test["FIXTURES_CLEANUP"]):
+            serving[fixture].append(test)
+    chosen = list(wanted)
+    for test in chosen:
+        if not test.disabled:
+            for fixture in (*test["FIXTURES_REQUIRED"], *test["FIXTURES_SETUP"], *test["FIXTURES_CLEANUP"]):
+                chosen += serving.pop(fixture, ())
+    return list(dict.fromkeys(chosen))
+
+
+def in_order(tests: Sequence[CTest]) -> list[CTest]:
+    """As given, but each after those that it depends on. CTest lists what fixtures imply under DEPENDS."""
+    named = defaultdict(list)
+    for test in tests:
+        named[test.name].append(test)
+    ordered: dict[CTest, None] = {}
+    stack = [(test, False) for test in reversed(tests)]
+    entered = set()
+    while stack:
+        test, ready = stack.pop()
+        if ready:
+            ordered[test] = None
+        elif test not in entered:
+            entered.add(test)
+            stack.append((test, True))
+            stack += [(first, False) for name in test["DEPENDS"] for first in reversed(named[name])]
+    return list(ordered)

@@ -1,0 +1,144 @@
+"""A CMake build folder: its targets and its tests, with GoogleTest's cases."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from kernelgate import limits
+from kernelgate.errors import KernelgateError
+from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.building import Build
+from kernelgate_runner.adapters.ctest import file_api, googletest
+from kernelgate_runner.adapters.ctest.batches import batch_folder, execute
+from kernelgate_runner.adapters.ctest.file_api import Target
+from kernelgate_runner.adapters.ctest.listing import CTest, parse_listing
+from kernelgate_runner.adapters.excerpts import clipped, first_build_error
+from kernelgate_runner.adapters.reports import check_count, read_report
+from kernelgate_runner.contained import read_inside
+from kernelgate_runner.process import Finished
+
+_NEEDED_TO_START = ("WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION")
+
+
+class Project:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._build = Build(workspace)
+        self.folder = workspace.checkout.root / str(workspace.suite.build_dir)
+        self.targets: Sequence[Target] = ()
+        """Known once tests were asked for. Empty when CMake does not tell."""
+        self._configured = False
+        self._built: list[CTest] | None = None
+
+    async def configured_tests(self) -> list[CTest]:
+        """Good for listing. It builds only where the list depends on the build."""
+        if self._built is None and self._workspace.suite.configure:
+            await self._configure()
+            if self.targets and not any(target.googletest for target in self.targets):
+                tests = await self._show()
+                # A test without a backtrace comes from a file that the build writes.
+                if tests and all(test.backtrace for test in tests):
+                    return tests
+        return await self.built_tests()
+
+    async def built_tests(self) -> list[CTest]:
+        if self._built is None:
+            await self._configure()
+            await self._build.build()
+            self.targets = self._read_targets() or await self._ask_again()
+            tests = await self._with_cases(await self._show())
+            if not tests:
+                raise SuiteError(f"CTest finds no test in {self._workspace.suite.build_dir}")
+            check_count(len(tests))
+            self._built = tests
+        return self._built
+
+    async def _configure(self) -> None:
+        if self._workspace.suite.configure and not self._configured:
+            await self._query()
+            await self._build.configure()
+            self._configured = True
+            self.targets = self._read_targets() or await self._ask_again()
+
+    async def _shell(self, script: str, *args: str | Path) -> Finished:
+        checkout, suite = self._workspace.checkout, self._workspace.suite
+        argv = ["sh", "-c", script, "sh", *map(str, args)]
+        return await checkout.launcher.run(
+            argv, cwd=checkout.root, env=self._workspace.env, timeout=suite.build_timeout
+        )
+
+    async def _query(self) -> None:
+        """Written by the job, since the folder is the job's and may be a link to anywhere."""
+        await self._shell('mkdir -p "${1%/*}" && touch "$1"', self.folder / file_api.QUERY)
+
+    async def _ask_again(self) -> Sequence[Target]:
+        """For a folder that was generated without the query."""
+        if not (self.folder / "CMakeCache.txt").exists():
+            return ()
+        await self._query()
+        await self._shell('exec cmake "$1"', self.folder)
+        return self._read_targets()
+
+    def _read_targets(self) -> Sequence[Target]:
+        replies = self.folder / file_api.REPLIES
+
+        def read(name: str) -> bytes:
+            return read_inside(self._workspace.checkout.root, replies / name, limits.REPORT_BYTES)
+
+        try:
+            return file_api.read_targets(max(path.name for path in replies.glob("index-*.json")), read)
+        except (ValueError, KernelgateError):
+            return ()
+
+    async def _show(self) -> list[CTest]:
+        with batch_folder(self._workspace) as folder:
+            script = 'out=$1; cd "$2" || exit; shift 2; exec ctest "$@" --show-only=json-v1 >"$out"'
+            done = await self._shell(script, folder / "tests.json", self.folder, *self._workspace.suite.args)
+            log = clipped(done.output)
+            if done.exit_code:
+                raise SuiteError(f"CTest could not list the tests: {first_build_error(log)}", log)
+            content = read_report(self._workspace.checkout.scratch, folder / "tests.json", log)
+        try:
+            tests = parse_listing(content)
+        except (ValueError, IndexError):
+            raise SuiteError(f"CTest finds no test in {self._workspace.suite.build_dir}", log) from None
+        check_count(len(tests))
+        return tests
+
+    async def _with_cases(self, tests: Sequence[CTest]) -> list[CTest]:
+        binaries = {path for target in self.targets if target.googletest for path in target.artifacts}
+        listings = {
+            test: (googletest.listing_command(test), *(test[name] for name in _NEEDED_TO_START))
+            for test in tests
+            if test.command and test.command[0] in binaries
+        }
+        cases = await self._list_cases(list(dict.fromkeys(listings.values())))
+        return [
+            part
+            for test in tests
+            for part in (googletest.expand(test, cases[listings[test]]) if test in listings else [test])
+        ]
+
+    async def _list_cases(
+        self, listings: Sequence[tuple[tuple[str, ...], ...]]
+    ) -> dict[tuple[tuple[str, ...], ...], googletest.Cases]:
+        """A binary that cannot list has no cases: it stays one test, and running it shows what is wrong."""
+        cases: dict[tuple[tuple[str, ...], ...], googletest.Cases] = {listing: {} for listing in listings}
+        if not listings:
+            return cases
+        with batch_folder(self._workspace) as folder:
+            steps = [
+                CTest(
+                    id="",
+                    name="",
+                    command=(*command, f"--gtest_output=json:{folder}/{number}.json"),
+                    properties=dict(zip(_NEEDED_TO_START, settings, strict=True)),
+                )
+                for number, (command, *settings) in enumerate(listings)
+            ]
+            await execute(self._workspace, folder, steps, [{}] * len(steps))
+            for number, listing in enumerate(listings):
+                with suppress(SuiteError, ValueError):
+                    content = read_report(self._workspace.checkout.scratch, folder / f"{number}.json")
+                    cases[listing] = googletest.parse_cases(content)
+        return cases

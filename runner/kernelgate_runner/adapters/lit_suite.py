@@ -1,0 +1,140 @@
+"""lit suites. A test's id is its file's path from the repository root."""
+
+import re
+import signal
+from collections import defaultdict, deque
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+
+from kernelgate.results import ListedTest, Result, Status
+from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.building import Build
+from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
+from kernelgate_runner.adapters.lit_session import Discovered, LitSession, Outcome, lit_session
+from kernelgate_runner.adapters.reports import in_repository, worst
+from kernelgate_runner.adapters.simulator import SimulatorLog
+
+_STATUSES = {
+    "PASS": Status.PASSED,
+    "FLAKYPASS": Status.PASSED,
+    "XFAIL": Status.EXPECTED_FAILURE,
+    "XPASS": Status.UNEXPECTED_PASS,
+    "TIMEOUT": Status.TIMED_OUT,
+    "UNSUPPORTED": Status.SKIPPED,
+    "EXCLUDED": Status.SKIPPED,
+}
+_SHELL_CRASHES = {
+    128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
+}
+_GRACE_SECONDS = 30
+_Running = dict[int, tuple[str, SimulatorLog]]
+_FRAMING = re.compile(r"^(?:Exit Code: .*|Command Output .*|--|# [.`]---.*|# note: .*)$|^# (?:\| ?)?", re.M)
+
+
+class LitAdapter(Adapter):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._build = Build(workspace)
+
+    async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
+        suite = self.workspace.suite
+        await (self._build.configure() if suite.configure else self._build.build())
+        try:
+            return await self._list()
+        except SuiteError:
+            if not (suite.configure and suite.build):
+                raise
+        await self._build.build()  # Many a lit config calls tools that the build makes.
+        return await self._list()
+
+    async def _list(self) -> list[ListedTest]:
+        async with lit_session(self.workspace) as session:
+            found = session.discovery.tests
+            return [_listing(id, [found[i] for i in same]) for id, same in self._indexes(session).items()]
+
+    def _indexes(self, session: LitSession) -> dict[str, list[int]]:
+        """One file is several of lit's tests when several site configs share a source folder."""
+        indexes = defaultdict(list)
+        for index, test in enumerate(session.discovery.tests):
+            indexes[in_repository(self.workspace.checkout.root, test.path) or test.path].append(index)
+        return indexes
+
+    async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
+        await self._build.build()
+        waiting = deque(dict.fromkeys(test.id for test in tests))
+        while waiting:  # Again only when a test took lit down with it.
+            running: _Running = {}
+            try:
+                async with (
+                    lit_session(self.workspace) as session,
+                    aclosing(self._serve(session, waiting, running)) as results,
+                ):
+                    async for result in results:
+                        yield result
+            finally:
+                for _, simulator in running.values():
+                    simulator.close()
+            status = Status.TIMED_OUT if session.hung else Status.CRASHED
+            for id, _ in running.values():
+                yield Result(id=id, status=status, message="lit stopped while running it", log=session.log)
+
+    async def _serve(
+        self, session: LitSession, waiting: deque[str], running: _Running
+    ) -> AsyncGenerator[Result, None]:
+        indexes, found = self._indexes(session), session.discovery
+        parts: dict[str, list[Result]] = {}
+
+        def start(id: str) -> None:
+            index, simulator = indexes[id][len(parts[id])], (SimulatorLog(self.workspace))
+            running[index] = (id, simulator)
+            session.start(index, simulator.env)
+
+        while waiting or running:
+            while waiting and len(running) < found.workers:
+                if (id := waiting.popleft()) in indexes:
+                    parts[id] = []
+                    start(id)
+                else:
+                    yield Result(id=id, status=Status.NOT_RUN, message="lit does not find this test")
+            if not running:
+                return
+            seconds = (found.timeout or self.workspace.suite.build_timeout) + _GRACE_SECONDS
+            outcome = await session.receive(Outcome, seconds)
+            if outcome is None or outcome.index not in running:
+                return
+            id, simulator = running.pop(outcome.index)
+            with simulator:
+                result = _result(id, outcome, found.tests[outcome.index])
+                parts[id].append(simulator.judge(result, _FRAMING.sub("", outcome.output)))
+            if len(parts[id]) < len(indexes[id]) and not parts[id][-1].status.is_failure:
+                start(id)
+            else:
+                yield worst(parts.pop(id))
+
+
+def _listing(id: str, same: Sequence[Discovered]) -> ListedTest:
+    path = None if id.startswith("/") else id
+    if all(test.off for test in same):
+        return ListedTest(id=id, path=path, off=Status(str(same[0].off)), reason=same[0].reason)
+    return ListedTest(id=id, path=path)
+
+
+def _result(id: str, outcome: Outcome, listed: Discovered) -> Result:
+    status = _STATUSES.get(outcome.code, Status.FAILED if outcome.failure else Status.NOT_RUN)
+    exit_code = int(found[1]) if (found := re.match(r"Exit Code: (-?\d{1,9})\n", outcome.output)) else 0
+    # Every command before the last one succeeded.
+    last_command = outcome.output.rpartition("# executed command: ")[2]
+    message = failure_lines(_FRAMING.sub("", last_command).replace("error: command failed", "failed"))
+    if status is Status.FAILED and (exit_code < 0 or exit_code in _SHELL_CRASHES):
+        status = Status.CRASHED
+        message = f"It {ending(exit_code if exit_code < 0 else 128 - exit_code)}\n{message}"
+    elif status is Status.PASSED:
+        message = "It passed only on a retry" if outcome.code == "FLAKYPASS" else ""
+    elif status is Status.UNEXPECTED_PASS:
+        message = f"It passed despite {listed.reason or 'XFAIL'}"
+    elif status is Status.TIMED_OUT:
+        message = f"It was stopped after {outcome.seconds:.0f} s"
+    elif status.is_off:
+        message = listed.reason or message
+    log = "" if status is Status.PASSED else clipped(outcome.output)
+    return Result(id=id, status=status, seconds=outcome.seconds, message=message, log=log)

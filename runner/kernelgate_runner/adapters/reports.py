@@ -1,0 +1,48 @@
+"""What the adapters share in reading a tool's word on its tests."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from kernelgate import limits
+from kernelgate.errors import KernelgateError
+from kernelgate.results import Result, Status
+from kernelgate_runner.adapters.base import SuiteError
+from kernelgate_runner.contained import read_inside
+
+_WORST_FIRST = (
+    Status.CRASHED,
+    Status.TIMED_OUT,
+    Status.FAILED,
+    Status.UNEXPECTED_PASS,
+    Status.NOT_RUN,
+    Status.EXPECTED_FAILURE,
+    Status.PASSED,
+    Status.DISABLED,
+    Status.SKIPPED,
+)
+
+
+def worst(results: Iterable[Result]) -> Result:
+    """The one result of several tests that share an id. One that was skipped does not hide one that ran."""
+    return min(results, key=lambda result: _WORST_FIRST.index(result.status))
+
+
+def read_report(folder: Path, path: Path, log: str = "") -> bytes:
+    try:
+        return read_inside(folder, path, limits.REPORT_BYTES)
+    except KernelgateError as error:
+        raise SuiteError(f"The report {error}", log) from None
+
+
+def check_count(count: int) -> None:
+    if count > limits.TESTS_PER_JOB:
+        raise SuiteError(f"The suite has more than {limits.TESTS_PER_JOB:,} tests; split it into several")
+
+
+def in_repository(root: Path, path: str) -> str | None:
+    """`path` from the repository root, or None when it lies outside."""
+    normal = Path(os.path.normpath(root / path))
+    return next(
+        (str(normal.relative_to(r)) for r in (root, root.resolve()) if normal.is_relative_to(r)), None
+    )
