@@ -1,0 +1,46 @@
+"""`kernelgate disabled`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kernelgate_cli.options import Base, ConfigFile, Folder, Head, Json
+
+_AGE_SECONDS = 3.0
+_AGE_SECONDS_FOR_SCRIPTS = 0.1
+
+
+def command(
+    head: Head = None,
+    base: Base = None,
+    repo: Annotated[
+        str | None, typer.Option(metavar="OWNER/NAME", help="What a bare #12 refers to. Default: origin.")
+    ] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Do not ask GitHub.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if all of some marker's blockers are cleared.")
+    ] = False,
+    folder: Folder = Path(),
+    config: ConfigFile = None,
+    as_json: Json = False,
+) -> None:
+    """List disabled tests by blocker: all, or with --base those that the change disables and re-enables.
+
+    GITHUB_TOKEN is used if it is set.
+    """
+    from kernelgate_cli.disabled import github, listing_output
+    from kernelgate_cli.disabled.listing import list_markers
+    from kernelgate_cli.source import open_source
+
+    with open_source(folder, head=head, base=base, config_file=config) as source:
+        listing = list_markers(
+            source,
+            github.scan_settings(source, repo),
+            ask_github=not offline,
+            ask_drivers=check or not offline,
+            age_seconds=_AGE_SECONDS_FOR_SCRIPTS if as_json else _AGE_SECONDS,
+        )
+    typer.echo(listing_output.as_json(listing) if as_json else listing_output.as_text(listing))
+    if check and any(row.cleared for row in listing.rows):
+        raise typer.Exit(1)

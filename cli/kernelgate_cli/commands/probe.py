@@ -1,0 +1,54 @@
+"""`kernelgate probe`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kernelgate import limits
+from kernelgate_cli.options import ConfigFile, Folder, Json
+
+if TYPE_CHECKING:
+    from kernelgate.jobs import Cell
+    from kernelgate.results import ProbeResult
+
+
+def command(
+    runs: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=limits.REPEATS, help="Default: the config's, or 10."),
+    ] = None,
+    device: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A configured name, a feature or a device's id.")
+    ] = None,
+    runner_config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A runner's config, for the devices it declares.")
+    ] = None,
+    folder: Folder = Path(),
+    config: ConfigFile = None,
+    as_json: Json = False,
+) -> None:
+    """Run the disabled tests in a scratch copy, and print a patch for those that pass.
+
+    A test that still fails is no error. Exits 1 when a suite could not be run at all.
+    """
+    from kernelgate_cli.disabled import probes_output
+    from kernelgate_cli.disabled.probes import probe_here
+    from kernelgate_cli.source import open_source
+    from kernelgate_runner import devices, settings
+
+    def progress(cell: "Cell", result: "ProbeResult") -> None:
+        if result.applies and sys.stderr.isatty():
+            typer.echo(probes_output.progress_line(cell, result), err=True)
+
+    with open_source(folder, config_file=config) as source:
+        runs = runs or source.config.disabled.probe_runs
+        findings = probe_here(
+            source, devices.find_devices(settings.load(runner_config)), device, runs, progress
+        )
+    if as_json:
+        typer.echo(probes_output.as_json(findings))
+    else:
+        typer.echo(probes_output.as_text(findings, on_terminal=sys.stdout.isatty()).encode(), nl=False)
+    raise typer.Exit(1 if findings.problems else 0)

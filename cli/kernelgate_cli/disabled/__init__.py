@@ -1,0 +1,1 @@
+"""What the `disabled` and `probe` commands gather and print."""

@@ -1,0 +1,84 @@
+"""When markers were written, as far as the history at hand can tell in the time allowed."""
+
+import os
+import re
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime
+
+from kernelgate.errors import GitError
+from kernelgate.git import Repository
+from kernelgate.markers.model import Marker
+from kernelgate.trees import Tree
+
+Place = tuple[str, int]
+
+_ALWAYS_BLAMED = 8
+_BLAME_SECONDS = 10
+_SHORT_HISTORY = 200
+_ENV = {
+    "GIT_NO_LAZY_FETCH": "1",  # In a partial clone, blame would download old versions one by one.
+    "GIT_ALLOW_PROTOCOL": "",
+    **{f"GIT_{role}_{part}": "kernelgate" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
+}
+_BLAMED_LINE = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:.*\n)*?author-time (-?\d+)$", re.M)
+
+
+def written_on(tree: Tree, markers: Iterable[Marker], seconds: float) -> dict[Place, date]:
+    """Left out: lines not committed yet, cut off by a shallow clone, or for which there was no time."""
+    lines: dict[str, set[int]] = {}
+    for marker in markers:
+        lines.setdefault(marker.path, set()).add(marker.line)
+    found: dict[Place, date] = {}
+    if lines:
+        with suppress(GitError):  # There may be no commit yet.
+            found = _dates(
+                replace(tree.repository, env={**tree.repository.env, **_ENV}), tree, lines, seconds
+            )
+    return found
+
+
+def _dates(git: Repository, tree: Tree, lines: dict[str, set[int]], seconds: float) -> dict[Place, date]:
+    shallow = git.path / git.line("rev-parse", "--git-path", "shallow")
+    undatable = set(shallow.read_text().split()) if shallow.exists() else set()
+    commit = tree.revision
+    if git.line("cat-file", "-t", commit) == "tree":  # A snapshot of the work tree, with objects of its own.
+        commit = git.line("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Work tree", commit)
+        undatable.add(commit)
+
+    # Files that are as the oldest commit has them need no blame: all of them, in a clone of depth 1.
+    found: dict[Place, date] = {}
+    history = git.line("rev-list", "--first-parent", f"-{_SHORT_HISTORY}", "--format=%H %at %P", commit)
+    oldest, written, *parents = history.rpartition("\n")[2].split()
+    if not parents:
+        changed = set(
+            os.fsdecode(git.run("diff-tree", "-r", "-z", "--name-only", oldest, commit)).split("\0")
+        )
+        if oldest not in undatable:
+            day = _day(written)
+            found = {(path, line): day for path in lines.keys() - changed for line in lines[path]}
+        lines = {path: wanted for path, wanted in lines.items() if path in changed}
+
+    deadline = time.monotonic() + seconds
+
+    def blame(index: int, path: str) -> dict[Place, date]:
+        left = _BLAME_SECONDS if index < _ALWAYS_BLAMED else deadline - time.monotonic()
+        if left > 0:
+            ranges = (f"-L{line},{line}" for line in lines[path])
+            with suppress(GitError):
+                rows = git.run("blame", "-w", "--line-porcelain", *ranges, commit, "--", path, timeout=left)
+                blamed = _BLAMED_LINE.findall(rows)
+                return {(path, int(n)): _day(at) for sha, n, at in blamed if sha.decode() not in undatable}
+        return {}
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for dates in pool.map(blame, range(len(lines)), lines):
+            found |= dates
+    return found
+
+
+def _day(timestamp: str | bytes) -> date:
+    return datetime.fromtimestamp(int(timestamp), UTC).date()

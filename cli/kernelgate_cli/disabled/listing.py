@@ -1,0 +1,73 @@
+"""A repository's markers, each with its blockers' states and its age."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+
+from kernelgate.blockers.judge import Facts, is_cleared, judge, references_of
+from kernelgate.blockers.parse import DriverVersion, parse_blocker
+from kernelgate.blockers.state import BlockerStatus
+from kernelgate.markers.changes import marker_changes
+from kernelgate.markers.model import Kind, LeftOut, Marker
+from kernelgate.markers.scan import ScanSettings, scan
+from kernelgate_cli.disabled import github
+from kernelgate_cli.disabled.ages import written_on
+from kernelgate_cli.source import Source
+
+
+class Row(NamedTuple):
+    marker: Marker
+    change: str | None
+    statuses: tuple[BlockerStatus, ...]
+    since: date | None
+
+    @property
+    def cleared(self) -> bool:
+        return self.change != "removed" and is_cleared(self.marker, self.statuses)
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[Row]
+    left_out: tuple[LeftOut, ...]
+    today: date
+    of_change: bool
+
+
+def list_markers(
+    source: Source, settings: ScanSettings, *, ask_github: bool, ask_drivers: bool, age_seconds: float
+) -> Listing:
+    found: list[tuple[Marker, str | None]]
+    if change := source.change:
+        found = [(changed.marker, changed.change) for changed in marker_changes(change, settings)]
+        scanned = scan(change.head, settings, change.paths)
+    else:
+        scanned = scan(source.head, settings)
+        found = [(marker, None) for marker in scanned.markers]
+    disables = [(marker, how) for marker, how in found if marker.kind is Kind.DISABLED]
+    ages = written_on(source.head, (marker for marker, how in disables if how != "removed"), age_seconds)
+    removed = (marker for marker, how in disables if how == "removed")
+    old_ages = written_on(change.base, removed, age_seconds) if change else {}
+    facts = _facts(source, [marker for marker, _ in disables], ask_github, ask_drivers)
+    rows = [
+        Row(m, how, judge(m, facts), (old_ages if how == "removed" else ages).get((m.path, m.line)))
+        if m.kind is Kind.DISABLED
+        else Row(m, how, (), None)
+        for m, how in found
+    ]
+    return Listing(rows, scanned.left_out, facts.today, of_change=change is not None)
+
+
+def _facts(source: Source, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool) -> Facts:
+    today = datetime.now(UTC).date()
+    references = github.look_up(references_of(markers)) if ask_github else {}
+    blockers = (parse_blocker(text) for marker in markers for text in marker.blockers)
+    if not (ask_drivers and any(isinstance(blocker, DriverVersion) for blocker in blockers)):
+        return Facts(today, references)
+    from kernelgate_runner import devices, settings  # Slow to import.
+
+    suites = source.optional_config.suites.values() if source.optional_config else ()
+    variants = [variant.features for suite in suites for variant in suite.variants.values()]
+    here = [local.device for local in devices.find_devices(settings.load(None))]
+    return Facts(today, references, here, variants)
