@@ -10,7 +10,7 @@ from typing import Any
 
 from kernelgate.errors import KernelgateError
 from kernelgate.protocol import Ending, Hello, Lease, LeaseRequest
-from kernelgate_runner.client import Client, connect
+from kernelgate_runner.client import Client, UnreadableAnswerError, connect
 from kernelgate_runner.devices import chosen_devices
 from kernelgate_runner.lease import LeaseRun
 from kernelgate_runner.racing import running, unless
@@ -129,7 +129,14 @@ class _Agent:
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_SICK_PAUSE)
         await station.refresh()
-        return await self._ask(station, self._poll_seconds)
+        try:
+            return await self._ask(station, self._poll_seconds)
+        except (
+            UnreadableAnswerError
+        ) as error:  # One odd job must not stop the others. Asking again gives it up.
+            _log.error("%s", error)
+            await asyncio.sleep(_PAUSE_SECONDS)
+            return None
 
     async def _treat(self, station: Station) -> str | None:
         async with station.turn():

@@ -20,7 +20,12 @@ from kernelgate_runner.workdir import folder_name, locked, remove_tree
 
 _FETCH_SECONDS = 3600
 _SUBMODULES = 200
-_ALWAYS = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "gc.autoDetach": "false"}
+_ALWAYS = {
+    "checkout.workers": "0",
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "gc.autoDetach": "false",
+}
 # The operator's own config could name filters, which a commit's .gitattributes would then run.
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -104,7 +109,7 @@ class Mirror:
                 await self._mend()
                 await self._copy(sha, root)
         (root / ".git/shallow").write_text(f"{sha}\n")
-        await _git(root, "-c", "checkout.workers=0", "checkout", "-q", "--detach", sha)
+        await _git(root, "checkout", "-q", "--detach", sha)
         if (root / ".git/HEAD").read_text().strip() != sha:
             raise GitError(f"{sha} is not a commit")
 

@@ -44,6 +44,10 @@ class BotError(KernelgateError):
         return self.status in _ADVICE
 
 
+class UnreadableAnswerError(BotError):
+    """The bot is newer than this runner, or is not the bot."""
+
+
 def bot_url(url: str | None) -> str:
     if not url:
         raise KernelgateError(
@@ -142,7 +146,7 @@ class Client:
         except ValidationError as error:
             first = error.errors()[0]  # The whole error quotes its input, and a lease holds a token.
             where = ".".join(map(str, (model.__name__, *first["loc"])))
-            raise BotError(
+            raise UnreadableAnswerError(
                 f"cannot read the answer of {self.url} ({where}: {first['msg']}); "
                 "check the address, and that this runner is as new as the bot"
             ) from None

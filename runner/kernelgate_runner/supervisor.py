@@ -16,7 +16,7 @@ import sys
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _LINUX = sys.platform == "linux"
-_COUNT_SECONDS = 0.25
+_COUNT_SECONDS = 0.5
 _FATAL = (*range(1, 16), signal.SIGXCPU, signal.SIGXFSZ, signal.SIGSYS)
 
 
