@@ -46,6 +46,7 @@ def _same_case(test: str, listed: str) -> bool:
     listed_suite, _, listed_case = listed.replace("DISABLED_", "").partition(".")
     parts = listed_suite.split("/")
     in_suite = suite == parts[-1] or (len(parts) > 1 and suite == parts[-2] and parts[-1].isdigit())
+    in_suite = in_suite or suite == listed_suite
     return bool(dot and listed_case) and in_suite and case in ("*", re.split(r"[/< ]", listed_case)[0])
 
 

@@ -82,9 +82,9 @@ class Module:
             }
         )
         try:
-            self.body = _parse(_FUNCTION.sub(self._hollowed, source.text))
+            self.body = parse(_FUNCTION.sub(self._hollowed, source.text))
         except UnreadableError:
-            self.body = _parse(source.text)
+            self.body = parse(source.text)
 
     def _hollowed(self, function: re.Match[str]) -> str:
         """Parsing is most of a scan's time, so a function with no keyword shrinks to `pass`."""
@@ -202,7 +202,7 @@ class Module:
         return (self.source.edit(comma_at, end),)
 
 
-def _parse(text: str) -> list[ast.stmt]:
+def parse(text: str) -> list[ast.stmt]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text).body

@@ -50,13 +50,7 @@ class _Reader:
     settings: ScanSettings
 
     def __call__(self, path: str, content: bytes) -> Scan:
-        has = content.__contains__
-        has_macro = any(has(macro.encode()) for macro in self.settings.macros)
-        forms = [
-            form
-            for form in _forms(path, self.settings)
-            if any(map(has, form.keywords)) or (has_macro and form.takes_macros)
-        ]
+        forms = [form for form in _forms(path, self.settings) if form.may_be_in(content, self.settings)]
         if content.startswith((b"\xff\xfe", b"\xfe\xff")):
             return Scan((), (LeftOut(path, "saved as UTF-16; save it as UTF-8"),))
         if not forms:

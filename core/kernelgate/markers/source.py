@@ -38,6 +38,10 @@ def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
+def in_order(*edits: Edit) -> tuple[Edit, ...]:
+    return tuple(sorted(edits, key=lambda edit: edit.start))
+
+
 def is_test_path(path: str) -> bool:
     return _TEST_PATH.search(path) is not None
 

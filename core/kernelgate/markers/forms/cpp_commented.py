@@ -1,0 +1,101 @@
+"""A C++ test, assertion or row of parameters that was commented out."""
+
+import re
+from collections.abc import Iterator
+
+from kernelgate.markers.commented_code import Commented, balanced, explanation, restored, stands_alone
+from kernelgate.markers.cpp_syntax import (
+    ASSERTION,
+    TEST_MACRO,
+    Code,
+    Subject,
+    code_of,
+    holds_tests,
+    test_name,
+)
+from kernelgate.markers.form import C_FAMILY, Form
+from kernelgate.markers.kinds import judge, reports_fault
+from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.source import Source
+
+_START = (
+    rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>(?:[\w:]{{1,40}})?\{{.*\}},))"
+)
+_LINE = re.compile(f"//{_START}")
+_IN_BLOCK = re.compile(
+    rf"^(?:/\*)?[ \t]*+({TEST_MACRO}|{ASSERTION}) ?\(([^;{{]{{0,400}})\)\s*([;{{])", re.MULTILINE
+)
+
+
+def _find(source: Source) -> Iterator[Marker]:
+    if not holds_tests(source):
+        return
+    code = code_of(source)
+    covered = 0
+    for start, end in code.comments:
+        line = source.line_at(start)
+        if line <= covered or source.text[source.offset(line) : start].strip():
+            continue
+        if source.text.startswith("/*", start):
+            yield from _block(code, start, end)
+        elif (match := _LINE.match(source.text, start)) and (found := _whole(code, match, line)):
+            covered = found.end_line
+            yield _marker(code, match, found)
+
+
+def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:
+    source = code.source
+    inside = next(code.blocks(match.start()), None) is not None
+    if match["test"]:
+        return balanced(source, line, "//", ("}",) if not inside else ("}", ";"))
+    if match["check"]:
+        return balanced(source, line, "//", (");",)) if inside else None
+    in_list = inside and code.bare[code.before(match.start()) - 1] in ",{"
+    # A row that holds only names is a legend for the rows below it.
+    has_values = re.search(r'(?<!\w)\d|"', match["row"]) or reports_fault(
+        explanation(source, line, "//").text, source
+    )
+    return balanced(source, line, "//", (",",)) if in_list and has_values else None
+
+
+def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
+    source = code.source
+    above = explanation(source, found.line, "//")
+    said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('//')[2]}"
+    is_test = bool(match["test"]) and found.code.rstrip().endswith("}")
+    name = test_name(found.code.partition("(")[2].partition("{")[0])
+    safe = is_test or match["row"] or stands_alone(source, found, "//")
+    return code.marker(
+        f"cpp-commented-{'test' if is_test else 'case' if match['row'] else 'assertion'}",
+        (match.start(), source.offset(found.end_line + 1)),
+        Subject(name, Scope.TEST) if is_test else code.subject(match.start()),
+        judge(source, Kind.DISABLED, said=said, certain=True),
+        removal=restored(source, found, "//", above) if safe else (),
+        part="" if is_test else found.code,
+    )
+
+
+def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
+    source, text = code.source, code.source.text[start:end]
+    found = list(_IN_BLOCK.finditer(text))
+    if not found or text.startswith(("/**", "/*!")):
+        return
+    tests = [match for match in found if match[3] == "{" and re.fullmatch(TEST_MACRO, match[1])]
+    inside = next(code.blocks(start), None) is not None
+    said = f"{code.comment_above(start).text}\n{text[2 : found[0].start()]}"
+    for match in tests or (found if inside else ()):
+        yield code.marker(
+            "cpp-commented-test" if tests else "cpp-commented-assertion",
+            (start + match.start(1), start + match.end(2)),
+            Subject(test_name(match[2]), Scope.TEST) if tests else code.subject(start),
+            judge(source, Kind.DISABLED, said=said, certain=True),
+            part="" if tests else text[match.start(1) : match.end()],
+        )
+
+
+FORM = Form(
+    _find,
+    C_FAMILY,
+    (),
+    re.compile(rf"/(?:/{_START}|\*(?:[^*]|\*(?!/)){{0,600}}?(?:TEST|ASSERT|EXPECT|assert|CHECK))".encode()),
+)

@@ -1,0 +1,43 @@
+"""A test that prints that it is skipped, and returns."""
+
+import re
+from collections.abc import Iterator
+
+from kernelgate.markers.cpp_exits import read_exit, statement_end
+from kernelgate.markers.cpp_syntax import code_of, holds_tests, strings_in
+from kernelgate.markers.form import C_FAMILY, Form
+from kernelgate.markers.kinds import judge
+from kernelgate.markers.model import Kind, Marker
+from kernelgate.markers.source import Source
+
+_PRINT = re.compile(r"(?:std::)?\b(?:cout|cerr)\s*<<|\b(?:f?printf|puts)\s*\(")
+_SAYS_SO = re.compile(r"\bskip|\bdisabled\b", re.IGNORECASE)
+_LEAVES = re.compile(
+    r"\s*(?:return(?:\s+(?:0|77|EXIT_SUCCESS|true))?|exit\s*\(\s*(?:0|77|EXIT_SUCCESS)\s*\))\s*;"
+)
+
+
+def _find(source: Source) -> Iterator[Marker]:
+    if not holds_tests(source):
+        return
+    code = code_of(source)
+    for match in _PRINT.finditer(code.bare):
+        start, end = match.start(), statement_end(code, match.start())
+        leaves = _LEAVES.match(code.bare, end)
+        if not leaves or not _SAYS_SO.search(strings_in(source.text[start:end])):
+            continue
+        condition, said, nearby, removal = read_exit(code, start, leaves.end())
+        if any("WORKAROUND_" in branch.condition for branch in code.branches_around(start)):
+            continue
+        default = Kind.GUARD if condition else Kind.DISABLED
+        yield code.marker(
+            "cpp-early-return",
+            (start, leaves.end()),
+            code.subject(start),
+            judge(source, default, said=said, nearby=nearby, condition=condition),
+            condition=condition,
+            removal=removal,
+        )
+
+
+FORM = Form(_find, C_FAMILY, (), re.compile(rb'"[^"\n]{0,200}?(?:[Ss]kip|SKIP|[Dd]isabled)'))

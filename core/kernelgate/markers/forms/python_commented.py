@@ -1,0 +1,155 @@
+"""A Python test, assertion or parameter that was commented out."""
+
+import ast
+import re
+import textwrap
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from kernelgate.markers.commented_code import (
+    Commented,
+    balanced,
+    explanation,
+    restored,
+    stands_alone,
+    uncommented,
+)
+from kernelgate.markers.form import Form, suffixes
+from kernelgate.markers.kinds import judge, reports_fault
+from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.python_syntax import parse
+from kernelgate.markers.source import Source, UnreadableError, is_test_path, squeezed
+
+_START = (
+    r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}\.){0,3}assert\w+\()"
+    r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().*,[ \t]*(?:#.*)?\r?$))"
+)
+_LINE = re.compile(_START, re.MULTILINE)
+_LONG_STRING = re.compile(
+    r"""#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+)
+_HOLDER = re.compile(r"( *)(?:async )?(?:def|class) (\w+)")
+
+
+def _find(source: Source) -> Iterator[Marker]:
+    if not is_test_path(source.path):
+        return
+    holders = [(n, m) for n, line in enumerate(source.lines, 1) if (m := _HOLDER.match(line))]
+    covered = 0
+    for token in _LONG_STRING.finditer(source.text):
+        match = _LINE.match(source.text, token.start())
+        if not match or (line := source.line_at(match.start())) <= covered:
+            continue
+        if source.line(line).lstrip().startswith("#") and (found := _whole(source, match, line)):
+            covered = found.end_line
+            if marker := _marker(source, match, found, holders):
+                yield marker
+
+
+def _whole(source: Source, match: re.Match[str], line: int) -> Commented | None:
+    if match["test"]:
+        return _function(source, line)
+    found = balanced(source, line, "#")
+    statement = _parsed(found.code) if found else None
+    if match["check"]:
+        # Prose can be valid Python too: "assert x is y".
+        return found if statement and re.search(r"[=<>(.\[]", found.code if found else "") else None
+    return found if statement and isinstance(statement, ast.Expr) else None
+
+
+def _function(source: Source, line: int) -> Commented:
+    head = uncommented(source, line, "#") or ""
+    indent = " " * (len(head) - len(head.lstrip()) + 1)
+    first = last = line
+    while (uncommented(source, first - 1, "#") or "").lstrip().startswith("@"):
+        first -= 1
+    for number in range(line + 1, len(source.lines) + 1):
+        row = uncommented(source, number, "#")
+        if row and row.strip() and (row.startswith(indent) or row.lstrip().startswith(")")):
+            last = number
+        elif (source.line(number) if row is None else row).strip():
+            break
+    return Commented(
+        first, last, "\n".join(uncommented(source, n, "#") or "" for n in range(first, last + 1))
+    )
+
+
+def _marker(
+    source: Source, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
+) -> Marker | None:
+    above = explanation(source, found.line, "#")
+    said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('#')[2]}"
+    indent = len(source.line(found.line)) - len(source.line(found.line).lstrip())
+    index = bisect_left(holders, found.line, key=lambda holder: holder[0])
+    in_decorator = bool(match["row"]) and _in_decorator(source, found.line)
+    if in_decorator and index < len(holders):
+        index, indent = index + 1, len(holders[index][1][1]) + 1
+    names = _names_around(holders[max(0, index - 500) : index], indent)
+    if match["test"]:
+        names.append(match["test"])
+    elif not (in_decorator or reports_fault(said, source) if match["row"] else names):
+        return None
+    kind, blockers, reason = judge(source, Kind.DISABLED, said=said, certain=True)
+    safe = _fits(source, found) and (not match["check"] or stands_alone(source, found, "#"))
+    return Marker(
+        path=source.path,
+        line=found.line,
+        end_line=found.end_line,
+        test="::".join(names) or source.path,
+        kind=kind,
+        form=f"python-commented-{'test' if match['test'] else 'assertion' if match['check'] else 'case'}",
+        scope=Scope.TEST if match["test"] else Scope.CHECK,
+        blockers=blockers,
+        reason=reason,
+        removal=restored(source, found, "#", above) if safe else (),
+        subject="" if match["test"] else squeezed(found.code)[:200],
+    )
+
+
+def _names_around(holders: list[tuple[int, re.Match[str]]], indent: int) -> list[str]:
+    names: list[str] = []
+    for _, holder in reversed(holders):
+        if len(holder[1]) < indent:
+            # Whatever is defined inside a function is part of that function.
+            names = [holder[2], *(names if "class " in holder[0] else ())]
+            indent = len(holder[1])
+    return names
+
+
+def _in_decorator(source: Source, line: int) -> bool:
+    for number in range(line - 1, max(0, line - 200), -1):
+        text = source.line(number).lstrip()
+        if text.startswith(("@", "def ", "class ")):
+            return text.startswith("@")
+    return False
+
+
+def _fits(source: Source, found: Commented) -> bool:
+    """Whether the code is valid where it stands. Only the top-level block around it is parsed."""
+    first, last = found.line, found.end_line
+    while first > max(1, found.line - 1000) and not re.match(r"def |class |@|\w+ = ", source.line(first)):
+        first -= 1
+    while last < min(len(source.lines), found.end_line + 1000) and not re.match(
+        r"def |class ", source.line(last)
+    ):
+        last += 1
+    space = " ?" if found.code.startswith(" ") else ""
+    rows = [
+        re.sub(f"#{space}", "", source.line(number), count=1)
+        if found.line <= number <= found.end_line
+        else source.line(number)
+        for number in range(first, last + 1)
+    ]
+    if re.match(r"def |class ", source.line(last)):
+        rows[-1] = "def following(): pass"
+    return _parsed("\n".join(rows)) is not None
+
+
+def _parsed(code: str) -> ast.stmt | None:
+    try:
+        return next(iter(parse(textwrap.dedent(code))), None)
+    except UnreadableError:
+        return None
+
+
+FORM = Form(_find, suffixes("py"), (), re.compile(_START.encode(), re.MULTILINE))
