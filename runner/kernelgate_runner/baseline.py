@@ -1,5 +1,6 @@
 """Asking the merge base, on the job's own device, as little as the verdict needs."""
 
+import math
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -61,7 +62,8 @@ class Baseline:
     def statuses(self, test_id: str) -> Sequence[Status]:
         return self._reported.get(test_id, ())
 
-    async def run(self, tests: Sequence[ListedTest]) -> list[Result]:
+    async def run(self, tests: Sequence[ListedTest], seconds: float = math.inf) -> list[Result]:
+        """Stops once the tests have taken `seconds`."""
         results: list[Result] = []
         if tests and self._adapter and not self._broken:
             wanted = {test.id for test in tests}
@@ -72,6 +74,8 @@ class Baseline:
                         if result.status in (Status.CRASHED, Status.TIMED_OUT):
                             await check_health(self._site)
                         found.append(result)
+                        if (seconds := seconds - result.seconds) <= 0:
+                            break
                 # On a dead device everything fails on both sides, which would excuse every failure.
                 if any(result.status is Status.FAILED for result in found):
                     await check_health(self._site)
@@ -85,7 +89,7 @@ class Baseline:
         left = [test for test in tests if not self.statuses(test.id)]
         size, ran, seconds = _FIRST_BATCH, 0, 0.0
         while left and seconds < SAMPLE_SECONDS and (most is None or ran < most):
-            results = await self.run(left[:size])
+            results = await self.run(left[:size], SAMPLE_SECONDS - seconds)
             left = left[size:]
             really_ran = sum(result.status.ran for result in results)
             ran += really_ran

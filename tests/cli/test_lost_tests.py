@@ -63,10 +63,11 @@ def test_a_change_that_only_disables_and_deletes_passes_and_says_that_nothing_ra
     assert shifts(judgement) == {"t/a.test": "disabled", "t/conv/b.test": "removed"}
 
 
-def test_editing_a_test_that_stays_unsupported_does_not_pass(repo):
+def test_an_edited_or_new_test_that_is_unsupported_does_not_pass(repo):
     off = "UNSUPPORTED: true\nRUN: true\n"
     judgement = judged(repo, LIT | {"t/a.test": off}, {"t/a.test": off + "RUN: false\n"})
     assert (judgement.verdict, judgement.never_ran) == ("incomplete", ("t/a.test",))
+    assert judged(repo, {}, {"t/new.test": "REQUIRES: aspect-fp64\nRUN: true\n"}).verdict == "incomplete"
 
 
 @pytest.mark.parametrize(

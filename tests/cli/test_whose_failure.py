@@ -2,6 +2,7 @@
 
 from kernelgate.jobs import REENABLED_RUNS
 from tests.support.judged import CONFIG, PYTEST_SUITE, judged, lit_config, passing, shifts
+from tests.support.needs import need_program
 
 COUNTING = """\
 import pathlib
@@ -89,3 +90,24 @@ def test_a_changed_file_that_only_looks_like_a_test_widens_the_run(repo):
     )
     assert (judgement.verdict, judgement.never_ran) == ("pass", ("t/test_tools.py",))
     assert [outcome.result.id for outcome in judgement.outcomes] == ["t/test_a.py::test_a"]
+
+
+def test_the_build_traces_a_change_and_an_unlinked_file_runs_everything(repo):
+    need_program("cmake")
+    cmake = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\n" + "".join(
+        f"add_executable({name} src/{name}.c)\nadd_test(NAME {name} COMMAND {name})\n" for name in "ab"
+    )
+    commands = "configure: cmake -S . -B build, build: cmake --build build, build_dir: build"
+    files = {
+        CONFIG: f"suites: {{c: {{type: ctest, root: t, sources: [src], {commands}}}}}",
+        ".gitignore": "build\n",
+        "CMakeLists.txt": cmake,
+        "t/README": "Tests\n",
+        "src/a.c": '#include "a.h"\nint main(void) { return A; }\n',
+        "src/a.h": "#define A 0\n",
+        "src/b.c": "int main(void) { return 0; }\n",
+    }
+    traced = judged(repo, files, {"src/a.h": "#define A (0)\n"})
+    assert (traced.verdict, [outcome.result.id for outcome in traced.outcomes]) == ("pass", ["a"])
+    unlinked = judged(repo, {}, {"src/stray.c": "int stray;\n"})
+    assert (len(unlinked.outcomes), unlinked.unreached) == (2, ("src/stray.c",))

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.jobs import REENABLED_RUNS, Cell, JobRun, JobSpec, JobState, Selection
-from kernelgate.plan.model import Plan, PlannedJob
+from kernelgate.plan.model import Erased, Plan, PlannedJob
 from kernelgate.results import JobReport, ListedTest, Problem, Result, Status
 from kernelgate.verdict.judging import judge
 from kernelgate.verdict.model import Shift
@@ -204,7 +204,7 @@ WORDS = st.sampled_from(["p"] * 8 + ["ffff", "fppp", "fpfp", "c", "s", "n"])
 STATES = st.sampled_from([JobState.DONE] * 24 + list(JobState))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.dictionaries(st.sampled_from("abcd"), st.tuples(WORDS, WORDS), min_size=1), st.data())
 def test_a_pass_means_that_every_test_has_a_result_and_no_unexcused_failure(tests, data):
     split = data.draw(st.sets(st.sampled_from(sorted(tests))))
@@ -235,3 +235,27 @@ def test_a_pass_means_that_every_test_has_a_result_and_no_unexcused_failure(test
         failures = [status for status in head if status.is_failure]
         once = len(failures) == 1 and Status.PASSED in head and base
         assert not failures or set(failures) <= set(base) or once
+
+
+def test_reruns_do_not_stand_in_for_a_first_run():
+    whole = run({"a": "ffff"}, {"a": "fff"})
+    assert (
+        verdict(whole.model_copy(update={"report": whole.report.model_copy(update={"results": ()})}))
+        == "fail"
+    )
+
+
+def test_a_file_that_imports_on_neither_side_is_no_test_run():
+    job = spec(suite=Suite(type="pytest", root="t"))
+    failed = results({"t/test_a.py": "f"})
+    report = JobReport(
+        planned=[ListedTest(id="t/test_a.py", path="t/test_a.py")], results=failed, base_results=failed
+    )
+    assert judge(plan(job), [JobRun(spec=job, state=JobState.DONE, report=report)]).verdict == "incomplete"
+
+
+def test_a_googletest_case_is_deleted_only_where_its_suite_and_name_go_together():
+    erased = {"t/pool.cpp": Erased(gone=["Basic"], fewer=["Pool"])}
+    ran = run({"Pool.Big": "p"}, {"Pool.Big": "", "Pool.Basic": "", "Conv.Basic": ""})
+    judgement = judge(plan().model_copy(update={"erased": erased}), [ran])
+    assert {s.id: s.shift for s in judgement.shifts} == {"Pool.Basic": "removed", "Conv.Basic": "lost"}

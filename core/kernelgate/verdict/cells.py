@@ -9,6 +9,7 @@ from kernelgate.config.models import Suite
 from kernelgate.jobs import Cell, JobRun, JobSpec, JobState
 from kernelgate.results import ListedTest, Problem, Result, Status
 from kernelgate.verdict.blame import blame
+from kernelgate.verdict.diff import is_whole_file
 from kernelgate.verdict.model import Outcome
 
 _LEAST_FINISHED_FIRST = (
@@ -111,6 +112,16 @@ class CellRuns:
         return tests
 
     @cached_property
+    def really_ran(self) -> list[str]:
+        """A file that cannot be imported runs no test, even where the base excuses its failure."""
+        return [
+            test_id
+            for test_id, test in self.head.items()
+            if test.outcome.result.status.ran
+            and not (self.suite and is_whole_file(test.listed, self.suite.type))
+        ]
+
+    @cached_property
     def base(self) -> dict[str, AtBase]:
         """From finished jobs only: until the base has been run, a test that skips there would look lost."""
         tests: dict[str, AtBase] = {}
@@ -203,7 +214,7 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
             result=_deciding(test_id, results, needed if test_id in first else None),
             path=listed.path,
             line=listed.line,
-            blame=blame(head_runs, base_runs, every_run_counts=needed > 1),
+            blame=blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1),
             head_runs=head_runs,
             base_runs=base_runs,
         )

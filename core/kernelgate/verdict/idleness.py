@@ -18,9 +18,7 @@ class Idleness:
         for runs in cells:
             if runs.spec.suite is not None:
                 self._suites[runs.cell.suite].append(runs)
-                self._ran[runs.cell.suite].update(
-                    test_id for test_id, test in runs.head.items() if test.outcome.result.status.ran
-                )
+                self._ran[runs.cell.suite].update(runs.really_ran)
 
     @property
     def anything_ran(self) -> bool:
@@ -41,10 +39,10 @@ class Idleness:
             for glob in selection.globs
             if glob in self._unmatched(suite)
         )
-        if any(test.outcome.result.status.ran for test in runs.head.values()) or self._is_excused(runs):
+        if runs.really_ran or self._is_excused(runs):
             return
         if runs.head:
-            yield f"{runs.title} ran nothing: every test was skipped, disabled or expected to fail."
+            yield f"{runs.title} ran nothing: every test is skipped, disabled, expected to fail or unloadable."
         else:
             yield f"{runs.title} found no test to run."
 

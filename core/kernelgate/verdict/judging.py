@@ -31,7 +31,7 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
             own_gaps += idleness.gaps(cell)
         gaps += own_gaps
         # Until the other cells are in, one that ran nothing cannot be told to have passed.
-        undecided = cell.waived or not (finished or any(o.result.status.ran for o in outcomes))
+        undecided = cell.waived or not (finished or cell.really_ran)
         verdicts.append(
             CellVerdict(
                 cell=cell.cell,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kernelgate.config.models import ANY_DEVICE, SuiteType
 from kernelgate.jobs import Cell
-from kernelgate.markers.model import Scope
+from kernelgate.markers.model import Kind, Scope
 from kernelgate.plan.model import Plan
 from kernelgate.results import ListedTest
 from kernelgate.verdict.cells import AtBase, AtHead, CellRuns
@@ -38,6 +38,7 @@ class _Comparison:
         affected = plan.affected.suites.get(runs.cell.suite)
         self.config_changed = affected is None or affected.config_changed
         tests = [test.listed for side in (runs.head, runs.base) for test in side.values()]
+        self._ran_files = {test.listed.path for test in runs.base.values() if test.ran}
         changes = [(changed.change, changed.marker) for changed in plan.marker_changes]
         # Switching off a folder is how tests get lost, and a marker on one check leaves its test running.
         narrow = (Scope.TEST, Scope.FILE)
@@ -106,6 +107,14 @@ class _Comparison:
             return self.shifted(old, result.id, Shift.RENAMED, old.listed.id)
         return None
 
+    def is_disabled_by_diff(self, test: AtHead) -> bool:
+        """A guard that comes with a new test disables nothing: that test is still waiting for a device."""
+        old = self.runs.base.get(test.listed.id)
+        was_on = (
+            (old and old.ran) or (is_whole_file(test.listed, self.kind) and test.listed.path in self._ran_files)
+        )
+        return any(was_on or marker.kind is not Kind.GUARD for marker in self.added.on(test.listed))
+
     def shifted(self, old: AtBase, test_id: str, shift: Shift, detail: str = "") -> Shifted:
         return Shifted(self.runs.cell, test_id, shift, detail, old.failed)
 
@@ -149,7 +158,7 @@ def find_shifts(plan: Plan, cells: Sequence[CellRuns]) -> Shifts:
             old = comparison.runs.base.get(test_id)
             if old and (shifted := comparison.shift(old, new)):
                 found.shifted.append(shifted)
-            if new.outcome.result.status.is_off and comparison.added.on(new.listed):
+            if new.outcome.result.status.is_off and comparison.is_disabled_by_diff(new):
                 found.by_the_diff.add((comparison.runs.cell, test_id))
 
     arrivals = _Arrivals(comparisons, plan)
@@ -177,6 +186,8 @@ def _follow(vanished: list[_Vanished], arrivals: _Arrivals, found: Shifts) -> li
                 left.append(gone)
             elif shifted := heir[0].shift(gone.test, heir[1]):
                 found.shifted.append(shifted)
+                if shifted.shift is Shift.DISABLED:
+                    found.by_the_diff.add((shifted.cell, shifted.id))
         vanished = left
     return vanished
 
