@@ -10,8 +10,13 @@ import ctypes
 import os
 import resource
 import select
-import signal
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # Without the enums, which would be over a third of the start-up.
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
@@ -51,7 +56,7 @@ def _descendants() -> dict[int, int]:
     return dict(found)
 
 
-def _signal(pid: int, number: int) -> None:
+def _send(pid: int, number: int) -> None:
     try:  # noqa: SIM105
         os.kill(pid, number)
     except OSError:
@@ -65,7 +70,7 @@ def _watch(child: int, max_tasks: int) -> int:
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     for passed_on in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(passed_on, lambda number, _: _signal(child, number))
+        signal.signal(passed_on, lambda number, _: _send(child, number))
     while True:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == child:
@@ -78,7 +83,7 @@ def _watch(child: int, max_tasks: int) -> int:
         elif sum(_descendants().values()) > max_tasks:
             os.write(2, f"\nkernelgate: stopped at more than {max_tasks} processes and threads\n".encode())
             break
-    _signal(child, signal.SIGKILL)
+    _send(child, signal.SIGKILL)
     return -signal.SIGKILL
 
 
@@ -88,7 +93,7 @@ def _end_descendants() -> None:
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
                 for pid in _descendants():
-                    _signal(pid, signal.SIGKILL)
+                    _send(pid, signal.SIGKILL)
                 os.wait()
     except ChildProcessError:
         pass
