@@ -14,9 +14,6 @@ from kernelgate.markers.source import Comment, Source, squeezed
 _TOKEN = re.compile(
     r"""\#?\[(=*)\[[\s\S]*?(?:\]\1\]|\Z)|\#.*|"(?:[^"\\]|\\[\s\S])*+"?|[()]|(?:[^\s()#"\\]|\\.)++""",
 )
-_LACKING = re.compile(
-    r"\bNOT\s+\(?\s*(?:TARGET|EXISTS|DEFINED|\w*(?:HAVE|HAS|FOUND|ENABLE|SUPPORT|WITH|USE|BUILD))"
-)
 _DEPTH = 50
 
 
@@ -101,7 +98,6 @@ def markers_for(
     command: Command,
     form: str,
     tests: Sequence[Word],
-    default: Kind,
     shared: tuple[Edit, ...] | None,
 ) -> Iterator[Marker]:
     """One marker for each test that a command names.
@@ -115,15 +111,21 @@ def markers_for(
         _comment_of(source, holder) for holder in command.around[-2:] if _is_close(source, holder, first)
     ]
     generic = any(holder.name in ("function", "macro") for holder in command.around)
-    if _LACKING.search(condition) or (generic and all("${" in test.text for test in tests)):
-        default = Kind.GUARD
+    generic = generic and all("${" in test.text for test in tests)
+    # `if(NOT HAVE_X)` asks for a capability.
+    nearest = [
+        holder for holder in command.around if holder.name == "if" and _is_close(source, holder, first)
+    ]
+    lacking = any(word.text == "NOT" for holder in nearest for word in holder.words)
+    default = Kind.GUARD if lacking or generic else Kind.DISABLED
     heading = ""
     for test in tests:
         line = source.line_at(test.start)
         # A comment among the names heads those that follow it.
         heading = (source.comment_above(line, "#").text if line > first else "") or heading
         trailing = [source.line(number).partition("#")[2] for number in dict.fromkeys((line, first, last))]
-        kind, blockers, reason = judge(source, default, said="\n".join([heading, *trailing, *above]))
+        said = "\n".join([heading, *trailing, *above])
+        kind, blockers, reason = judge(source, default, said=said, certain=form == "cmake-will-fail")
         if shared is None:
             removal = (
                 without_command(source, command) if len(tests) == 1 else without_words(source, test, test)

@@ -11,7 +11,10 @@ from kernelgate.markers.model import Edit, Marker, Scope
 from kernelgate.markers.source import Comment, Source, is_test_path, squeezed
 
 TEST_MACRO = r"(?:[A-Z][A-Z0-9_]{0,40}_)?TEST(?:_[A-Z_]{1,30})?"
-ASSERTION = r"(?:[A-Z][A-Z0-9]{0,12}_){0,2}(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)\w{0,40}|(?:static_)?assert|verify\w{0,40}"
+ASSERTION = (
+    r"(?:[A-Z][A-Z0-9]{0,12}_){0,2}(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)\w{0,40}"
+    r"|(?:static_)?assert|verify\w{0,40}"
+)
 
 _NOT_CODE = re.compile(
     r"""/(?:/.*|\*[\s\S]*?(?:\*/|\Z))
@@ -189,7 +192,9 @@ class Code:
             declared = re.split(r"[;}{]", self.bare[max(0, brace - 400) : brace])[-1]
             if holder := re.findall(r"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?(?::|$)", declared):
                 function = f"{holder[-1]}::{function}"
-            elif head.arguments or self.bare[self.before(brace) - 1] == ")" or (head.name and "(" in declared):
+            elif (
+                head.arguments or self.bare[self.before(brace) - 1] == ")" or (head.name and "(" in declared)
+            ):
                 function = (
                     function if head.name in ("if", "for", "while", "switch", "catch", "") else head.name
                 )

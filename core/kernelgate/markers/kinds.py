@@ -8,33 +8,43 @@ from kernelgate.markers.references import awaited_versions, blockers_in
 from kernelgate.markers.source import Comment, Source, squeezed
 
 _FAULT = re.compile(
-    r"""\b(?:bug(?:s|gy)?|fail(?:s|ed|ing|ures?)?(?!\ to\ (?:import|load|find|create|get|init|open|alloc))
-    |broken?|breaks|crash\w*|hang(?:s|ing)?|flak\w+|sporadic\w*|intermittent\w*|unstable|unreliabl\w+
-    |seg\ ?fault\w*|segmentation|sigsegv|aborts?|deadlock\w*|time[sd]?\ ?outs?|wrong\w*|incorrect\w*
-    |mismatch\w*|inaccura\w+|regress\w+|miscompil\w+|leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck
-    |fix\ ?me|fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporar\w+|for\ now|work\ ?around|investigat\w+
-    |re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|known\ (?:issue|problem)s?
-    |issues?|problem\w*|(?:not|n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)|misbehav\w+
-    |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion)\ errors?|ice|unexpected\w*)\b""",
+    r"""\b(?:bug(?:s|gy)?|broken?|breaks|crash\w*|hang(?:s|ing)?|flac?k\w+|sporadic\w*|intermittent\w*
+    |fail(?:s|ed|ing|ures?)?(?!\ test\b|\ to\ (?:import|load|find|create|get|init|open|alloc|query))
+    |unstable|unreliabl\w+|seg\ ?fault\w*|segmentation|sig(?:segv|abrt)|aborts?|deadlock\w*|time[sd]?\ ?outs?
+    |wrong\w*|incorrect\w*|mismatch\w*|inaccura\w+|regressed|(?:a|performance|perf)\ regression|miscompil\w+
+    |leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck|spurious\w*|misbehav\w+|unexpected\w*|investigat\w+
+    |fix\ ?me|fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporarily|temporary\ (?:skip|disabl)\w*
+    |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|issues?
+    |known\ problems?|problems?\ (?:with|in)|problematic
+    |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)
+    |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion)\ errors?)\b""",
     re.VERBOSE,
 )
-_UNFINISHED = re.compile(r"\b(?:to ?do|yet|wip|unimplemented|not implemented|disabled?|disabling)\b")
+_UNFINISHED = re.compile(
+    r"\b(?:todo|yet|wip|for now|unimplemented|not implemented|disabl(?:e|ing)"
+    r"|(?:^|tests? (?:is |are )?)disabled|disabled (?:on|for|due|because|since|as))\b"
+)
+_PROMISE = re.compile(
+    r"\b(?:todo|fix ?me)\b.{0,80}\b(?:enable|remove|support|implement|skip|xfail|once|when)"
+)
 _CAPABILITY = re.compile(
     r"""\b(?:(?:un)?support\w*|requir\w+|needs?|needed|only|(?:un)?availab\w+|installed|missing|lack\w*
-    |(?:in)?compatible|(?:in)?applicable|capab\w+|enough|insufficient|at\ least|too\ (?:old|small|few|large|big)
-    |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)|invalid|n/a
-    |no\ \w+|without|specific|(?:introduced|added|new|removed|deprecated)\ in|(?:not|n't)\ (?:have|exist|apply))\b""",
+    |(?:in)?compatible|(?:in)?applicable|capab\w+|enough|insufficient|at\ least|must\ be|invalid|n/a
+    |too\ (?:old|small|few|large|big)|no\ \w+|without|specific|(?:introduced|added|new|removed|deprecated)\ in
+    |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)
+    |(?:not|\w+n't)\ (?:have|exist|apply))\b""",
     re.VERBOSE,
 )
 _SIMULATOR = re.compile(r"simulat|cudasim|\bsim\b|interpreter")
 _DELIBERATE = re.compile(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|won'?t ?fix)\b")
 _CITATION = re.compile(
-    r"""\b(?:reproduc(?:es|er|ing|tion)|repro|regression\ (?:test|check|for|from)|non-regression|copyright|spdx
-    |(?:tests?|checks?|testcase|test\ case)\ (?:for|from|that|the\ fix)|(?:adapted|taken|ported|copied)\ from
-    |based\ on|originally|verif(?:y|ies)\ that|make\ sure|ensures?\ that|used\ to\ (?:fail|crash|hang))\b
-    |^\W*reproduce\b""",
-    re.VERBOSE | re.IGNORECASE,
+    r"""\b(?:reproduc(?:es|er|ing|tion)|repro|regression\ (?:test|check|for|from)|non-regression
+    |copyright|spdx|(?:adapted|taken|ported|copied)\ from|used\ to\ (?:fail|crash|hang))\b
+    |^\W*(?:reproduce|based\ on|originally|verif(?:y|ies)|make\ sure|ensures?
+        |(?:this\ |a\ )?(?:tests?|checks?|test\ ?case)\ (?:for|from|that|the\ fix|checks|verifies))\b""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_ABOUT_THE_MARKER = re.compile(r"\b(?:skip|disabl|xfail|re-?enable|until\b|fails\b|failing\b)", re.IGNORECASE)
 _SENTENCE = re.compile(r"\n|(?<=[.!?])\s+(?!(?:[Ss]ee:? )?\(?(?:http|#\d))")
 _URL = re.compile(r"https?://\S+")
 _READ_CHARACTERS = 4000
@@ -75,11 +85,14 @@ def judge(
 
 def own_comment(comment: Comment, source: Source) -> Comment:
     """The comment if it explains a marker, and so goes with it; nothing if it describes the test."""
+    if not comment.text:
+        return comment
     words = _words(comment.text)
     explains = any(sign.search(words) for sign in (_FAULT, _UNFINISHED, _CAPABILITY)) or "skip" in words
-    if (explains or blockers_in(comment.text, source)) and not _CITATION.search(comment.text):
-        return comment
-    return Comment()
+    if not (explains or blockers_in(comment.text, source)):
+        return Comment()
+    # Where it also describes the test, it is read but stays.
+    return Comment(comment.text) if _CITATION.search(comment.text) else comment
 
 
 def reports_fault(text: str, source: Source) -> bool:
@@ -98,8 +111,8 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) 
     if _FAULT.search(said):
         return Kind.DISABLED
     if _CAPABILITY.search(said):
-        pending = (tracked and _UNFINISHED.search(both)) or (_FAULT.search(nearby) and tracked)
-        return Kind.DISABLED if pending or re.search(r"\bto ?do\b|\bfix ?me\b", both) else Kind.GUARD
+        pending = tracked and (_UNFINISHED.search(both) or _FAULT.search(nearby))
+        return Kind.DISABLED if pending or _PROMISE.search(both) else Kind.GUARD
     if tracked or _FAULT.search(nearby) or _UNFINISHED.search(both):
         return Kind.DISABLED
     return Kind.GUARD if _CAPABILITY.search(nearby) else default
@@ -108,9 +121,12 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) 
 def _uncited(text: str) -> str:
     """Without the sentences that say what the test is about."""
     text = text[:_READ_CHARACTERS]
-    if not _CITATION.search(text):
-        return text
-    return "\n".join(sentence for sentence in _SENTENCE.split(text) if not _CITATION.search(sentence))
+    if not text.strip():
+        return ""
+    kept = (
+        part for part in _SENTENCE.split(text) if not _CITATION.search(part) or _ABOUT_THE_MARKER.search(part)
+    )
+    return "\n".join(kept)
 
 
 def _words(text: str) -> str:

@@ -21,6 +21,7 @@ _REFERENCE = re.compile(
     | \b(?i:until|till|after|fixed\ in|blocked\ by):?\ (?:{_DATE}|{_VERSION})""",
     re.VERBOSE,
 )
+_DIGIT = re.compile(r"\d")
 _STATED = re.compile(rf"{_DATE}|{_VERSION}")
 _ISSUE_URL = re.compile(r"(?:https?://)?(?:www\.)?([^/]+)/([\w.-]+)/([\w.-]+)/(?:issues?|pulls?)/(\d+)")
 _TRACKER_URL = re.compile(
@@ -52,11 +53,13 @@ _HOMES = {
     "llvm-project": "llvm/llvm-project",
 }
 _OLDER_THAN = re.compile(
-    r"(?i:(pocl|driver))[\w.]{0,40}(?:\([\w., ]{0,60}\))? ?(<=?) ?[(\['\"]?(\d+(?:(?:\.|, ?)\d+)*)"
+    r"(?i:(pocl|driver))\w{0,40}(?:\([\w., ]{0,60}\))? ?(<=?) ?[(\['\"]?(\d+(?:(?:\.|, ?)\d+)+)"
 )
 
 
 def blockers_in(text: str, source: Source) -> tuple[str, ...]:
+    if not _DIGIT.search(text):
+        return ()
     found = list(_references(text, source))
     spelt_out = {number for blocker, bare in found if not bare for number in re.findall(r"\d+", blocker)[-1:]}
     # Moved code keeps numbers from an earlier tracker, so a full reference to the same number wins.

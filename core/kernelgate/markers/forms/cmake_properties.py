@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from kernelgate.markers.cmake_syntax import Command, Word, commands, is_cmake, markers_for, without_words
 from kernelgate.markers.form import Form
@@ -12,7 +13,8 @@ from kernelgate.markers.source import Source
 _TRUE = ("1", "ON", "TRUE", "YES", "Y")
 _LABEL = re.compile(r"(?:^|;)(?:\w+[_-]x?fail(?:s|ing|ure)?|xfail|disabled|broken)(?=;|$)", re.IGNORECASE)
 _MEANT_TO_FAIL = re.compile(
-    r"(?:should|must|expected to|supposed to|meant to) fail|negative|invalid|(?:^|[_.-])(?:bad|fail|error|abort|death)",
+    r"(?:should|must|expected to|supposed to|meant to) fail|negative|invalid"
+    r"|(?:^|[_.-])(?:bad|fail|error|abort|death)",
     re.IGNORECASE,
 )
 
@@ -20,7 +22,7 @@ _MEANT_TO_FAIL = re.compile(
 def _find(source: Source) -> Iterator[Marker]:
     for command in commands(source):
         tests, properties = _split(command)
-        for name, value in zip(properties, properties[1:], strict=False) if tests else ():
+        for name, value in pairwise(properties) if tests else ():
             is_label = name.text == "LABELS" and _LABEL.search(value.text)
             if not (is_label or (name.text in ("DISABLED", "WILL_FAIL") and value.text.upper() in _TRUE)):
                 continue
@@ -30,7 +32,7 @@ def _find(source: Source) -> Iterator[Marker]:
                 None if len(properties) == 2 and "set" in command.name else without_words(source, name, value)
             )
             form = "cmake-label" if is_label else f"cmake-{name.text.lower().replace('_', '-')}"
-            for marker in markers_for(source, command, form, tests, Kind.DISABLED, shared if whole else ()):
+            for marker in markers_for(source, command, form, tests, shared if whole else ()):
                 negative = form == "cmake-will-fail" and _MEANT_TO_FAIL.search(
                     f"{marker.test} {marker.reason}"
                 )

@@ -9,16 +9,17 @@ from kernelgate.markers.form import C_FAMILY, Form, suffixes
 from kernelgate.markers.kinds import Judgement, judge, own_comment
 from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.references import blockers_in, stated_blockers
-from kernelgate.markers.source import Comment, Source, joined, squeezed
+from kernelgate.markers.source import Comment, Source, in_order, joined, squeezed
 
+_SPOILT = r"\b(?:RUN[xX]|[xX]RUN)\b"
 _DIRECTIVE = re.compile(
-    r"^([ \t/#;!*]{0,40})(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|(RUN[xX]|[xX]RUN)\b:?)(.*)",
-    re.M,
+    rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_SPOILT}):?)(.*)"
 )
 _MARKERS = ("XFAIL", "UNSUPPORTED", "REQUIRES", "RUNx", "REQUIRES-INTEL-DRIVER")
 _PROSE = re.compile(
-    r"[ \t]*(?:/{2,}|#+(?!\w)|;+|!+|\*+(?!/))[ \t]*(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|DEFINE|REDEFINE"
-    r"|ALLOW_RETRIES|END)\b[\w-]*[:. ]|[ \t]|[=/#-]{2}|expected-|clang-format)(.*\w.*)"
+    r"[ \t]*+(?:(?:/{2,}+|#++(?!(?:include|define|undef|if|ifn?def|else|endif|pragma)\b|!)|;++|!++|\*++(?!/))"
+    r"[ \t]*+(?:COM: )?|COM: )(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|(?:RE)?DEFINE|ALLOW_RETRIES|END)"
+    r"\b[\w-]*[:. ]|[=/#-]{2}|expected-|clang-format)(?=.*\w)(.*)"
 )
 _NEVER_DEFINED = re.compile(
     r"(?<![\w!-])(?:\w*(?:TEMPORAR\w+_DISABLED?|DISABLED?_TEMPORAR)\w*|disabled?|false|never|broken|fixme|todo)"
@@ -57,7 +58,7 @@ def _find(source: Source) -> Iterator[Marker]:
 def _directives(source: Source) -> list[_Directive]:
     found: list[_Directive] = []
     is_test = "RUN" in source.text or source.path.endswith(".test")
-    for match in _DIRECTIVE.finditer(source.text):
+    for match in _DIRECTIVE.finditer("\n" + source.text):
         if not (match[1].strip() or is_test) or (match[3] and not match[4].strip()):
             continue
         keyword, line = match[2] or "RUNx", source.line_at(match.start())
@@ -84,7 +85,7 @@ def _notes(source: Source, directive: _Directive, by_line: dict[int, _Directive]
 
 
 def _prose(source: Source, line: int, step: int) -> Comment:
-    rows = []
+    rows: list[tuple[int, str]] = []
     while len(rows) < 20 and (match := _PROSE.match(source.line(line := line + step))):
         rows.append((line, match[1]))
     rows.sort()
@@ -153,9 +154,9 @@ def _marker(
         return marker if bare.startswith("/*") and bare.endswith("*/") else replace(marker, removal=())
     if keyword == "RUNx":
         start, end = source.offset(line), source.offset(end_line + 1)
-        spoilt = re.finditer(r"\b(?:RUN[xX]|[xX]RUN)\b:?", source.text[start:end])
+        spoilt = re.finditer(f"{_SPOILT}:?", source.text[start:end])
         mended = tuple(source.edit(start + match.start(), start + match.end(), "RUN:") for match in spoilt)
-        removal = tuple(sorted(source.without_lines(explained) + mended, key=lambda edit: edit.start))
+        removal = in_order(*source.without_lines(explained), *mended)
         return replace(marker, scope=Scope.CHECK, condition="", subject=squeezed(value), removal=removal)
     if keyword == "REQUIRES" and kind is Kind.DISABLED:
         return _unsatisfiable(source, marker, explained)
@@ -194,7 +195,7 @@ def _unsatisfiable(source: Source, marker: Marker, explained: tuple[int, ...]) -
     if not term or "||" in line:
         return replace(off, removal=())
     edits = (*source.without_lines(explained), source.edit(start + term.start(), start + term.end()))
-    return replace(off, removal=tuple(sorted(edits, key=lambda edit: edit.start)))
+    return replace(off, removal=in_order(*edits))
 
 
 FORM = Form(

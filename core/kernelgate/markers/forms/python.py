@@ -15,6 +15,7 @@ from kernelgate.markers.source import Comment, Source, is_test_path, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
 _ASSIGNED_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
+_LACKS = re.compile(r"not [\w.]+(?:\([^()]*\))?$|[\w.]+ != \S+$|except (?:Import|ModuleNotFound)")
 _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNORECASE)
 
 
@@ -75,7 +76,7 @@ class _Reader:
     def _opening_comment(self, definition: Definition) -> str:
         opening = definition.body[0]
         if isinstance(opening, ast.Expr) and isinstance(opening.value, ast.Constant):
-            return f"{opening.value.value}\n{self.source.comment_below(last_line(opening), '#').text}"
+            return f"{opening.value.value!s}\n{self.source.comment_below(last_line(opening), '#').text}"
         if isinstance(definition, ast.ClassDef) or self.module.has_keyword(
             opening.lineno, last_line(opening)
         ):
@@ -115,7 +116,7 @@ class _Reader:
     ) -> Iterator[Marker]:
         value, chosen_if = word.value, ""
         if isinstance(value, ast.IfExp):
-            value, chosen_if = value.body, self.module.code(value.test)
+            chosen_if, value = self.module.code(value.test), value.body
         items = value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
         for node in items:
             if not (mark := self.marks.mark(node)):
@@ -159,7 +160,7 @@ class _Reader:
             if self.source.path.endswith("conftest.py")
             else Scope.FILE
         )
-        kind, blockers, reason = self._judged(mark, said, nearby)
+        kind, blockers, reason = self._judged(place, mark, said, nearby)
         return Marker(
             path=self.source.path,
             line=node.lineno,
@@ -175,16 +176,19 @@ class _Reader:
             reaches=self._users(holders[-1].name) if shared else (),
         )
 
-    def _judged(self, mark: Mark, said: str, nearby: str) -> Judgement:
+    def _judged(self, place: Place, mark: Mark, said: str, nearby: str) -> Judgement:
         if mark.fixed_kind is Kind.GUARD:
             return Judgement(Kind.GUARD, (), mark.reason)
+        # A skip after an early return has a condition, though no `if` holds it.
+        always = not mark.condition and not _returns_earlier(place)
+        suspect = mark.expects_failure and not _LACKS.match(mark.condition)
         judgement = judge(
             self.source,
-            Kind.DISABLED if mark.expects_failure or not mark.condition else Kind.GUARD,
+            Kind.DISABLED if suspect else Kind.GUARD,
             said=f"{mark.reason}\n{said}",
             nearby=nearby,
             condition=mark.condition,
-            certain=mark.fixed_kind is Kind.DISABLED,
+            certain=always or mark.fixed_kind is Kind.DISABLED,
         )
         stated = [blocker for value in mark.until for blocker in stated_blockers(value, self.source)]
         return judgement._replace(blockers=tuple(dict.fromkeys(stated))) if stated else judgement
@@ -196,6 +200,16 @@ class _Reader:
 
 def _both(outer: str, inner: str) -> str:
     return f"({outer}) and ({inner})" if outer and inner else outer or inner
+
+
+def _returns_earlier(place: Place) -> bool:
+    if isinstance(place.statement, Definition) or not place.parent:
+        return False
+    earlier = (
+        node for other in place.block if other.lineno < place.statement.lineno for node in ast.walk(other)
+    )
+    in_branch = not isinstance(place.parent.statement, Definition)
+    return in_branch or any(isinstance(node, ast.Return) for node in earlier)
 
 
 def _is_fixture(definition: Definition) -> bool:

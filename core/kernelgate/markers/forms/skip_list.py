@@ -63,7 +63,7 @@ def _find(source: Source) -> Iterator[Marker]:
     shape = _GTEST_ID if path.endswith(".match") else _TEST_ID
     is_yaml = path.endswith((".yaml", ".yml"))
     for group in _yaml_groups(source) if is_yaml else _plain_groups(source):
-        header = "\n".join(group.said)
+        header = " ".join(group.said)
         shared = judge(source, Kind.DISABLED, said=header, certain=True)
         for line, text, comment in group.entries:
             if not (trusted or shape.fullmatch(text)):
