@@ -42,7 +42,7 @@ class Idleness:
         if runs.really_ran or self._is_excused(runs):
             return
         if runs.head:
-            yield f"{runs.title} ran nothing: every test is skipped, disabled, expected to fail or unloadable."
+            yield f"{runs.title} ran nothing: every test is skipped, switched off or fails to import."
         else:
             yield f"{runs.title} found no test to run."
 

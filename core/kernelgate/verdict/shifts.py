@@ -108,10 +108,10 @@ class _Comparison:
         return None
 
     def is_disabled_by_diff(self, test: AtHead) -> bool:
-        """A guard that comes with a new test disables nothing: that test is still waiting for a device."""
+        """A guard on a new test disables nothing: that test is still waiting for a device."""
         old = self.runs.base.get(test.listed.id)
-        was_on = (
-            (old and old.ran) or (is_whole_file(test.listed, self.kind) and test.listed.path in self._ran_files)
+        was_on = (old and old.ran) or (
+            is_whole_file(test.listed, self.kind) and test.listed.path in self._ran_files
         )
         return any(was_on or marker.kind is not Kind.GUARD for marker in self.added.on(test.listed))
 
