@@ -1,0 +1,159 @@
+"""/retest"""
+
+from collections.abc import Iterator, Mapping
+
+from kernelgate import limits
+from kernelgate.config.models import DeviceRule
+from kernelgate.globs import id_matches
+from kernelgate.jobs import Cell, JobState
+from kernelgate.plan.model import PlannedJob
+from kernelgate.results import Status
+from kernelgate.verdict.model import CellVerdict, Shift, Verdict
+from kernelgate_bot.commands.base import (
+    Command,
+    Effect,
+    Refusal,
+    Request,
+    pick,
+    read_options,
+    require_active,
+    require_approved,
+)
+from kernelgate_bot.gate.situation import Situation
+from kernelgate_bot.markdown import code
+
+_KEYS = ("device", "suite", "variant", "test", "repeat")
+
+
+def decide(request: Request) -> Effect:
+    options = read_options(request.command.arguments, _KEYS, ("failed", "all"))
+    situation = request.situation
+    require_active(request)
+    if not situation.run.plan.jobs:
+        if situation.run.obstacle or not options.keys() - {""}:
+            return Effect(plan_again=True)
+        raise Refusal("This change affects no test, so there is nothing to run.")
+    require_approved(request)
+    repeat = _repeat(options.get("repeat", "1"))
+    verdicts = {each.cell: each for each in situation.judgement.cells}
+    queue: list[PlannedJob] = []
+    replaced: set[Cell] = set()
+    for job in _chosen(request, options):
+        changes = _narrowing(situation, verdicts.get(job.spec.cell), options)
+        if changes is not None:
+            queue.append(
+                job.model_copy(update={"spec": job.spec.model_copy(update={**changes, "repeat": repeat})})
+            )
+            if not changes:
+                replaced.add(job.spec.cell)
+    if not options.keys() - {"", "repeat"}:
+        replaced |= _stranded(situation)
+    if not (queue or replaced):
+        failed = "failed " * (options.get("") == "failed")
+        raise Refusal(
+            f"No {failed}test matches {code(options['test'])}."
+            if "test" in options
+            else "Nothing has failed."
+        )
+    return Effect(
+        queue=tuple(queue), replace=tuple(job.id for job in situation.tests if job.spec.cell in replaced)
+    )
+
+
+def _repeat(typed: str) -> int:
+    if not (typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= limits.REPEATS):
+        raise Refusal(f"`repeat=` takes a number from 1 to {limits.REPEATS}, not {code(typed, 60)}.")
+    return int(typed)
+
+
+def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
+    situation = request.situation
+    chosen = list(situation.run.plan.jobs)
+    if "device" not in options:
+        chosen += _failing_extras(situation)
+    for key in ("suite", "variant"):
+        if key in options:
+            valid = list(dict.fromkeys(getattr(job.spec.cell, key) for job in chosen))
+            names = {pick(f"{key} for this change", typed, valid) for typed in options[key].split(",")}
+            chosen = [job for job in chosen if getattr(job.spec.cell, key) in names]
+    if "device" not in options:
+        return chosen
+    features = sorted({feature for known in request.devices for feature in known.device.features})
+    rules = situation.run.config.device_rules
+    rules |= {feature: DeviceRule(match=feature) for feature in features if feature not in rules}
+    devices = dict.fromkeys(pick("device", typed, rules) for typed in options["device"].split(","))
+    return [job for device in devices for job in _on_device(chosen, device, rules[device])]
+
+
+def _on_device(chosen: list[PlannedJob], device: str, rule: DeviceRule) -> Iterator[PlannedJob]:
+    """The jobs planned for this device, or else every suite's. Being asked for, it is required."""
+    planned = [job for job in chosen if job.spec.cell.device == device]
+    by_cell = {
+        job.spec.cell._replace(device=device): job for job in planned or chosen if planned or job.spec.suite
+    }
+    for cell, job in by_cell.items():
+        yield PlannedJob(
+            spec=job.spec.model_copy(update={"cell": cell}), device=rule.model_copy(update={"required": True})
+        )
+
+
+def _extra_cells(situation: Situation) -> list[CellVerdict]:
+    planned = {job.spec.cell for job in situation.run.plan.jobs}
+    return [each for each in situation.judgement.cells if each.cell not in planned]
+
+
+def _failing_extras(situation: Situation) -> Iterator[PlannedJob]:
+    for extra in _extra_cells(situation):
+        if extra.verdict is Verdict.FAIL:
+            job = next(job for job in situation.tests if job.spec.cell == extra.cell)
+            whole = job.spec.model_copy(update={"only": None, "only_globs": (), "exclude": ()})
+            yield PlannedJob(spec=whole, device=job.rule)
+
+
+def _stranded(situation: Situation) -> set[Cell]:
+    """Devices beyond the plan that were asked for and never came. A general retest lets go of them."""
+    return {each.cell for each in _extra_cells(situation) if not each.devices}
+
+
+def _narrowing(
+    situation: Situation, verdict: CellVerdict | None, options: Mapping[str, str]
+) -> dict[str, object] | None:
+    """How to narrow a cell's job: not at all, to some tests, or (None) to leave the cell alone."""
+    globs = (options["test"],) if "test" in options else ()
+    outcomes = [
+        each
+        for each in (verdict.outcomes if verdict else ())
+        if not globs or id_matches(each.result.id, globs)
+    ]
+    if options.get("") != "failed":
+        if globs and not outcomes and verdict and verdict.state is JobState.DONE:
+            return None
+        return {"only_globs": globs} if globs else {}
+    if (
+        verdict is None
+        or verdict.verdict is Verdict.PASS
+        or verdict.state in (JobState.QUEUED, JobState.RUNNING)
+    ):
+        return None
+    failed = tuple(
+        each.result.id
+        for each in outcomes
+        if each.result.status.is_failure or each.result.status is Status.NOT_RUN
+    )
+    if globs:
+        return {"only": failed} if failed else None
+    lost = any(each.cell == verdict.cell for each in situation.judgement.shifted(Shift.LOST))
+    return (
+        {"only": failed}
+        if failed and verdict.state is JobState.DONE and not (verdict.problems or lost)
+        else {}
+    )
+
+
+COMMAND = Command(
+    "retest",
+    "device=gpu test=*conv* repeat=10",
+    "Run the affected tests again. All optional: `device=`, `suite=` and `variant=` (names, with commas), "
+    "`test=` (a glob), `repeat=`, and `failed` or `all`.",
+    decide,
+)

@@ -1,0 +1,1 @@
+"""Gating a commit: its plan, its jobs, and the check, comment and labels that report on it."""

@@ -1,0 +1,69 @@
+"""Reconciling a merge group. It gets a check, but has no comment and no labels."""
+
+import re
+
+from kernelgate_bot import links
+from kernelgate_bot.commands.obeying import answer_commands, obey_commands
+from kernelgate_bot.gate.check import report_breakdown
+from kernelgate_bot.gate.checking import current_run, report_check
+from kernelgate_bot.gate.report import render_report
+from kernelgate_bot.gate.situation import Subject, load_situation
+from kernelgate_bot.gate.staffing import mind_deadlines, staff
+from kernelgate_bot.gate.standing import standing_of
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import repositories, runs
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import MergeGroup, Override, Pull, Task, TaskKind, Urgency
+
+_URGENCY = Urgency.HIGH  # Everything behind a group waits for it.
+
+
+async def reconcile(services: Services, task: Task) -> float | None:
+    github = await services.github(task.repository_id)
+    async with services.database.read() as tx:
+        groups = await repositories.groups(tx, task.repository_id, and_commit=task.subject)
+        override = await _inherited_override(tx, groups)
+    (group,) = (each for each in groups if each.head_sha == task.subject)
+    # Only someone with write access can queue a pull request, and its code is about to be the base branch.
+    subject = Subject(
+        task, group.head_sha, group.base_ref.removeprefix("refs/heads/"), not group.destroyed, trusted=True
+    )
+    run = await current_run(services, github, subject, plan=subject.active)
+    if run is None:
+        return None
+    run = await staff(services, github, subject, run, _URGENCY)
+    run, _ = await obey_commands(
+        services, github, subject, run, Pull(repository_id=task.repository_id, number=0, urgency=_URGENCY)
+    )
+    if subject.active and override != run.override:
+        async with services.database.write() as tx:
+            run = await runs.amend(tx, run, override=override)
+    again_at = await mind_deadlines(services, run)
+    situation = await load_situation(services.database, run)
+    standing = standing_of(situation)
+    report = render_report(situation, standing, None, links.run_url(services.settings, github.repo, run.id))
+    await answer_commands(services, github, task)
+    await report_check(services, github, situation, standing, report)
+    return again_at
+
+
+async def _inherited_override(tx: Transaction, groups: list[MergeGroup]) -> Override | None:
+    """What maintainers accepted on the queued pull requests would otherwise fail again here."""
+    overrides = []
+    for group in groups:
+        if queued := re.search(r"/pr-(\d+)-[0-9a-f]+$", group.head_ref):
+            run = await runs.current(
+                tx, Task(kind=TaskKind.PULL, repository_id=group.repository_id, subject=queued[1])
+            )
+            overrides += [run.override] if run and run.override else []
+    if not overrides:
+        return None
+    return Override(
+        by=", ".join(sorted({each.by for each in overrides})),
+        reason="; ".join(sorted({each.reason for each in overrides})),
+        accepted=tuple(sorted({finding for each in overrides for finding in each.accepted})),
+    )
+
+
+async def give_up(services: Services, task: Task) -> None:
+    await report_breakdown(await services.github(task.repository_id), task.subject)

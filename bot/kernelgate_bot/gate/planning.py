@@ -1,0 +1,87 @@
+"""Reading a commit's config and plan from git."""
+
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from kernelgate.config import CONFIG_PATH
+from kernelgate.config.loading import check_devices, config_at
+from kernelgate.config.models import Config
+from kernelgate.errors import ConfigError, GitError, KernelgateError
+from kernelgate.git import Repository
+from kernelgate.markers.scan import ScanSettings
+from kernelgate.plan.model import Plan
+from kernelgate.plan.planning import plan_change
+from kernelgate.trees import Change, Tree
+from kernelgate_bot.gate.situation import Subject
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.services import Services
+from kernelgate_bot.store.rows import Obstacle, Repo, Run
+
+NO_CONFIG = Config(suites={})
+
+
+def scan_settings(repo: Repo, config: Config) -> ScanSettings:
+    policy = config.disabled
+    return ScanSettings(
+        policy.tracker or repo.full_name, policy.macros, policy.lists, urlsplit(repo.html_url).netloc
+    )
+
+
+async def plan_run(services: Services, github: RepositoryApi, subject: Subject) -> Run:
+    tip = await github.branch_tip(subject.base_ref)
+    base = await github.merge_base(tip, subject.head_sha)
+
+    def read(mirror: Repository) -> tuple[Config, Plan, Obstacle | None]:
+        return _plan(
+            github.repo, Tree(mirror, tip), Change(Tree(mirror, base), Tree(mirror, subject.head_sha))
+        )
+
+    config, plan, obstacle = await services.mirrors.read(github.repo, (tip, base, subject.head_sha), read)
+    return Run(
+        **dict(subject.task),
+        head_sha=subject.head_sha,
+        base_ref=subject.base_ref,
+        base_sha=base,
+        created_at=time.time(),
+        config=config,
+        plan=plan,
+        obstacle=obstacle,
+    )
+
+
+def _plan(repo: Repo, tip: Tree, change: Change) -> tuple[Config, Plan, Obstacle | None]:
+    unplanned = Plan(files=change.files)
+    policy = NO_CONFIG
+    try:
+        policy = config_at(tip) or NO_CONFIG
+    except ConfigError as error:
+        if CONFIG_PATH not in change.paths:  # Otherwise this may be the repair, tested under the defaults.
+            return (
+                policy,
+                unplanned,
+                Obstacle(problem=error.problem, path=error.path, line=error.line, on_base=True),
+            )
+    try:
+        head, base = _suite_configs(change, policy)
+        check_devices(head, policy.device_rules)
+        config = policy.model_copy(update={"suites": head.suites})
+        return config, plan_change(change, config, base.suites, scan_settings(repo, config)), None
+    except ConfigError as error:
+        return policy, unplanned, Obstacle(problem=error.problem, path=error.path, line=error.line)
+    except GitError:
+        raise
+    except KernelgateError as error:
+        return policy, unplanned, Obstacle(problem=str(error))
+
+
+def _suite_configs(change: Change, policy: Config) -> tuple[Config, Config]:
+    """The configs whose suites hold at the head and at the merge base."""
+    head = config_at(change.head)
+    if head is None and CONFIG_PATH not in change.base.files:
+        if policy is NO_CONFIG:
+            raise KernelgateError(f"this repository has no {CONFIG_PATH}; `kernelgate init` writes one")
+        return policy, policy  # The branch is older than the config.
+    with suppress(ConfigError):
+        return head or NO_CONFIG, config_at(change.base) or NO_CONFIG
+    return head or NO_CONFIG, policy

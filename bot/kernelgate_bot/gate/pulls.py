@@ -1,0 +1,134 @@
+"""Reconciling a pull request: read GitHub and the store, then write only the difference."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from kernelgate.verdict.model import Blame
+from kernelgate_bot import links
+from kernelgate_bot.commands.obeying import answer_commands, obey_commands
+from kernelgate_bot.errors import InstallationGone, Later
+from kernelgate_bot.gate.check import report_breakdown
+from kernelgate_bot.gate.checking import close_superseded, current_run, report_check
+from kernelgate_bot.gate.comment import publish_comment
+from kernelgate_bot.gate.labels import note_choices
+from kernelgate_bot.gate.report import render_report
+from kernelgate_bot.gate.situation import Situation, Subject, load_situation
+from kernelgate_bot.gate.staffing import mind_deadlines, staff
+from kernelgate_bot.gate.standing import Standing, standing_of
+from kernelgate_bot.gate.triage import find_urgency, publish_labels
+from kernelgate_bot.gate.urgency import Reasoned
+from kernelgate_bot.github.models import PullRequest
+from kernelgate_bot.github.repository import Access, RepositoryApi
+from kernelgate_bot.queue.order import HEAD_START
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import jobs, repositories
+from kernelgate_bot.store.rows import Pull, Run, Task
+
+
+async def reconcile(services: Services, task: Task) -> float | None:
+    github, pull = await _read_pull(services, task)
+    subject = Subject(task, pull.head.sha, pull.base.ref, pull.active, trusted=False, author=pull.author)
+    run = await current_run(services, github, subject, plan=pull.state == "open")
+    async with services.database.read() as tx:
+        row = await repositories.pull(tx, task.repository_id, pull.number)
+    row = row.model_copy(
+        update={"title": pull.title, "author": pull.author, "draft": pull.draft, "settled": ""}
+    )
+    if run is None:
+        await close_superseded(services, github, task)
+        await _save(services, row.model_copy(update={"open": False}))
+        return None
+
+    subject = replace(subject, trusted=await _is_trusted(github, pull, run))
+    run = await staff(services, github, subject, run, row.urgency)
+    events = await github.label_events(pull.number)
+    row = note_choices(row.model_copy(update={"open": True}), events, await github.app.login())
+    run, row = await obey_commands(services, github, subject, run, row)
+    again_at = await mind_deadlines(services, run)
+    situation = await load_situation(services.database, run)
+    urgency = await find_urgency(github, subject, pull, row, situation)
+    async with services.database.write() as tx:
+        if urgency.value is not row.urgency:
+            await jobs.rerank(tx, run.id, HEAD_START[urgency.value])
+        row = row.model_copy(update={"urgency": urgency.value})
+        await repositories.save_pull(tx, row)
+
+    standing = standing_of(situation)
+    report = render_report(
+        situation, standing, urgency, links.run_url(services.settings, github.repo, run.id)
+    )
+    put_off = await _each_if_allowed(
+        lambda: answer_commands(services, github, task),
+        lambda: report_check(services, github, situation, standing, report),
+        lambda: publish_comment(
+            github,
+            pull.number,
+            report,
+            stage=_stage(situation, standing, urgency),
+            wanted=_has_news(situation),
+        ),
+        lambda: publish_labels(github, pull, row, situation, events),
+        lambda: close_superseded(services, github, task),
+    )
+    if put_off is None:
+        await _save(services, row.model_copy(update={"open": pull.state == "open", "settled": pull.version}))
+    return min(filter(None, (again_at, put_off)), default=None)
+
+
+async def give_up(services: Services, task: Task) -> None:
+    github, pull = await _read_pull(services, task)
+    if pull.active:
+        await report_breakdown(github, pull.head.sha)
+
+
+async def _read_pull(services: Services, task: Task) -> tuple[RepositoryApi, PullRequest]:
+    """Also follows a rename, before anything is written under the old name."""
+    github = await services.github(task.repository_id)
+    pull = await github.pull(int(task.subject))
+    repo = pull.base.repo.row(github.repo.installation_id)
+    if repo.id != github.repo.id:
+        raise InstallationGone(f"{github.repo.full_name} is now another repository")
+    if repo != github.repo:
+        async with services.database.write() as tx:
+            await repositories.save(tx, repo)
+    return replace(github, repo=repo), pull
+
+
+async def _is_trusted(github: RepositoryApi, pull: PullRequest, run: Run) -> bool:
+    """A maintainer can open a pull request from a stranger's fork, and the stranger can then push to it."""
+    source = pull.head.repo
+    own_branch = source and (
+        source.id == github.repo.id or (source.owner and source.owner.login == pull.author)
+    )
+    listed = pull.author.lower() in map(str.lower, run.config.trust.authors)
+    return bool(own_branch) and (listed or await github.access(pull.author) >= Access.WRITE)
+
+
+async def _save(services: Services, row: Pull) -> None:
+    async with services.database.write() as tx:
+        await repositories.save_pull(tx, row)
+
+
+def _stage(situation: Situation, standing: Standing, urgency: Reasoned) -> object | None:
+    if standing.conclusion:
+        return None
+    failing = bool(situation.judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    return situation.run.id, situation.run.round, standing.headline, failing, urgency.value
+
+
+def _has_news(situation: Situation) -> bool:
+    run = situation.run
+    mistake = run.obstacle and run.obstacle.path
+    findings = situation.markers("added") or situation.markers("removed") or situation.judgement.unreached
+    return not run.paused and bool(run.plan.jobs or mistake or findings)
+
+
+async def _each_if_allowed(*steps: Callable[[], Awaitable[None]]) -> float | None:
+    """A write that the budget puts off holds up none of the others. Returns when to try those again."""
+    moments = []
+    for step in steps:
+        try:
+            await step()
+        except Later as later:
+            moments.append(later.at)
+    return min(moments, default=None)

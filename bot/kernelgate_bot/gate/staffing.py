@@ -1,0 +1,99 @@
+"""Keeping a run's jobs in step with its subject and with the runners that are online."""
+
+import time
+from collections.abc import Sequence
+
+from kernelgate.jobs import JobState
+from kernelgate.plan.model import PlannedJob
+from kernelgate_bot.gate.reuse import reusable_jobs
+from kernelgate_bot.gate.situation import Subject
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.queue.fitness import ONLINE_SECONDS, offers
+from kernelgate_bot.queue.order import new_jobs
+from kernelgate_bot.queue.splitting import split
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import history, jobs, runners, runs
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import Run, Urgency
+
+_LOOK_AGAIN_SECONDS = 3 * ONLINE_SECONDS
+
+
+async def staff(
+    services: Services, github: RepositoryApi, subject: Subject, run: Run, urgency: Urgency
+) -> Run:
+    """Start, pause or resume the run."""
+    if run.paused == subject.active:
+        async with services.database.write() as tx:
+            run = await runs.amend(tx, run, paused=not subject.active)
+            if run.paused:
+                await jobs.cancel(tx, run.id)
+            else:
+                run = await _resume(tx, subject, run, urgency)
+    if run.started or run.paused or not run.plan.jobs or not (subject.trusted or run.approved_by):
+        return run
+    reused = await reusable_jobs(services, github, run)
+    covered = {job.spec.cell for job in reused}
+    async with services.database.write() as tx:
+        await jobs.add(tx, reused)
+        await enqueue(
+            tx, subject, run, [job for job in run.plan.jobs if job.spec.cell not in covered], urgency
+        )
+        return await runs.amend(tx, run, started=True)
+
+
+async def _resume(tx: Transaction, subject: Subject, run: Run, urgency: Urgency) -> Run:
+    cancelled = [job for job in await jobs.of_run(tx, run.id) if job.state is JobState.CANCELLED]
+    if not cancelled:
+        return run
+    await jobs.replace(tx, run.id, [job.id for job in cancelled])
+    again = [PlannedJob(spec=job.spec, device=job.rule, fingerprint=job.fingerprint) for job in cancelled]
+    await jobs.add(tx, new_jobs(run, again, trusted=subject.trusted, urgency=urgency))
+    return await runs.amend(tx, run, round=run.round + 1)
+
+
+async def enqueue(
+    tx: Transaction, subject: Subject, run: Run, planned: Sequence[PlannedJob], urgency: Urgency
+) -> None:
+    """Queue jobs, splitting long ones over the devices that no other job is about to take."""
+    now = time.time()
+    devices = await runners.devices_for(tx, run.repository_id)
+    busy = await jobs.busy_devices(tx) if len(devices) > len(planned) else None
+    idle = [each for each in devices if busy is not None and (each.runner_id, each.device_id) not in busy]
+    spare = len(idle) - len(planned)
+    shares = []
+    for job in planned:
+        specs = [job.spec]
+        matching = (
+            sum(offers(each, job.device.match, subject.trusted, now) for each in idle) if spare > 0 else 0
+        )
+        if matching > 1 and not job.device.workflow:
+            known = await history.of_cell(tx, run.repository_id, job.spec.cell)
+            specs = split(job.spec, known, min(matching, spare + 1))
+            spare -= len(specs) - 1
+        shares += [job.model_copy(update={"spec": spec}) for spec in specs]
+    waiting = [job for job in await jobs.of_run(tx, run.id) if job.unfinished] if run.started else []
+    await jobs.add(tx, new_jobs(run, shares, trusted=subject.trusted, urgency=urgency, waiting=waiting))
+
+
+async def mind_deadlines(services: Services, run: Run) -> float | None:
+    """A job waits for ever behind other jobs, but only so long for a device that nobody offers.
+
+    Returns when to look again.
+    """
+    now = time.time()
+    moments = []
+    async with services.database.write() as tx:
+        queued = await jobs.queued_in(tx, run.id)
+        devices = await runners.devices_for(tx, run.repository_id) if queued else []
+        for job in queued:
+            deadline = None
+            if not any(offers(device, job.rule.match, job.trusted, now) for device in devices):
+                deadline = job.deadline or now + (60 * job.rule.wait_minutes if job.rule.required else 0)
+            if deadline and deadline <= now:
+                await jobs.end(tx, job, JobState.NO_DEVICE)
+                continue
+            if deadline != job.deadline:
+                await jobs.change(tx, job.id, JobState.QUEUED, deadline=deadline)
+            moments.append(min(deadline or float("inf"), now + _LOOK_AGAIN_SECONDS))
+    return min(moments, default=None)

@@ -1,0 +1,86 @@
+"""The check's conclusion and the line that leads it. This is the only place that says `success`."""
+
+from dataclasses import dataclass
+
+from kernelgate.jobs import JobState
+from kernelgate.results import Status
+from kernelgate.verdict.model import Blame, Shift, Verdict
+from kernelgate_bot.gate.situation import Situation
+from kernelgate_bot.markdown import count
+from kernelgate_bot.store.rows import Conclusion
+
+
+@dataclass(frozen=True)
+class Standing:
+    conclusion: Conclusion | None
+    """None while jobs are unfinished."""
+    headline: str
+    """Holds no free text, only counts, logins and the config's names."""
+
+
+def standing_of(situation: Situation) -> Standing:
+    run = situation.run
+    if run.obstacle:
+        if run.obstacle.path:
+            where = "The base branch's config" if run.obstacle.on_base else "The config"
+            return Standing(Conclusion.FAILURE, f"{where} has a mistake")
+        return Standing(Conclusion.ACTION_REQUIRED, "This commit cannot be tested")
+    if run.paused and not run.started:
+        return Standing(Conclusion.CANCELLED, "Not tested: the pull request is closed or a draft")
+    if situation.held:
+        return Standing(Conclusion.ACTION_REQUIRED, "Waiting for a maintainer's approval")
+    if not situation.judgement.finished:
+        waiting = ", ".join(situation.waiting)
+        return Standing(None, f"Waiting for a runner with device {waiting}" if waiting else "Testing")
+    if situation.judgement.verdict is Verdict.PASS and not situation.untracked_blocks:
+        return Standing(Conclusion.SUCCESS, _good_news(situation))
+    findings = situation.findings
+    if run.override and situation.everything_ran and findings and findings <= set(run.override.accepted):
+        return Standing(
+            Conclusion.SUCCESS, f"Overridden by {run.override.by}: {_bad_news(situation).headline}"
+        )
+    return _bad_news(situation)
+
+
+def _good_news(situation: Situation) -> str:
+    judgement = situation.judgement
+    if not judgement.cells:
+        return "No test is affected"
+    if judgement.nothing_to_run:
+        return "Nothing ran: this change disables or deletes every affected test"
+    passed = sum(outcome.result.status is Status.PASSED for outcome in judgement.outcomes)
+    parts = [f"{count(passed, 'test')} passed"]
+    for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
+        if blamed := judgement.blamed(blame):
+            parts.append(f"{len(blamed):,} {words}")
+    return ", ".join(parts)
+
+
+def _bad_news(situation: Situation) -> Standing:
+    judgement = situation.judgement
+    failures = len(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    ran = sum(outcome.result.status.ran for outcome in judgement.outcomes)
+    failed = f"{failures:,} of {count(ran, 'test')} failed"
+    if lost := len({(each.cell.suite, each.id) for each in judgement.shifted(Shift.LOST)}):
+        headline = f"{count(lost, 'test')} stopped running" + (f", and {failed}" if failures else "")
+        return Standing(Conclusion.ACTION_REQUIRED, headline)
+    if failures:
+        return Standing(Conclusion.FAILURE, failed)
+    if judgement.verdict is Verdict.FAIL:
+        return Standing(Conclusion.FAILURE, "A suite could not be built or run")
+    if judgement.verdict is Verdict.PASS:
+        return Standing(
+            Conclusion.FAILURE, f"{count(len(situation.untracked), 'new disable')} without a blocker"
+        )
+    if any(job.state is JobState.CANCELLED for job in situation.tests):
+        return Standing(Conclusion.CANCELLED, "Cancelled before all tests ran")
+    missing = [
+        job.spec.cell.device
+        for job in situation.tests
+        if job.state is JobState.NO_DEVICE and job.rule.required
+    ]
+    if missing:
+        return Standing(
+            Conclusion.TIMED_OUT, f"Incomplete: no runner with device {', '.join(dict.fromkeys(missing))}"
+        )
+    return Standing(Conclusion.FAILURE, "Incomplete: tests that should have run did not")

@@ -1,0 +1,90 @@
+"""gidgethub's client, taught GitHub's rate limits and outages."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from http import HTTPStatus
+
+import aiohttp
+from cachetools import LRUCache
+from gidgethub.abc import GitHubAPI
+
+from kernelgate_bot.errors import Later, Outage
+from kernelgate_bot.settings import Settings
+
+Credential = Callable[[bool], Awaitable[str]]
+"""Gives the Authorization header; a new one when told that the last was refused."""
+
+Response = tuple[int, Mapping[str, str], bytes]
+
+_CACHED_RESPONSES = 1000
+# Secondary limit: 900 points a minute. Paced writes take 300, which leaves 600 reads.
+_READ_INTERVAL = 0.125
+_READ_BURST = 100
+
+
+def limited_until(response: Response, now: float) -> float | None:
+    """When to try again, if the response is a rate limit and not a plain refusal."""
+    status, headers, body = response
+    if status not in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS):
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return now + int(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
+        return max(now + 1, float(headers["x-ratelimit-reset"]))
+    return now + 60 if status == HTTPStatus.TOO_MANY_REQUESTS or b"rate limit" in body.lower() else None
+
+
+class Transport(GitHubAPI):
+    """One for each identity, since gidgethub keys its ETag cache by URL alone."""
+
+    def __init__(self, session: aiohttp.ClientSession, settings: Settings, credential: Credential) -> None:
+        super().__init__("kernelgate", base_url=settings.github_api, cache=LRUCache(_CACHED_RESPONSES))
+        self._session = session
+        self._credential = credential
+        self._paced = settings.writes_per_hour > 0
+        self._paused_until = 0.0
+        self._reads_booked_until = 0.0
+        self.quota: int | None = None
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def _request(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
+    ) -> Response:
+        now = time.time()
+        if now < self._paused_until:
+            raise Later(self._paused_until)
+        if self._paced and method == "GET":
+            self._reads_booked_until = max(now, self._reads_booked_until) + _READ_INTERVAL
+            await asyncio.sleep(self._reads_booked_until - now - _READ_BURST * _READ_INTERVAL)
+        response = await self._send(
+            method, url, {**headers, "authorization": await self._credential(False)}, body
+        )
+        if response[0] == HTTPStatus.UNAUTHORIZED:
+            response = await self._send(
+                method, url, {**headers, "authorization": await self._credential(True)}, body
+            )
+        if until := limited_until(response, time.time()):
+            self._paused_until = until
+            raise Later(until)
+        if response[0] >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Outage(f"GitHub answered {response[0]} to {method} {url}")
+        return response
+
+    async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
+        try:
+            async with self._session.request(
+                method,
+                url,
+                headers={**headers, "x-github-api-version": "2022-11-28"},
+                data=body,
+                allow_redirects=method == "GET",  # A redirected POST would turn into a GET that succeeds.
+            ) as response:
+                if response.headers.get("x-ratelimit-resource", "core") == "core":
+                    remaining = response.headers.get("x-ratelimit-remaining")
+                    self.quota = int(remaining) if remaining else self.quota
+                return response.status, response.headers, await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Outage(f"no answer to {method} {url}: {type(error).__name__}") from error

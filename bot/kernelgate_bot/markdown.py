@@ -1,0 +1,74 @@
+"""Writing Markdown for GitHub in which users' text stays text: no mention, link, tag or broken table."""
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+BODY_BYTES = 65_000
+"""GitHub takes 65,535 bytes in a check's summary, and a few more characters in a comment."""
+
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]"
+)
+_PLAIN_WORD = re.compile(r"\(?(?:[A-Za-z]+(?:[-'][a-z]+)*|\d{1,3}(?:,\d{3})*)\)?[,.;:!?]?")
+
+
+def _ticks(text: str, at_least: int) -> str:
+    return "`" * max(at_least, 1 + max(map(len, re.findall("`+", text)), default=0))
+
+
+def _shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most * 2 // 3]}…{text[-(most // 3) :]}"
+
+
+def code(value: object, most: int = 300) -> str:
+    text = _shorten(" ".join(_UNPRINTABLE.sub("", str(value)).split()), most) or " "
+    ticks = _ticks(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"{ticks}{text}{ticks}"
+
+
+def cell(value: object) -> str:
+    """A table splits at a pipe even inside a code span."""
+    return code(value, 120).replace("|", "\\|")
+
+
+def block(text: str, lines: int = 15, language: str = "text") -> str:
+    kept = _UNPRINTABLE.sub("", text).strip("\n").split("\n")
+    if len(kept) > lines:
+        kept = [*kept[: lines // 2], "…", *kept[-(lines // 2) :]]
+    body = "\n".join(_shorten(line, 1000) for line in kept)
+    return f"{_ticks(body, 3)}{language}\n{body}\n{_ticks(body, 3)}"
+
+
+def prose(text: str) -> str:
+    """A sentence with users' text somewhere in it: whatever is not a plain word becomes code."""
+    runs = groupby(_shorten(text, 600).split(), lambda word: bool(_PLAIN_WORD.fullmatch(word)))
+    return " ".join(
+        " ".join(words) if plain else code(" ".join(words).replace("`", "")) for plain, words in runs
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def templates(package: str) -> Environment:
+    """For the Markdown templates in a package's `templates` folder."""
+    environment = Environment(
+        loader=PackageLoader(package),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(code=code, cell=cell, block=block, prose=prose, count=count)
+    return environment
+
+
+def fitted(render: Callable[[int], str], most: int = 50) -> str:
+    """Render with ever shorter lists until the text fits GitHub's limits."""
+    while len((text := render(most)).encode()) > BODY_BYTES and most:
+        most //= 2
+    return text.strip()

@@ -1,0 +1,1 @@
+"""The job queue, and the API through which runners take from it."""

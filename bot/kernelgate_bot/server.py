@@ -1,0 +1,152 @@
+"""Putting the bot together, and running it."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from aiohttp import ClientSession, ClientTimeout, TCPConnector, web
+from aiohttp.typedefs import Handler as WebHandler
+
+from kernelgate.errors import KernelgateError
+from kernelgate_bot import retention, sweep
+from kernelgate_bot.dispatch import dispatch_waiting
+from kernelgate_bot.errors import Outage
+from kernelgate_bot.gate import merge_groups, pulls
+from kernelgate_bot.github.app import App
+from kernelgate_bot.github.pacing import Pacer
+from kernelgate_bot.intake import Intake
+from kernelgate_bot.mirrors import Mirrors
+from kernelgate_bot.queue import leases
+from kernelgate_bot.queue.api import RunnerApi
+from kernelgate_bot.queue.lobby import Lobby
+from kernelgate_bot.services import SERVICES, Services
+from kernelgate_bot.settings import Settings
+from kernelgate_bot.store import jobs, tasks
+from kernelgate_bot.store.database import open_database
+from kernelgate_bot.store.rows import Task, TaskKind
+from kernelgate_bot.worker import Handler, Worker
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 20
+_GITHUB_CONNECTIONS = 20  # GitHub allows 100 requests at once, over all replicas.
+
+_SCHEDULES = {
+    TaskKind.INSTALLATIONS: Handler(sweep.sweep_installations),
+    TaskKind.REDELIVERY: Handler(sweep.ask_for_redelivery),
+    TaskKind.LEASES: Handler(leases.take_back_expired),
+    TaskKind.RETENTION: Handler(retention.expire),
+}
+_HANDLERS = _SCHEDULES | {
+    TaskKind.PULL: Handler(pulls.reconcile, pulls.give_up),
+    TaskKind.MERGE_GROUP: Handler(merge_groups.reconcile, merge_groups.give_up),
+    TaskKind.OPEN_PULLS: Handler(sweep.sweep_open_pulls),
+}
+
+
+@dataclass(frozen=True)
+class Bot:
+    services: Services
+    port: int
+
+
+@web.middleware
+async def _unavailable(request: web.Request, handler: WebHandler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Outage as outage:
+        log.warning("%s %s: %s", request.method, request.path, outage)
+        return web.json_response({"error": "Temporarily unavailable; try again."}, status=503)
+
+
+def _application(services: Services, lobby: Lobby) -> web.Application:
+    application = web.Application(middlewares=[_unavailable])
+    application[SERVICES] = services
+    application.router.add_post(
+        "/webhook", Intake(services.database, services.settings.webhook_secret).receive
+    )
+    application.add_routes(RunnerApi(services, lobby).routes())
+    return application
+
+
+@asynccontextmanager
+async def _repeating(step: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+    async def repeat() -> None:
+        while True:
+            try:
+                await step()
+            except Exception as error:
+                log.warning("will try again: %s", error, exc_info=not isinstance(error, Outage))
+                await asyncio.sleep(1)
+
+    running = asyncio.create_task(repeat())
+    try:
+        yield
+    finally:
+        running.cancel()
+        await asyncio.gather(running, return_exceptions=True)
+
+
+async def _resume(services: Services) -> None:
+    async with services.database.write() as tx:
+        if not services.database.postgres:
+            await tasks.break_locks(tx)
+        # Runners could not renew their leases while no bot was listening.
+        await jobs.extend_leases(tx, services.settings.lease_seconds + 30)
+        await tasks.wake(tx, [Task(kind=kind) for kind in _SCHEDULES])
+
+
+@asynccontextmanager
+async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
+    """Leaving the block drains: requests and tasks under way finish first."""
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(settings.database_url))
+        session = await stack.enter_async_context(
+            ClientSession(
+                connector=TCPConnector(limit=_GITHUB_CONNECTIONS),
+                timeout=ClientTimeout(total=settings.github_timeout_seconds),
+                trust_env=True,
+            )
+        )
+        app = App(session, settings)
+        pacer = Pacer(database, settings.writes_per_hour)
+        services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
+        worker, lobby = Worker(services, _HANDLERS), Lobby(database, settings.lease_seconds)
+        stack.push_async_callback(worker.drain, _DRAIN_SECONDS)
+
+        server = web.AppRunner(
+            _application(services, lobby), access_log=None, shutdown_timeout=_DRAIN_SECONDS / 4
+        )
+        await server.setup()
+        stack.push_async_callback(server.cleanup)
+        stack.callback(lobby.close)
+        try:
+            await web.TCPSite(server, settings.host, settings.port).start()
+        except OSError as error:
+            raise KernelgateError(
+                f"cannot listen on port {settings.port}: {error.strerror}. Set PORT."
+            ) from None
+
+        await _resume(services)
+        steps: list[Callable[[], Awaitable[None]]] = [
+            partial(dispatch_waiting, database),
+            worker.take_due,
+            lobby.match_waiting,
+        ]
+        for step in [*steps, database.listen] if database.postgres else steps:
+            await stack.enter_async_context(_repeating(step))
+        yield Bot(services, server.addresses[0][1])
+
+
+async def serve(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with running_bot(settings) as bot:
+        log.info("listening on port %d", bot.port)
+        await stop.wait()
+        log.info("draining")

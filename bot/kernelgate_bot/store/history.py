@@ -1,0 +1,52 @@
+"""What earlier jobs have shown: each test's durations and outcomes, and results at base commits."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from kernelgate.jobs import Cell, Device
+from kernelgate.results import Result
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import CellHistory
+from kernelgate_bot.store.schema import baselines, histories
+
+
+async def of_cell(tx: Transaction, repository_id: int, cell: Cell) -> CellHistory:
+    stored = select(histories.c.history).filter_by(repository_id=repository_id, **cell._asdict())
+    return await tx.scalar(stored) or CellHistory()
+
+
+async def save(tx: Transaction, repository_id: int, cell: Cell, history: CellHistory) -> None:
+    await tx.put(histories, {"repository_id": repository_id, **cell._asdict(), "history": history})
+
+
+def _baseline_key(repository_id: int, commit: str, cell: Cell, device: Device) -> dict[str, object]:
+    kind_of_device = hashlib.sha256(device.model_dump_json(exclude={"id"}).encode()).hexdigest()
+    return {
+        "repository_id": repository_id,
+        "commit": commit,
+        "suite": cell.suite,
+        "variant": cell.variant,
+        "device_key": kind_of_device,
+    }
+
+
+async def baseline(
+    tx: Transaction, repository_id: int, commit: str, cell: Cell, device: Device
+) -> tuple[Result, ...]:
+    key = _baseline_key(repository_id, commit, cell, device)
+    return await tx.scalar(select(baselines.c.results).filter_by(**key)) or ()
+
+
+async def add_to_baseline(
+    tx: Transaction, repository_id: int, commit: str, cell: Cell, device: Device, results: Sequence[Result]
+) -> None:
+    renewed = {result.id for result in results}
+    kept = [
+        each for each in await baseline(tx, repository_id, commit, cell, device) if each.id not in renewed
+    ]
+    without_logs = [result.model_copy(update={"log": ""}) for result in results]
+    key = _baseline_key(repository_id, commit, cell, device)
+    await tx.put(baselines, {**key, "results": (*kept, *without_logs), "at": time.time()})

@@ -1,0 +1,181 @@
+"""Jobs, and the pieces of their reports."""
+
+import secrets
+import time
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, and_, delete, insert, or_, select, update
+
+from kernelgate.jobs import Device, JobState
+from kernelgate.results import JobReport
+from kernelgate_bot.store.database import Signal, Transaction
+from kernelgate_bot.store.rows import Job
+from kernelgate_bot.store.schema import jobs, report_pieces
+
+_QUEUED = jobs.c.state == JobState.QUEUED
+_RUNNING = jobs.c.state == JobState.RUNNING
+_NO_HOLDER = dict.fromkeys(("lease", "lease_until", "runner_id", "device_id", "device", "started_at"))
+
+
+class Demand(NamedTuple):
+    """What some queued jobs have in common, as far as a device's fitness goes."""
+
+    repository_id: int
+    match: str
+    trusted: bool
+    idle: bool
+
+
+class Holding(NamedTuple):
+    """The little that a heartbeat needs to know of its job."""
+
+    id: int
+    run_id: int
+    state: str
+    sequence: int
+    device_id: str
+    idle: bool
+
+
+async def add(tx: Transaction, new: Sequence[Job]) -> None:
+    rows = [
+        {name: value for name, value in job if name != "id"} | {"match": job.rule.match, "has_logs": True}
+        for job in new
+    ]
+    if rows:
+        await tx.execute(insert(jobs), rows)
+        tx.signals.add(Signal.JOBS)
+
+
+async def _with_pieces(tx: Transaction, job: Job) -> Job:
+    if job.state is not JobState.RUNNING:
+        return job
+    pieces = (
+        select(report_pieces.c.piece)
+        .where(report_pieces.c.job_id == job.id)
+        .order_by(report_pieces.c.sequence)
+    )
+    return job.model_copy(update={"report": JobReport.joined((await tx.execute(pieces)).scalars())})
+
+
+async def get(tx: Transaction, job_id: int) -> Job | None:
+    job = await tx.first(Job, select(jobs).where(jobs.c.id == job_id))
+    return job and await _with_pieces(tx, job)
+
+
+async def of_run(tx: Transaction, run_id: int) -> list[Job]:
+    """The jobs that count, oldest first, with all that they have reported."""
+    found = await tx.all(Job, select(jobs).where(jobs.c.run_id == run_id, jobs.c.live).order_by(jobs.c.id))
+    return [await _with_pieces(tx, job) for job in found]
+
+
+async def change(tx: Transaction, job_id: int, state_now: JobState, **values: Any) -> None:
+    """Does nothing if the job has left `state_now` meanwhile."""
+    await tx.execute(update(jobs).where(jobs.c.id == job_id, jobs.c.state == state_now).values(**values))
+
+
+async def end(tx: Transaction, job: Job, state: JobState) -> None:
+    await change(tx, job.id, job.state, state=state, report=job.report, ended_at=time.time())
+    await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
+
+
+async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = None) -> None:
+    unfinished = select(jobs).where(jobs.c.run_id == run_id, or_(_QUEUED, _RUNNING)).order_by(jobs.c.id)
+    for job in await tx.all(Job, unfinished.with_for_update()):
+        if only is None or job.id in only:
+            await end(tx, await _with_pieces(tx, job), JobState.CANCELLED)
+
+
+async def replace(tx: Transaction, run_id: int, replaced: Collection[int]) -> None:
+    await cancel(tx, run_id, replaced)
+    await tx.execute(update(jobs).where(jobs.c.id.in_(replaced)).values(live=False))
+
+
+async def requeue(tx: Transaction, job_id: int, attempts: int, not_before: float = 0) -> None:
+    """Start a running job afresh, in its old place in the queue."""
+    fresh = {"state": JobState.QUEUED, "sequence": 0, "attempts": attempts, "not_before": not_before}
+    await change(tx, job_id, JobState.RUNNING, **fresh, **_NO_HOLDER)
+    await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job_id))
+    tx.signals.add(Signal.JOBS)
+
+
+async def rerank(tx: Transaction, run_id: int, head_start: float) -> None:
+    waiting = update(jobs).where(jobs.c.run_id == run_id, or_(_QUEUED, _RUNNING), ~jobs.c.idle)
+    await tx.execute(waiting.values(rank=jobs.c.turn - head_start))
+
+
+async def demands(tx: Transaction, waited: float | None = None) -> set[Demand]:
+    kinds = select(*(jobs.c[name] for name in Demand._fields)).where(
+        _QUEUED, jobs.c.not_before <= time.time()
+    )
+    if waited:
+        kinds = kinds.where(jobs.c.queued_at <= time.time() - waited)
+    return {Demand(*row) for row in await tx.execute(kinds.distinct())}
+
+
+def _meets(demand: Demand) -> ColumnElement[bool]:
+    return and_(*(jobs.c[name] == value for name, value in demand._asdict().items()))
+
+
+async def lease(
+    tx: Transaction, wanted: Collection[Demand], runner_id: int, device: Device, seconds: float
+) -> Job | None:
+    """Hand the first queued job among `wanted` to a device. One statement, so it goes out only once."""
+    now = time.time()
+    first = (
+        select(jobs.c.id)
+        .where(_QUEUED, jobs.c.not_before <= now, or_(*map(_meets, wanted)))
+        .order_by(jobs.c.rank)
+        .limit(1)
+        .with_for_update(skip_locked=True)
+    )
+    held = (
+        update(jobs)
+        .where(jobs.c.id == first.scalar_subquery())
+        .values(
+            state=JobState.RUNNING,
+            lease=secrets.token_hex(16),
+            lease_until=now + seconds,
+            runner_id=runner_id,
+            device_id=device.id,
+            device=device,
+            started_at=now,
+        )
+    )
+    return await tx.first(Job, held.returning(jobs))
+
+
+async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | None:
+    held = select(*(jobs.c[name] for name in Holding._fields)).where(
+        jobs.c.lease == lease_id, jobs.c.runner_id == runner_id
+    )
+    row = (await tx.execute(held.with_for_update())).first()
+    return Holding(*row) if row else None
+
+
+async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: JobReport) -> None:
+    await tx.execute(insert(report_pieces).values(job_id=job_id, sequence=sequence, piece=piece))
+
+
+async def held_by(tx: Transaction, runner_id: int, device_id: str) -> list[Job]:
+    held = select(jobs).where(_RUNNING, jobs.c.runner_id == runner_id, jobs.c.device_id == device_id)
+    return await tx.all(Job, held.with_for_update())
+
+
+async def expired(tx: Transaction) -> list[Job]:
+    overdue = select(jobs).where(_RUNNING, jobs.c.lease_until < time.time())
+    return await tx.all(Job, overdue.with_for_update(skip_locked=True))
+
+
+async def extend_leases(tx: Transaction, seconds: float) -> None:
+    await tx.execute(update(jobs).where(_RUNNING).values(lease_until=time.time() + seconds))
+
+
+async def busy_devices(tx: Transaction) -> set[tuple[int, str]]:
+    rows = await tx.execute(select(jobs.c.runner_id, jobs.c.device_id).where(_RUNNING, ~jobs.c.idle))
+    return {(runner_id, device_id) for runner_id, device_id in rows}
+
+
+async def queued_in(tx: Transaction, run_id: int) -> list[Job]:
+    return await tx.all(Job, select(jobs).where(jobs.c.run_id == run_id, _QUEUED))

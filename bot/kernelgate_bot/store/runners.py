@@ -1,0 +1,108 @@
+"""Runners, the repositories that each may test, and their devices."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import delete, func, insert, select, update
+
+from kernelgate.errors import KernelgateError
+from kernelgate.protocol import DeviceStatus
+from kernelgate_bot.store import repositories
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import Runner, RunnerDevice
+from kernelgate_bot.store.schema import devices, grants, runners
+from kernelgate_bot.store.schema import repositories as repository_table
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+async def add(tx: Transaction, name: str, full_names: Iterable[str]) -> str:
+    """Returns the token, of which only a hash is kept."""
+    await tx.lock("runners")
+    if await tx.scalar(select(runners.c.id).where(runners.c.name == name, ~runners.c.revoked)):
+        raise KernelgateError(f"there is already a runner named {name}; revoke it or choose another name")
+    token = f"kgr_{secrets.token_hex(24)}"
+    row = insert(runners).values(name=name, token_hash=_digest(token), revoked=False, created_at=time.time())
+    runner_id = await tx.scalar(row.returning(runners.c.id))
+    names = {full_name.lower() for full_name in full_names}
+    await tx.execute(insert(grants), [{"runner_id": runner_id, "full_name": each} for each in names])
+    await repositories.pin_grants(tx)
+    return token
+
+
+async def revoke(tx: Transaction, name: str) -> None:
+    revoked = update(runners).where(runners.c.name == name, ~runners.c.revoked).values(revoked=True)
+    runner_id = await tx.scalar(revoked.returning(runners.c.id))
+    if runner_id is None:
+        raise KernelgateError(f"no runner is named {name}; see `kernelgate runners list`")
+    await tx.execute(delete(grants).where(grants.c.runner_id == runner_id))
+    await tx.execute(delete(devices).where(devices.c.runner_id == runner_id))
+
+
+async def with_token(tx: Transaction, token: str) -> Runner | None:
+    return await tx.first(
+        Runner, select(runners).where(runners.c.token_hash == _digest(token), ~runners.c.revoked)
+    )
+
+
+async def in_service(tx: Transaction) -> list[Runner]:
+    return await tx.all(Runner, select(runners).where(~runners.c.revoked).order_by(runners.c.name))
+
+
+async def granted_names(tx: Transaction, runner_id: int) -> list[str]:
+    name = func.coalesce(repository_table.c.full_name, grants.c.full_name)
+    joined = grants.outerjoin(repository_table, repository_table.c.id == grants.c.repository_id)
+    return sorted(
+        (await tx.execute(select(name).select_from(joined).where(grants.c.runner_id == runner_id))).scalars()
+    )
+
+
+async def granted(tx: Transaction, runner_ids: Collection[int]) -> set[tuple[int, int]]:
+    """Pairs of runner and repository ids."""
+    rows = select(grants.c.runner_id, grants.c.repository_id).where(grants.c.runner_id.in_(runner_ids))
+    return {(runner_id, repository_id) for runner_id, repository_id in await tx.execute(rows)}
+
+
+async def devices_of(tx: Transaction, runner_id: int) -> list[RunnerDevice]:
+    return await tx.all(
+        RunnerDevice, select(devices).where(devices.c.runner_id == runner_id).order_by(devices.c.device_id)
+    )
+
+
+async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
+    allowed = select(grants.c.runner_id).where(grants.c.repository_id == repository_id)
+    return await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed)))
+
+
+async def report_device(tx: Transaction, runner_id: int, status: DeviceStatus, sandboxed: bool) -> bool:
+    """Returns whether the device is new or has another driver version."""
+    now = time.time()
+    device = status.device
+    stored = select(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device.id)
+    known = await tx.first(RunnerDevice, stored)
+    row = RunnerDevice(
+        runner_id=runner_id,
+        device_id=device.id,
+        device=device,
+        sandboxed=sandboxed,
+        sickness=status.sickness,
+        seen_at=now,
+        previous_version=known.device.driver_version if known else None,
+        version_since=now,
+    )
+    changed = known is None or known.device.driver_version != device.driver_version
+    if known and not changed:
+        row = row.model_copy(
+            update={"previous_version": known.previous_version, "version_since": known.version_since}
+        )
+    await tx.put(devices, dict(row))
+    return changed
+
+
+async def touch(tx: Transaction, runner_id: int, device_id: str) -> None:
+    seen = update(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device_id)
+    await tx.execute(seen.values(seen_at=time.time()))

@@ -1,0 +1,83 @@
+"""Runs: one for each commit that was gated."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, insert, select, update
+
+from kernelgate_bot.store import jobs
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import Conclusion, Run, Task
+from kernelgate_bot.store.schema import runs
+
+
+class Brief(Task):
+    """A run without its plan."""
+
+    id: int
+    head_sha: str
+    base_sha: str | None
+    paused: bool
+    conclusion: Conclusion | None
+    headline: str
+
+    @property
+    def task(self) -> Task:
+        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
+
+
+_BRIEF = select(*(runs.c[name] for name in Brief.model_fields))
+
+
+def _of(task: Task) -> ColumnElement[bool]:
+    return and_(*(runs.c[name] == value for name, value in task))
+
+
+async def get(tx: Transaction, run_id: int) -> Run | None:
+    return await tx.first(Run, select(runs).where(runs.c.id == run_id))
+
+
+async def brief(tx: Transaction, run_id: int) -> Brief:
+    (found,) = await tx.all(Brief, _BRIEF.where(runs.c.id == run_id))
+    return found
+
+
+async def current(tx: Transaction, task: Task) -> Run | None:
+    return await tx.first(Run, select(runs).where(_of(task), runs.c.current))
+
+
+async def previous(tx: Transaction, run: Run) -> Run | None:
+    """The latest earlier run that had jobs."""
+    earlier = select(runs).where(_of(run.task), runs.c.id < run.id, runs.c.started)
+    return await tx.first(Run, earlier.order_by(runs.c.id.desc()).limit(1))
+
+
+async def current_in(tx: Transaction, repository_id: int, head_sha: str | None = None) -> list[Brief]:
+    found = _BRIEF.where(runs.c.repository_id == repository_id, runs.c.current)
+    return await tx.all(Brief, found if head_sha is None else found.where(runs.c.head_sha == head_sha))
+
+
+async def left_open(tx: Transaction, task: Task) -> list[Brief]:
+    """Superseded runs whose check may still be in progress."""
+    return await tx.all(Brief, _BRIEF.where(_of(task), ~runs.c.current, runs.c.check_open))
+
+
+async def retire(tx: Transaction, task: Task) -> None:
+    """End the current run, and cancel its jobs."""
+    retired = update(runs).where(_of(task), runs.c.current).values(current=False).returning(runs.c.id)
+    for run_id in (await tx.execute(retired)).scalars().all():
+        await jobs.cancel(tx, run_id)
+
+
+async def add(tx: Transaction, run: Run) -> Run:
+    await retire(tx, run.task)
+    row = {name: value for name, value in run if name != "id"}
+    return run.model_copy(update={"id": await tx.scalar(insert(runs).values(**row).returning(runs.c.id))})
+
+
+async def change(tx: Transaction, run_id: int, **values: Any) -> None:
+    await tx.execute(update(runs).where(runs.c.id == run_id).values(**values))
+
+
+async def amend(tx: Transaction, run: Run, **values: Any) -> Run:
+    await change(tx, run.id, **values)
+    return run.model_copy(update=values)

@@ -1,0 +1,150 @@
+"""The tables. Times are seconds since the epoch. Any change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+
+from kernelgate.config.models import Config, DeviceRule
+from kernelgate.jobs import Device, JobSpec
+from kernelgate.plan.model import Plan
+from kernelgate.results import JobReport, Result
+from kernelgate_bot.store.columns import Json, Serial, Words
+from kernelgate_bot.store.rows import CellHistory, Obstacle, Override
+
+metadata = MetaData()
+
+
+def _keys(**types: Any) -> list[Column[Any]]:
+    return [Column(name, type_, primary_key=True, autoincrement=False) for name, type_ in types.items()]
+
+
+def _required(**types: Any) -> list[Column[Any]]:
+    return [Column(name, type_, nullable=False) for name, type_ in types.items()]
+
+
+def _optional(**types: Any) -> list[Column[Any]]:
+    return [Column(name, type_) for name, type_ in types.items()]
+
+
+def _numbered(name: str, *parts: Column[Any] | Index) -> Table:
+    """A table whose ids are never used twice, since they appear in links."""
+    return Table(name, metadata, Column("id", Serial, primary_key=True), *parts, sqlite_autoincrement=True)
+
+
+inbox = _numbered(
+    "inbox",
+    *_required(delivery=Words, event=Words, body=LargeBinary, received_at=Double, state=Text),
+    *_optional(error=Words),
+    Index("inbox_delivery", "delivery", unique=True),
+    Index("inbox_state", "state", "id"),
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    *_keys(kind=Text, repository_id=BigInteger, subject=Text),
+    *_required(failures=Integer, set_aside=Boolean),
+    *_optional(due_at=Double, locked_by=Text, locked_until=Double, error=Words),
+    Index("tasks_due", "due_at"),
+    Index("tasks_locked", "locked_until"),
+)
+
+github_writes = _numbered(
+    "github_writes",
+    *_required(installation_id=BigInteger, at=Double),
+    Index("github_writes_installation", "installation_id", "at"),
+)
+
+repositories = Table(
+    "repositories",
+    metadata,
+    *_keys(id=BigInteger),
+    *_required(installation_id=BigInteger, full_name=Words, private=Boolean, default_branch=Words),
+    *_required(clone_url=Words, html_url=Words, active=Boolean),
+)
+
+pulls = Table(
+    "pulls",
+    metadata,
+    *_keys(repository_id=BigInteger, number=BigInteger),
+    *_required(title=Words, author=Words, open=Boolean, draft=Boolean, urgency=Text, settled=Words),
+    *_required(label_choices=Json(dict[str, bool]), last_label_event=BigInteger),
+)
+
+merge_groups = Table(
+    "merge_groups",
+    metadata,
+    *_keys(repository_id=BigInteger, head_sha=Text),
+    *_required(head_ref=Words, base_ref=Words, destroyed=Boolean),
+)
+
+runs = _numbered(
+    "runs",
+    *_required(kind=Text, repository_id=BigInteger, subject=Text, head_sha=Text, base_ref=Words),
+    *_required(created_at=Double, config=Json(Config), plan=Json(Plan), current=Boolean, started=Boolean),
+    *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean),
+    *_optional(base_sha=Text, obstacle=Json(Obstacle), approved_by=Words, override=Json(Override)),
+    *_optional(conclusion=Text, decided_at=Double),
+    Index("runs_subject", "repository_id", "kind", "subject"),
+    Index("runs_commit", "repository_id", "head_sha"),
+)
+
+jobs = _numbered(
+    "jobs",
+    *_required(run_id=BigInteger, repository_id=BigInteger, state=Text, match=Words, trusted=Boolean),
+    *_required(idle=Boolean, live=Boolean, queued_at=Double, turn=Double, rank=Double, not_before=Double),
+    *_required(attempts=Integer, sequence=Integer, fingerprint=Text, has_logs=Boolean),
+    *_optional(reused_from=Text, deadline=Double, lease=Text, lease_until=Double, runner_id=BigInteger),
+    *_optional(device_id=Words, device=Json(Device), started_at=Double, ended_at=Double),
+    *_required(rule=Json(DeviceRule), spec=Json(JobSpec), report=Json(JobReport)),
+    Index("jobs_run", "run_id"),
+    Index("jobs_lease", "lease", unique=True),
+    Index("jobs_order", "state", "rank"),
+    Index("jobs_demand", "state", "repository_id", "match", "trusted", "idle", "not_before"),
+    Index("jobs_holder", "runner_id", "state"),
+)
+
+report_pieces = Table(
+    "report_pieces", metadata, *_keys(job_id=BigInteger, sequence=Integer), *_required(piece=Json(JobReport))
+)
+
+runners = _numbered(
+    "runners",
+    *_required(name=Words, token_hash=Text, revoked=Boolean, created_at=Double),
+    Index("runners_token", "token_hash", unique=True),
+)
+
+grants = Table(
+    "grants", metadata, *_keys(runner_id=BigInteger, full_name=Words), *_optional(repository_id=BigInteger)
+)
+
+devices = Table(
+    "devices",
+    metadata,
+    *_keys(runner_id=BigInteger, device_id=Words),
+    *_required(device=Json(Device), sandboxed=Boolean, seen_at=Double, version_since=Double),
+    *_optional(sickness=Words, previous_version=Words),
+)
+
+commands = _numbered(
+    "commands",
+    *_required(origin=Words, kind=Text, repository_id=BigInteger, subject=Text, author=Words, name=Text),
+    *_required(arguments=Words, written_at=Double, reply=Words, answered=Boolean),
+    *_optional(comment_id=BigInteger, head_sha=Text, accepted=Boolean),
+    Index("commands_origin", "origin", unique=True),
+    Index("commands_subject", "repository_id", "kind", "subject"),
+)
+
+histories = Table(
+    "histories",
+    metadata,
+    *_keys(repository_id=BigInteger, suite=Words, device=Words, variant=Words),
+    *_required(history=Json(CellHistory)),
+)
+
+baselines = Table(
+    "baselines",
+    metadata,
+    *_keys(repository_id=BigInteger, commit=Text, suite=Words, variant=Words, device_key=Text),
+    *_required(results=Json(tuple[Result, ...]), at=Double),
+)

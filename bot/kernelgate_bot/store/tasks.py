@@ -1,0 +1,82 @@
+"""The list of things to look at again."""
+
+import time
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, tuple_, update
+
+from kernelgate.record import Record
+from kernelgate_bot.store.database import Signal, Transaction
+from kernelgate_bot.store.rows import Task
+from kernelgate_bot.store.schema import tasks
+
+
+class Claim(Task):
+    failures: int
+
+    @property
+    def task(self) -> Task:
+        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
+
+
+class Retry(Record):
+    failures: int = 0
+    error: str | None = None
+    set_aside: bool = False
+
+
+def _is(task: Task) -> ColumnElement[bool]:
+    return and_(*(tasks.c[name] == value for name, value in task))
+
+
+async def wake(tx: Transaction, woken: Iterable[Task], at: float | None = None) -> None:
+    """Make tasks due by `at`, or now. One that is being worked on runs once more afterwards."""
+    due = time.time() if at is None else at
+    ordered = sorted(set(woken), key=lambda task: (task.kind, task.repository_id, task.subject))
+    if not ordered:
+        return
+    insert = tx.insert(tasks)
+    sooner = case((tasks.c.due_at < insert.excluded.due_at, tasks.c.due_at), else_=insert.excluded.due_at)
+    await tx.execute(
+        insert.on_conflict_do_update(index_elements=tasks.primary_key, set_={"due_at": sooner}),
+        [{**dict(task), "due_at": due, "failures": 0, "set_aside": False} for task in ordered],
+    )
+    tx.signals.add(Signal.TASKS)
+
+
+async def claim(tx: Transaction, owner: str, most: int, seconds: float) -> list[Claim]:
+    """Lock tasks that are due, and those whose owner has died."""
+    now = time.time()
+    free = (
+        select(*tasks.primary_key)
+        .where(or_(and_(tasks.c.due_at <= now, tasks.c.locked_by.is_(None)), tasks.c.locked_until < now))
+        .order_by(func.coalesce(tasks.c.due_at, 0))
+        .limit(most)
+        .with_for_update(skip_locked=True)
+    )
+    return await tx.all(
+        Claim,
+        update(tasks)
+        .where(tuple_(*tasks.primary_key).in_(free))
+        .values(locked_by=owner, locked_until=now + seconds, due_at=None)
+        .returning(tasks),
+    )
+
+
+async def renew(tx: Transaction, task: Task, owner: str, seconds: float) -> bool:
+    held = update(tasks).where(_is(task), tasks.c.locked_by == owner)
+    return (await tx.execute(held.values(locked_until=time.time() + seconds))).rowcount == 1
+
+
+async def release(tx: Transaction, task: Task, owner: str, again_at: float | None, retry: Retry) -> None:
+    held = and_(_is(task), tasks.c.locked_by == owner)
+    if again_at is None and not retry.set_aside:
+        await tx.execute(delete(tasks).where(held, tasks.c.due_at.is_(None)))
+    await tx.execute(update(tasks).where(held).values(locked_by=None, locked_until=None, **dict(retry)))
+    if again_at is not None:
+        await wake(tx, [task], again_at)
+
+
+async def break_locks(tx: Transaction) -> None:
+    """For the only process on a database: whoever held these is gone."""
+    await tx.execute(update(tasks).where(tasks.c.locked_by.is_not(None)).values(locked_until=0))

@@ -1,0 +1,239 @@
+"""The real bot, in this process, on the local GitHub; with real runners, or a test at the runner's end of the wire."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import func, or_, select
+
+from kernelgate import protocol
+from kernelgate.jobs import Device
+from kernelgate.protocol import DeviceStatus, Ending, Hello, Lease, LeaseRequest, Update
+from kernelgate.results import JobReport, ListedTest, Result, Status
+from kernelgate_bot.server import Bot, running_bot
+from kernelgate_bot.settings import Settings
+from kernelgate_bot.store import runners
+from kernelgate_bot.store.rows import TaskKind
+from kernelgate_bot.store.schema import inbox, tasks
+from kernelgate_runner.agent import run_agent
+from kernelgate_runner.settings import RunnerSettings
+from tests.support.hub import Project, create_project, eventually
+
+CONFIG = ".github/kernelgate.yml"
+SUITE = "suites:\n  unit: {type: pytest, root: tests, devices: [cpu]}\n"
+FILES = {
+    CONFIG: SUITE,
+    "tests/test_a.py": "def test_one(): pass\ndef test_two(): pass\n",
+    "tests/test_b.py": "def test_one(): pass\n",
+}
+ONE, TWO = "tests/test_a.py::test_one", "tests/test_a.py::test_two"
+CPU = Device(id="cpu", name="Test CPU", driver="pocl", driver_version="3.0", features=("cpu", "pocl"))
+GPU = Device(id="gpu", name="Scripted GPU", driver="acme", driver_version="1.2", features=("gpu", "acme"))
+DECLARED_CPU = {
+    "opencl": {"enabled": False},
+    "devices": {"host": {"features": ["cpu"], "health": "true", "version": "echo 1.0"}},
+}
+
+
+def report_of(statuses, message="assert 1 == 2", **more):
+    """A whole report, from a status for each test id."""
+    return JobReport(
+        planned=[ListedTest(id=test, path=test.partition("::")[0]) for test in statuses],
+        results=[
+            Result(id=test, status=status, message=message * Status(status).is_failure)
+            for test, status in statuses.items()
+        ],
+        **more,
+    )
+
+
+PASSING = report_of({ONE: "passed", TWO: "passed"})
+FAILING = report_of({ONE: "failed", TWO: "passed"})
+
+
+@dataclass
+class Wire:
+    """Speaks the runner protocol over HTTP, so that a test decides what a job reports and when."""
+
+    session: object
+    url: str
+    token: str
+    device: Device = CPU
+    sandboxed: bool = True
+    sent: dict = field(default_factory=dict)
+
+    async def post(self, path, body, version=protocol.VERSION):
+        headers = {"Authorization": f"Bearer {self.token}", protocol.VERSION_HEADER: str(version)}
+        data = body if isinstance(body, bytes) else body.model_dump_json()
+        async with self.session.post(
+            f"{self.url}{protocol.PREFIX}{path}", data=data, headers=headers
+        ) as reply:
+            return reply.status, await reply.read()
+
+    async def hello(self, sickness=None):
+        status = DeviceStatus(device=self.device, sickness=sickness)
+        return await self.post("/hello", Hello(devices=[status], sandboxed=self.sandboxed))
+
+    async def poll(self, seconds=0):
+        request = LeaseRequest(device=self.device, sandboxed=self.sandboxed, wait_seconds=seconds)
+        status, body = await self.post("/leases", request)
+        assert status in (200, 204, 503), body
+        return Lease.model_validate_json(body) if status == 200 else None
+
+    async def lease(self):
+        return await eventually(lambda: self.poll(5))
+
+    async def send(self, lease, report=None, ending=None):
+        """Returns the status of the bot's answer."""
+        self.sent[lease.id] = self.sent.get(lease.id, 0) + 1
+        update = Update(sequence=self.sent[lease.id], report=report or JobReport(), ending=ending)
+        return (await self.post(f"/leases/{lease.id}/updates", update))[0]
+
+    async def work(self, report=PASSING):
+        """Take the next job and finish it."""
+        lease = await self.lease()
+        assert await self.send(lease, report, Ending.DONE) == 204
+        return lease
+
+
+@dataclass
+class Bench:
+    project: Project
+    bot: Bot
+    folder: Path
+    stack: contextlib.AsyncExitStack
+    made: int = 0
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.bot.port}"
+
+    @property
+    def hub(self):
+        return self.project.hub
+
+    @property
+    def maintainer(self):
+        return self.project.maintainer
+
+    @property
+    def database(self):
+        return self.bot.services.database
+
+    def _name(self, prefix):
+        self.made += 1
+        return f"{prefix}{self.made}"
+
+    async def token(self, *repositories):
+        async with self.database.write() as tx:
+            return await runners.add(tx, self._name("runner"), repositories or [self.project.repo.full_name])
+
+    async def wire(self, device=CPU, *repositories, sandboxed=True):
+        wire = Wire(self.hub.session, self.url, await self.token(*repositories), device, sandboxed)
+        assert (await wire.hello())[0] == 200
+        return wire
+
+    async def runner(self, only=(), **settings):
+        """Start a real runner. With no settings it has one declared device and needs no OpenCL."""
+        given = {"url": self.url, "work_dir": self.folder / self._name("work"), **(settings or DECLARED_CPU)}
+        running = asyncio.create_task(
+            run_agent(RunnerSettings.model_validate(given), await self.token(), only=only)
+        )
+        self.stack.push_async_callback(asyncio.wait, [running])
+        self.stack.callback(running.cancel)
+        return running
+
+    def edit(self):
+        """A fresh change to one test file."""
+        return {"tests/test_a.py": f"{FILES['tests/test_a.py']}# {self._name('edit')}\n"}
+
+    async def pull(self, files=None, title="Change", body="", *, by=None, branch=None, **options):
+        """Open a pull request, and wait until the bot has dealt with it."""
+        person, branch = by or self.maintainer, branch or self._name("branch")
+        await person.push(branch, files or self.edit())
+        number = await person.open_pull(branch, title, body, **options)
+        await self.settle()
+        return number
+
+    async def say(self, number, text, by=None):
+        """Comment, and return the comment as it stands once the bot has dealt with it."""
+        comment_id = await (by or self.maintainer).comment(number, text)
+        await self.settle()
+        return next(each for each in await self.maintainer.comments(number) if each.id == comment_id)
+
+    async def settle(self):
+        """Wait until every webhook is handled, and no task is running or about to."""
+
+        async def quiet():
+            await self.hub.webhooks.delivered()
+            due = or_(tasks.c.locked_by.is_not(None), tasks.c.due_at < time.time() + 5)
+            routine = tasks.c.kind.in_([TaskKind.LEASES]) | (tasks.c.due_at > time.time()) & (
+                tasks.c.subject == ""
+            )
+            async with self.database.read() as tx:
+                events = await tx.scalar(select(func.count()).where(inbox.c.state == "waiting"))
+                return not events and not await tx.scalar(select(func.count()).where(due, ~routine))
+
+        async def twice():
+            return await quiet() and await quiet()
+
+        await eventually(twice)
+
+    async def check(self, number):
+        await self.settle()
+        return await self.maintainer.check(number)
+
+    async def verdict(self, number):
+        """The check, once it is complete."""
+
+        async def completed():
+            check = await self.check(number)
+            return check if check and check.conclusion else None
+
+        return await eventually(completed, timeout=120)
+
+    async def bot_comments(self, number):
+        await self.settle()
+        return [each for each in await self.maintainer.comments(number) if each.app_id]
+
+    async def comment(self, number):
+        """The text of the one results comment."""
+        (only,) = (each for each in await self.bot_comments(number) if "kernelgate reply" not in each.body)
+        return only.body
+
+    async def replies(self, number):
+        return [each.body for each in await self.bot_comments(number) if "kernelgate reply" in each.body]
+
+    async def labels(self, number):
+        await self.settle()
+        return await self.maintainer.labels(number)
+
+
+def bot_settings(project, folder, **overrides):
+    return Settings(
+        **{
+            "app_id": project.app.id,
+            "private_key": project.app.pem,
+            "webhook_secret": project.app.webhook_secret,
+            "github_api": project.hub.api,
+            "database_url": f"sqlite:///{folder}/bot.db",
+            "cache_dir": folder / "mirrors",
+            "host": "127.0.0.1",
+            "port": 0,
+            "writes_per_hour": 0,
+            **overrides,
+        }
+    )
+
+
+@contextlib.asynccontextmanager
+async def open_bench(hub, folder, files=FILES, *, project=None, **settings):
+    project = project or await create_project(hub, files)
+    async with contextlib.AsyncExitStack() as stack:
+        bot = await stack.enter_async_context(running_bot(bot_settings(project, folder, **settings)))
+        bench = Bench(project, bot, folder, stack)
+        project.app.webhook_url = f"{bench.url}/webhook"
+        await bench.settle()
+        yield bench
