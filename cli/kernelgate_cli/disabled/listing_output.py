@@ -92,6 +92,8 @@ def _summary(listing: Listing, disables: list[Row]) -> Iterator[str]:
     kinds = Counter(row.marker.kind for row in listing.rows)
     if kinds[Kind.GUARD] or kinds[Kind.INTENDED]:
         yield f"Only in --json: guards ({kinds[Kind.GUARD]:,}), intended ({kinds[Kind.INTENDED]:,})."
+    if ageless := sum(row.since is None for row in disables):
+        yield f"Without an age: {ageless:,} (not committed, older than a shallow clone, or too slow to find)."
     if unreadable := {s.blocker for row in present for s in row.statuses if s.state is State.UNREADABLE}:
         yield f"Unreadable blockers: {len(unreadable):,}. Check GITHUB_TOKEN, and --repo for a bare #12."
     if any(row.cleared for row in present):
