@@ -11,41 +11,30 @@ from functools import partial
 from aiohttp import ClientSession, ClientTimeout, TCPConnector, web
 from aiohttp.typedefs import Handler as WebHandler
 
+from kernelgate import protocol
 from kernelgate.errors import KernelgateError
-from kernelgate_bot import retention, sweep
+from kernelgate_bot import monitoring
+from kernelgate_bot.actions.identity import Exchange
 from kernelgate_bot.dispatch import dispatch_waiting
 from kernelgate_bot.errors import Outage
-from kernelgate_bot.gate import merge_groups, pulls
 from kernelgate_bot.github.app import App
 from kernelgate_bot.github.pacing import Pacer
+from kernelgate_bot.handlers import HANDLERS, SCHEDULES
 from kernelgate_bot.intake import Intake
 from kernelgate_bot.mirrors import Mirrors
-from kernelgate_bot.queue import leases
 from kernelgate_bot.queue.api import RunnerApi
 from kernelgate_bot.queue.lobby import Lobby
 from kernelgate_bot.services import SERVICES, Services
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import jobs, tasks
 from kernelgate_bot.store.database import open_database
-from kernelgate_bot.store.rows import Task, TaskKind
-from kernelgate_bot.worker import Handler, Worker
+from kernelgate_bot.store.rows import Task
+from kernelgate_bot.worker import Worker
 
 log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 20
 _GITHUB_CONNECTIONS = 20  # GitHub allows 100 requests at once, over all replicas.
-
-_SCHEDULES = {
-    TaskKind.INSTALLATIONS: Handler(sweep.sweep_installations),
-    TaskKind.REDELIVERY: Handler(sweep.ask_for_redelivery),
-    TaskKind.LEASES: Handler(leases.take_back_expired),
-    TaskKind.RETENTION: Handler(retention.expire),
-}
-_HANDLERS = _SCHEDULES | {
-    TaskKind.PULL: Handler(pulls.reconcile, pulls.give_up),
-    TaskKind.MERGE_GROUP: Handler(merge_groups.reconcile, merge_groups.give_up),
-    TaskKind.OPEN_PULLS: Handler(sweep.sweep_open_pulls),
-}
 
 
 @dataclass(frozen=True)
@@ -70,6 +59,8 @@ def _application(services: Services, lobby: Lobby) -> web.Application:
         "/webhook", Intake(services.database, services.settings.webhook_secret).receive
     )
     application.add_routes(RunnerApi(services, lobby).routes())
+    application.router.add_post(f"{protocol.PREFIX}/actions/token", Exchange(services).grant)
+    application.add_routes(monitoring.routes)
     return application
 
 
@@ -97,7 +88,7 @@ async def _resume(services: Services) -> None:
             await tasks.break_locks(tx)
         # Runners could not renew their leases while no bot was listening.
         await jobs.extend_leases(tx, services.settings.lease_seconds + 30)
-        await tasks.wake(tx, [Task(kind=kind) for kind in _SCHEDULES])
+        await tasks.wake(tx, [Task(kind=kind) for kind in SCHEDULES])
 
 
 @asynccontextmanager
@@ -115,7 +106,7 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
         app = App(session, settings)
         pacer = Pacer(database, settings.writes_per_hour)
         services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
-        worker, lobby = Worker(services, _HANDLERS), Lobby(database, settings.lease_seconds)
+        worker, lobby = Worker(services, HANDLERS), Lobby(database, settings.lease_seconds)
         stack.push_async_callback(worker.drain, _DRAIN_SECONDS)
 
         server = web.AppRunner(

@@ -96,6 +96,8 @@ class Hints(Record):
     """Results at this job's merge base, which need not be produced again."""
     failing_on_base: tuple[str, ...] = ()
     """Ids that failed on another commit of the base branch: if they pass now, ask the merge base."""
+    claims_fix: bool = False
+    """The change says that it fixes something, so its passing tests may fail at the merge base."""
 
 
 class JobState(StrEnum):

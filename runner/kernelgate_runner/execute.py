@@ -99,8 +99,9 @@ class _Job:
             await self._run_at_base(
                 [i for i in doubtful if len(self.base.statuses(i)) < _base_runs(first[i])], choice
             )
+        suspects = [*self.hints.failing_on_base, *await self._sample_for_fixes(first, choice)]
         await self._find_fixes(
-            [i for i in self.hints.failing_on_base if i in first and not first[i].is_failure], choice
+            [i for i in dict.fromkeys(suspects) if i in first and not first[i].is_failure], choice
         )
 
     async def _choose(self) -> Choice:
@@ -170,6 +171,15 @@ class _Job:
         for done in range(RERUNS):
             await self._run(others if done else others + hung, again=True)
         return [test.id for test in others + hung]
+
+    async def _sample_for_fixes(self, first: dict[str, Status], choice: Choice) -> list[str]:
+        """Follow up a claim to fix something, if that needs no second build. Returns the base's failures."""
+        passed = [test_id for test_id, status in first.items() if status is Status.PASSED]
+        if not (self.hints.claims_fix and passed) or self.suite.build:
+            return []
+        listing = await self.base.listing(choice.files) or {}
+        await self.base.sample([listing[i] for i in passed if i in listing and listing[i].off is None])
+        return [i for i in passed if any(status.is_failure for status in self.base.statuses(i))]
 
     async def _find_fixes(self, suspects: Sequence[str], choice: Choice) -> None:
         """Ask whether tests that fail elsewhere on the base branch fail at the merge base too."""

@@ -1,4 +1,4 @@
-"""The real bot, in this process, on the local GitHub; with real runners, or a test at the runner's end of the wire."""
+"""The real bot, in this process, on the local GitHub, with real runners or scripted ones."""
 
 import asyncio
 import contextlib

@@ -43,6 +43,7 @@ async def plan_run(services: Services, github: RepositoryApi, subject: Subject) 
         head_sha=subject.head_sha,
         base_ref=subject.base_ref,
         base_sha=base,
+        claims_fix=subject.claims_fix,
         created_at=time.time(),
         config=config,
         plan=plan,

@@ -15,7 +15,7 @@ from kernelgate_bot.gate.report import render_report
 from kernelgate_bot.gate.situation import Situation, Subject, load_situation
 from kernelgate_bot.gate.staffing import mind_deadlines, staff
 from kernelgate_bot.gate.standing import Standing, standing_of
-from kernelgate_bot.gate.triage import find_urgency, publish_labels
+from kernelgate_bot.gate.triage import claims_fix, find_urgency, publish_labels
 from kernelgate_bot.gate.urgency import Reasoned
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import Access, RepositoryApi
@@ -27,7 +27,15 @@ from kernelgate_bot.store.rows import Pull, Run, Task
 
 async def reconcile(services: Services, task: Task) -> float | None:
     github, pull = await _read_pull(services, task)
-    subject = Subject(task, pull.head.sha, pull.base.ref, pull.active, trusted=False, author=pull.author)
+    subject = Subject(
+        task,
+        pull.head.sha,
+        pull.base.ref,
+        pull.active,
+        trusted=False,
+        author=pull.author,
+        claims_fix=claims_fix(pull),
+    )
     run = await current_run(services, github, subject, plan=pull.state == "open")
     async with services.database.read() as tx:
         row = await repositories.pull(tx, task.repository_id, pull.number)

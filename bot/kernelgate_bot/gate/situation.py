@@ -1,6 +1,7 @@
 """All that is known about the commit being gated."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from kernelgate.verdict.model import Blame, Judgement, Shift
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Database
 from kernelgate_bot.store.rows import Job, Run, Task
+
+_WORKFLOW_START_SECONDS = 240
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Subject:
     trusted: bool
     """Its code may run without approval, and outside a sandbox."""
     author: str = ""
+    claims_fix: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Situation:
     run: Run
     jobs: list[Job]
     judgement: Judgement
+    now: float
 
     @property
     def tests(self) -> list[Job]:
@@ -50,7 +55,9 @@ class Situation:
         return {
             job.spec.cell.device: job.deadline
             for job in reversed(self.tests)
-            if job.state is JobState.QUEUED and job.deadline
+            if job.state is JobState.QUEUED
+            and job.deadline
+            and not (job.rule.workflow and self.now < job.queued_at + _WORKFLOW_START_SECONDS)
         }
 
     def markers(self, change: str) -> list[Marker]:
@@ -111,4 +118,4 @@ async def load_situation(database: Database, run: Run) -> Situation:
     async with database.read() as tx:
         live = await jobs.of_run(tx, run.id)
     judgement = await asyncio.to_thread(judge, run.plan, [job.as_run for job in live if not job.spec.probes])
-    return Situation(run, live, judgement)
+    return Situation(run, live, judgement, time.time())

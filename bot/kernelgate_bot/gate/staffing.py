@@ -89,7 +89,8 @@ async def mind_deadlines(services: Services, run: Run) -> float | None:
         for job in queued:
             deadline = None
             if not any(offers(device, job.rule.match, job.trusted, now) for device in devices):
-                deadline = job.deadline or now + (60 * job.rule.wait_minutes if job.rule.required else 0)
+                awaited = job.rule.required or job.rule.workflow
+                deadline = job.deadline or now + (60 * job.rule.wait_minutes if awaited else 0)
             if deadline and deadline <= now:
                 await jobs.end(tx, job, JobState.NO_DEVICE)
                 continue

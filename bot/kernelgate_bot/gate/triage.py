@@ -1,5 +1,6 @@
 """Giving a pull request its urgency and its labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -13,6 +14,11 @@ from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.store.rows import Pull, Urgency
 
 _MOST_CLOSED_ISSUES = 10
+_FIX = re.compile(r"\b(?:(?:hot|bug)?fix|repair|revert|unbreak)", re.IGNORECASE)
+
+
+def claims_fix(pull: PullRequest) -> bool:
+    return bool(_FIX.search(pull.title) or closing_references(pull.body or "", pull.base.repo.full_name))
 
 
 async def find_urgency(

@@ -63,7 +63,7 @@ async def read_body(request: web.Request, model: type[M]) -> M:
         ) from None
 
 
-def _answer(model: BaseModel) -> web.Response:
+def answer(model: BaseModel) -> web.Response:
     return web.Response(text=model.model_dump_json(), content_type="application/json")
 
 
@@ -97,7 +97,7 @@ class RunnerApi:
             for status in hello.devices:
                 await self._note_device(tx, runner, status, hello.sandboxed)
             names = await runners.granted_names(tx, runner.id)
-        return _answer(Welcome(runner=runner.name, repositories=tuple(names)))
+        return answer(Welcome(runner=runner.name, repositories=tuple(names)))
 
     async def _note_device(
         self, tx: Transaction, runner: Runner, status: DeviceStatus, sandboxed: bool
@@ -113,7 +113,7 @@ class RunnerApi:
             await self._note_device(tx, runner, DeviceStatus(device=asked.device), asked.sandboxed)
             for forgotten in await jobs.held_by(tx, runner.id, asked.device.id):
                 await leases.give_back(tx, forgotten, "its device asked for other work")
-        seat = Seat(runner.id, asked.device, asked.sandboxed, lambda: request.transport is not None)
+        seat = Seat(runner, asked.device, asked.sandboxed, lambda: request.transport is not None)
         job = await self._lobby.wait(seat, asked.wait_seconds)
         if job is None:
             if self._lobby.closed:
@@ -129,13 +129,13 @@ class RunnerApi:
             raise Outage(str(error)) from error
         with logs.about(job=job.id, repository=job.repository_id, runner=runner.name):
             log.info("job leased")
-        return _answer(lease)
+        return answer(lease)
 
     async def _describe(self, job: Job) -> Lease:
         repo = (await self._services.github(job.repository_id)).repo
         async with self._database.read() as tx:
             run = await runs.brief(tx, job.run_id)
-            hints = await learning.hints_for(tx, job, run.base_sha)
+            hints = await learning.hints_for(tx, job, run)
         if job.deadline:  # The comment still says that no runner is online.
             async with self._database.write() as tx:
                 await tasks.wake(tx, [run.task])
@@ -173,7 +173,7 @@ class RunnerApi:
                 and not update.ending
                 and await _is_wanted(tx, runner, held.device_id)
             ):
-                await leases.hand_on(tx, await leases.job_of(tx, held), attempts=0)
+                await leases.hand_on(tx, await jobs.get(tx, held.id), attempts=0)
                 go_on = False
         if not go_on:
             raise refusal(web.HTTPGone, "this job was cancelled, or its lease expired")
@@ -185,7 +185,7 @@ async def _is_wanted(tx: Transaction, runner: Runner, device_id: str) -> bool:
     pressing = [each for each in await jobs.demands(tx, waited=_PREEMPT_AFTER_SECONDS) if not each.idle]
     granted = await runners.granted(tx, [runner.id])
     return any(
-        Seat(runner.id, known.device, known.sandboxed).can_take(pressing, granted)
+        Seat(runner, known.device, known.sandboxed).can_take(pressing, granted)
         for known in await runners.devices_of(tx, runner.id)
         if known.device_id == device_id
     )

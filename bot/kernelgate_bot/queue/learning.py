@@ -7,6 +7,7 @@ from kernelgate.results import Result
 from kernelgate_bot.store import history
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import CellHistory, Job, PastResult, TestHistory
+from kernelgate_bot.store.runs import Brief
 
 _RECENT_RESULTS = 20
 
@@ -47,13 +48,14 @@ async def remember(tx: Transaction, job: Job, base_sha: str | None, seconds: flo
         )
 
 
-async def hints_for(tx: Transaction, job: Job, base_sha: str | None) -> Hints:
+async def hints_for(tx: Transaction, job: Job, run: Brief) -> Hints:
     tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
     base_results: tuple[Result, ...] = ()
-    if base_sha and job.device:
-        base_results = await history.baseline(tx, job.repository_id, base_sha, job.spec.cell, job.device)
+    if run.base_sha and job.device:
+        base_results = await history.baseline(tx, job.repository_id, run.base_sha, job.spec.cell, job.device)
     return Hints(
         seconds={test: past.seconds for test, past in tests.items()},
         base_results=base_results,
+        claims_fix=run.claims_fix,
         failing_on_base=tuple(test for test, past in tests.items() if past.failing_on_base),
     )

@@ -39,7 +39,7 @@ async def accept(tx: Transaction, held: Holding, runner_id: int, update: Update,
     if held.state != JobState.RUNNING:
         return repeated and update.ending is not None
     if update.sequence > held.sequence + 1:  # A piece is missing, so the report could never be whole.
-        await give_back(tx, await job_of(tx, held), "a piece of its report was lost")
+        await give_back(tx, await jobs.get(tx, held.id), "a piece of its report was lost")
         return False
     sequence = max(update.sequence, held.sequence)
     await jobs.change(tx, held.id, JobState.RUNNING, lease_until=time.time() + seconds, sequence=sequence)
@@ -49,17 +49,11 @@ async def accept(tx: Transaction, held: Holding, runner_id: int, update: Update,
     if update.report != JobReport():
         await jobs.add_piece(tx, held.id, update.sequence, update.report)
     if update.ending:
-        await _end(tx, await job_of(tx, held), update.ending)
+        await _end(tx, await jobs.get(tx, held.id), update.ending)
     elif any(result.status.is_failure for result in update.report.reruns):
         run = await runs.brief(tx, held.run_id)
         await tasks.wake(tx, [run.task], time.time() + _EARLY_FAILURE_SECONDS)
     return True
-
-
-async def job_of(tx: Transaction, held: Holding) -> Job:
-    job = await jobs.get(tx, held.id)
-    assert job
-    return job
 
 
 async def _end(tx: Transaction, job: Job, ending: Ending) -> None:

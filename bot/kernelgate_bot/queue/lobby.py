@@ -9,12 +9,12 @@ from kernelgate_bot.queue.fitness import fits
 from kernelgate_bot.store import jobs, runners
 from kernelgate_bot.store.database import Database, Signal
 from kernelgate_bot.store.jobs import Demand
-from kernelgate_bot.store.rows import Job
+from kernelgate_bot.store.rows import Job, Runner
 
 
 @dataclass(eq=False)
 class Seat:
-    runner_id: int
+    runner: Runner
     device: Device
     sandboxed: bool
     connected: Callable[[], bool] = lambda: True
@@ -26,7 +26,7 @@ class Seat:
         return {
             demand
             for demand in demands
-            if (self.runner_id, demand.repository_id) in granted
+            if (self.runner.job_id or (self.runner.id, demand.repository_id) in granted)
             and fits(self.device, self.sandboxed, demand.match, demand.trusted)
         }
 
@@ -63,19 +63,19 @@ class Lobby:
             async with self._database.read() as tx:
                 demands = await jobs.demands(tx)
                 seats = list(self._seats) if demands else []
-                granted = await runners.granted(tx, {seat.runner_id for seat in seats}) if seats else set()
+                granted = await runners.granted(tx, {seat.runner.id for seat in seats}) if seats else set()
             for seat in seats:
                 wanted = seat.can_take(demands, granted)
                 if wanted and seat in self._seats and not seat.called.is_set() and seat.connected():
                     await self._serve(seat, wanted)
-                    if seat.job is None:
+                    if seat.job is None and not seat.runner.job_id:
                         demands -= wanted
         await self._database.wait(Signal.JOBS, 2)
 
     async def _serve(self, seat: Seat, wanted: set[Demand]) -> None:
         async with seat.being_served:
             async with self._database.write() as tx:
-                job = await jobs.lease(tx, wanted, seat.runner_id, seat.device, self._lease_seconds)
+                job = await jobs.lease(tx, wanted, seat.runner, seat.device, self._lease_seconds)
             if job:
                 seat.job = job
                 seat.called.set()

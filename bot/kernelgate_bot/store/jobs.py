@@ -9,8 +9,9 @@ from sqlalchemy import ColumnElement, and_, delete, insert, or_, select, update
 
 from kernelgate.jobs import Device, JobState
 from kernelgate.results import JobReport
+from kernelgate_bot.store import tasks
 from kernelgate_bot.store.database import Signal, Transaction
-from kernelgate_bot.store.rows import Job
+from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
 from kernelgate_bot.store.schema import jobs, report_pieces
 
 _QUEUED = jobs.c.state == JobState.QUEUED
@@ -40,12 +41,19 @@ class Holding(NamedTuple):
 
 async def add(tx: Transaction, new: Sequence[Job]) -> None:
     rows = [
-        {name: value for name, value in job if name != "id"} | {"match": job.rule.match, "has_logs": True}
+        {name: value for name, value in job if name != "id"}
+        | {"match": job.rule.match, "has_logs": True, "by_workflow": bool(job.rule.workflow)}
         for job in new
     ]
     if rows:
         await tx.execute(insert(jobs), rows)
         tx.signals.add(Signal.JOBS)
+        await _mind_workflows(tx, new)
+
+
+async def _mind_workflows(tx: Transaction, changed: Sequence[Job]) -> None:
+    repository_ids = {job.repository_id for job in changed if job.rule.workflow}
+    await tasks.wake(tx, [Task(kind=TaskKind.WORKFLOWS, repository_id=each) for each in repository_ids])
 
 
 async def _with_pieces(tx: Transaction, job: Job) -> Job:
@@ -59,9 +67,9 @@ async def _with_pieces(tx: Transaction, job: Job) -> Job:
     return job.model_copy(update={"report": JobReport.joined((await tx.execute(pieces)).scalars())})
 
 
-async def get(tx: Transaction, job_id: int) -> Job | None:
-    job = await tx.first(Job, select(jobs).where(jobs.c.id == job_id))
-    return job and await _with_pieces(tx, job)
+async def get(tx: Transaction, job_id: int) -> Job:
+    (job,) = await tx.all(Job, select(jobs).where(jobs.c.id == job_id))
+    return await _with_pieces(tx, job)
 
 
 async def of_run(tx: Transaction, run_id: int) -> list[Job]:
@@ -78,6 +86,7 @@ async def change(tx: Transaction, job_id: int, state_now: JobState, **values: An
 async def end(tx: Transaction, job: Job, state: JobState) -> None:
     await change(tx, job.id, job.state, state=state, report=job.report, ended_at=time.time())
     await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
+    await _mind_workflows(tx, [job])
 
 
 async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = None) -> None:
@@ -119,13 +128,14 @@ def _meets(demand: Demand) -> ColumnElement[bool]:
 
 
 async def lease(
-    tx: Transaction, wanted: Collection[Demand], runner_id: int, device: Device, seconds: float
+    tx: Transaction, wanted: Collection[Demand], runner: Runner, device: Device, seconds: float
 ) -> Job | None:
     """Hand the first queued job among `wanted` to a device. One statement, so it goes out only once."""
     now = time.time()
     first = (
         select(jobs.c.id)
         .where(_QUEUED, jobs.c.not_before <= now, or_(*map(_meets, wanted)))
+        .filter_by(**({"id": runner.job_id} if runner.job_id else {}))
         .order_by(jobs.c.rank)
         .limit(1)
         .with_for_update(skip_locked=True)
@@ -137,7 +147,7 @@ async def lease(
             state=JobState.RUNNING,
             lease=secrets.token_hex(16),
             lease_until=now + seconds,
-            runner_id=runner_id,
+            runner_id=runner.id,
             device_id=device.id,
             device=device,
             started_at=now,

@@ -13,6 +13,7 @@ class TaskKind(StrEnum):
     PULL = "pull"
     MERGE_GROUP = "merge_group"
     OPEN_PULLS = "open_pulls"
+    WORKFLOWS = "workflows"
     INSTALLATIONS = "installations"
     REDELIVERY = "redelivery"
     LEASES = "leases"
@@ -110,6 +111,8 @@ class Run(Record):
     """The commit's suites with the base branch's other settings."""
     plan: Plan = Plan()
     obstacle: Obstacle | None = None
+    claims_fix: bool = False
+    """Its pull request says that it fixes something."""
     current: bool = True
     started: bool = False
     """Its jobs were queued."""
@@ -182,6 +185,8 @@ class Runner(Record):
     name: str
     revoked: bool
     created_at: float
+    job_id: int | None
+    """A workflow run is a runner for this one job."""
 
 
 class RunnerDevice(Record):

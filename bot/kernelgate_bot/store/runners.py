@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from kernelgate.errors import KernelgateError
 from kernelgate.protocol import DeviceStatus
@@ -20,27 +20,40 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
+async def create(tx: Transaction, name: str, job_id: int | None = None) -> tuple[int, str]:
+    """Returns the runner's id, and its token, of which only a hash is kept."""
+    token = f"kgr_{secrets.token_hex(24)}"
+    row = {"name": name, "token_hash": _digest(token), "revoked": False, "created_at": time.time()}
+    return await tx.scalar(insert(runners).values(**row, job_id=job_id).returning(runners.c.id)), token
+
+
 async def add(tx: Transaction, name: str, full_names: Iterable[str]) -> str:
-    """Returns the token, of which only a hash is kept."""
     await tx.lock("runners")
     if await tx.scalar(select(runners.c.id).where(runners.c.name == name, ~runners.c.revoked)):
         raise KernelgateError(f"there is already a runner named {name}; revoke it or choose another name")
-    token = f"kgr_{secrets.token_hex(24)}"
-    row = insert(runners).values(name=name, token_hash=_digest(token), revoked=False, created_at=time.time())
-    runner_id = await tx.scalar(row.returning(runners.c.id))
+    runner_id, token = await create(tx, name)
     names = {full_name.lower() for full_name in full_names}
     await tx.execute(insert(grants), [{"runner_id": runner_id, "full_name": each} for each in names])
     await repositories.pin_grants(tx)
     return token
 
 
+async def _revoke(tx: Transaction, which: ColumnElement[bool]) -> bool:
+    revoked = update(runners).where(which, ~runners.c.revoked).values(revoked=True).returning(runners.c.id)
+    runner_ids = (await tx.execute(revoked)).scalars().all()
+    for table in (grants, devices):
+        await tx.execute(delete(table).where(table.c.runner_id.in_(runner_ids)))
+    return bool(runner_ids)
+
+
 async def revoke(tx: Transaction, name: str) -> None:
-    revoked = update(runners).where(runners.c.name == name, ~runners.c.revoked).values(revoked=True)
-    runner_id = await tx.scalar(revoked.returning(runners.c.id))
-    if runner_id is None:
+    if not await _revoke(tx, runners.c.name == name):
         raise KernelgateError(f"no runner is named {name}; see `kernelgate runners list`")
-    await tx.execute(delete(grants).where(grants.c.runner_id == runner_id))
-    await tx.execute(delete(devices).where(devices.c.runner_id == runner_id))
+
+
+async def dismiss(tx: Transaction, job_id: int) -> None:
+    """Revoke the tokens that workflow runs were given for this job."""
+    await _revoke(tx, runners.c.job_id == job_id)
 
 
 async def with_token(tx: Transaction, token: str) -> Runner | None:

@@ -16,6 +16,7 @@ class Brief(Task):
     id: int
     head_sha: str
     base_sha: str | None
+    claims_fix: bool
     paused: bool
     conclusion: Conclusion | None
     headline: str

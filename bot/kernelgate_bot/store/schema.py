@@ -82,7 +82,7 @@ runs = _numbered(
     "runs",
     *_required(kind=Text, repository_id=BigInteger, subject=Text, head_sha=Text, base_ref=Words),
     *_required(created_at=Double, config=Json(Config), plan=Json(Plan), current=Boolean, started=Boolean),
-    *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean),
+    *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean, claims_fix=Boolean),
     *_optional(base_sha=Text, obstacle=Json(Obstacle), approved_by=Words, override=Json(Override)),
     *_optional(conclusion=Text, decided_at=Double),
     Index("runs_subject", "repository_id", "kind", "subject"),
@@ -93,7 +93,7 @@ jobs = _numbered(
     "jobs",
     *_required(run_id=BigInteger, repository_id=BigInteger, state=Text, match=Words, trusted=Boolean),
     *_required(idle=Boolean, live=Boolean, queued_at=Double, turn=Double, rank=Double, not_before=Double),
-    *_required(attempts=Integer, sequence=Integer, fingerprint=Text, has_logs=Boolean),
+    *_required(attempts=Integer, sequence=Integer, fingerprint=Text, has_logs=Boolean, by_workflow=Boolean),
     *_optional(reused_from=Text, deadline=Double, lease=Text, lease_until=Double, runner_id=BigInteger),
     *_optional(device_id=Words, device=Json(Device), started_at=Double, ended_at=Double),
     *_required(rule=Json(DeviceRule), spec=Json(JobSpec), report=Json(JobReport)),
@@ -111,7 +111,16 @@ report_pieces = Table(
 runners = _numbered(
     "runners",
     *_required(name=Words, token_hash=Text, revoked=Boolean, created_at=Double),
+    *_optional(job_id=BigInteger),
     Index("runners_token", "token_hash", unique=True),
+)
+
+dispatches = _numbered(
+    "dispatches",
+    *_required(repository_id=BigInteger, job_id=BigInteger, job_attempts=Integer, sent=Boolean, open=Boolean),
+    *_optional(workflow_run_id=BigInteger, runner_id=BigInteger),
+    Index("dispatches_open", "open", "repository_id"),
+    Index("dispatches_job", "job_id"),
 )
 
 grants = Table(

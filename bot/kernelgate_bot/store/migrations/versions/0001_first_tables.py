@@ -55,6 +55,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("runner_id", "device_id"),
     )
     op.create_table(
+        "dispatches",
+        sa.Column("id", _SERIAL, nullable=False),
+        sa.Column("repository_id", sa.BigInteger(), nullable=False),
+        sa.Column("job_id", sa.BigInteger(), nullable=False),
+        sa.Column("job_attempts", sa.Integer(), nullable=False),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("workflow_run_id", sa.BigInteger()),
+        sa.Column("runner_id", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("dispatches_job", "dispatches", ["job_id"])
+    op.create_index("dispatches_open", "dispatches", ["open", "repository_id"])
+    op.create_table(
         "github_writes",
         sa.Column("id", _SERIAL, nullable=False),
         sa.Column("installation_id", sa.BigInteger(), nullable=False),
@@ -111,6 +126,7 @@ def upgrade() -> None:
         sa.Column("sequence", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("has_logs", sa.Boolean(), nullable=False),
+        sa.Column("by_workflow", sa.Boolean(), nullable=False),
         sa.Column("reused_from", sa.Text()),
         sa.Column("deadline", sa.Double()),
         sa.Column("lease", sa.Text()),
@@ -182,6 +198,7 @@ def upgrade() -> None:
         sa.Column("token_hash", sa.Text(), nullable=False),
         sa.Column("revoked", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("job_id", sa.BigInteger()),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
@@ -203,6 +220,7 @@ def upgrade() -> None:
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("headline", sa.Text(), nullable=False),
         sa.Column("check_open", sa.Boolean(), nullable=False),
+        sa.Column("claims_fix", sa.Boolean(), nullable=False),
         sa.Column("base_sha", sa.Text()),
         sa.Column("obstacle", sa.Text()),
         sa.Column("approved_by", sa.Text()),
