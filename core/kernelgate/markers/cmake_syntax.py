@@ -16,6 +16,8 @@ _TOKEN = re.compile(
 )
 _DEPTH = 50
 
+CMAKE_SUFFIXES = frozenset({"txt", "cmake", "in"})
+
 
 class Word(NamedTuple):
     text: str

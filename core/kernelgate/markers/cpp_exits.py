@@ -40,6 +40,7 @@ def read_exit(code: Code, start: int, end: int) -> Exit:
         f"({term})" if "||" in term and len(conditions) > 1 else term for term in conditions
     )
     said = [strings_in(code.source.text[start:end]), code.comments_in(first, code.line_end(end - 1))]
+    said.append(code.source.run_on(code.source.line_at(end - 1), "//").text)
     removal = code.source.without(first, last, own_comment(above, code.source), "//")
     return Exit(
         condition,

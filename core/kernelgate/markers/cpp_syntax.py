@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kernelgate.markers.kinds import Judgement
 from kernelgate.markers.model import Edit, Marker, Scope
-from kernelgate.markers.source import Comment, Source, is_test_path, squeezed
+from kernelgate.markers.source import Comment, Source, squeezed
 
 TEST_MACRO = r"(?:[A-Z][A-Z0-9_]{0,40}_)?TEST(?:_[A-Z_]{1,30})?"
 ASSERTION = (
@@ -52,10 +52,6 @@ class Subject(NamedTuple):
     test: str
     scope: Scope
     reaches: tuple[str, ...] = ()
-
-
-def holds_tests(source: Source) -> bool:
-    return is_test_path(source.path) or any(sign in source.text for sign in ("RUN:", "\nTEST", "gtest"))
 
 
 def strings_in(text: str) -> str:
@@ -114,6 +110,15 @@ class Code:
                 return
             yield offset
 
+    def words(self, *fragments: str) -> list[int]:
+        """Where the names that hold one of the fragments begin. Much faster than a search for whole names."""
+        ends = (match.start() for part in fragments for match in re.finditer(re.escape(part), self.bare))
+        return sorted({end - len(self._name_before(end).rpartition(":")[2]) for end in ends})
+
+    def _name_before(self, end: int) -> str:
+        word = _NAME_BEFORE.match(self.bare[max(0, end - 120) : end][::-1])
+        return word[0][::-1] if word else ""
+
     def before(self, offset: int) -> int:
         """The end of the code that precedes an offset."""
         start = max(0, offset - 4000)
@@ -126,8 +131,7 @@ class Code:
             if self.bare[end - 1 : end] == ")" and not arguments:
                 opening = self.partner(end - 1)
                 arguments, end = self.source.text[opening + 1 : end - 1] or " ", self.before(opening)
-            word = _NAME_BEFORE.match(self.bare[max(0, end - 120) : end][::-1])
-            name = word[0][::-1] if word else ""
+            name = self._name_before(end)
             if name not in (*_QUALIFIERS, "constexpr"):
                 break
             end = self.before(end - len(name))

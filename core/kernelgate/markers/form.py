@@ -12,23 +12,23 @@ from kernelgate.markers.source import Source
 @dataclass(frozen=True)
 class Form:
     find: Callable[[Source], Iterable[Marker]]
-    suffixes: frozenset[str]
-    """File name endings, in lower case and without the dot."""
-    keywords: tuple[bytes, ...]
-    """A file with none of these is never decoded, unless `pattern` is found in it."""
-    pattern: re.Pattern[bytes] | None = None
+    suffixes: frozenset[str] | None
+    """File name endings, in lower case and without the dot; None for any."""
+    keywords: tuple[str, ...]
+    """A file with none of these is not looked at, unless `pattern` is found in it."""
+    pattern: re.Pattern[str] | None = None
     takes_macros: bool = False
     """Whether the project's own macros count as keywords."""
+    tests_only: bool = False
+    """Whether the same code means nothing outside a test."""
     claims: Callable[[str, ScanSettings], bool] | None = None
-    """Picks files by path, for a form that no ending gives away."""
+    """Picks, by path, among the files with those endings."""
 
-    def may_be_in(self, content: bytes, settings: ScanSettings) -> bool:
-        for keyword in self.keywords:
-            if keyword in content:
+    def may_be_in(self, text: str, settings: ScanSettings) -> bool:
+        for keyword in self.keywords + settings.macros if self.takes_macros else self.keywords:
+            if keyword in text:
                 return True
-        if self.takes_macros and any(macro.encode() in content for macro in settings.macros):
-            return True
-        return self.pattern is not None and self.pattern.search(content) is not None
+        return self.pattern is not None and self.pattern.search(text) is not None
 
 
 def suffixes(endings: str) -> frozenset[str]:

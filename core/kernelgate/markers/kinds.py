@@ -8,14 +8,15 @@ from kernelgate.markers.references import awaited_versions, blockers_in
 from kernelgate.markers.source import Comment, Source, squeezed
 
 _FAULT = re.compile(
-    r"""\b(?:bug(?:s|gy)?|broken?|breaks|crash\w*|hang(?:s|ing)?|flac?k\w+|sporadic\w*|intermittent\w*
-    |fail(?:s|ed|ing|ures?)?(?!\ test\b|\ to\ (?:import|load|find|create|get|init|open|alloc|query))
+    r"""\b(?:bug(?:s|gy|ged)?|broken?|breaks|crash\w*|hang(?:s|ing)?|flac?k\w+|sporadic\w*|intermittent\w*
+    |(?<!n't\ )(?<!not\ )fail(?:s|ed|ing|ures?)?
+        (?!\ test\b|\ to\ (?:import|load|find|create|get|init|open|alloc|query))
     |unstable|unreliabl\w+|seg\ ?fault\w*|segmentation|sig(?:segv|abrt)|aborts?|deadlock\w*|time[sd]?\ ?outs?
     |wrong\w*|incorrect\w*|mismatch\w*|inaccura\w+|regressed|(?:a|performance|perf)\ regression|miscompil\w+
     |leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck|spurious\w*|misbehav\w+|unexpected\w*|investigat\w+
     |fix\ ?me|fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporarily|temporary\ (?:skip|disabl)\w*
     |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|issues?
-    |known\ problems?|problems?\ (?:with|in)|problematic
+    |discrepanc\w+|non-?determinis\w+|instabilit\w+|known\ problems?|problems?\ (?:with|in)|problematic
     |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)
     |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion)\ errors?)\b""",
     re.VERBOSE,
@@ -35,6 +36,7 @@ _CAPABILITY = re.compile(
     |(?:not|\w+n't)\ (?:have|exist|apply))\b""",
     re.VERBOSE,
 )
+_CAUGHT = re.compile(r"\b(?:except|catch)\b")
 _SIMULATOR = re.compile(r"simulat|cudasim|\bsim\b|interpreter")
 _DELIBERATE = re.compile(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|won'?t ?fix)\b")
 _CITATION = re.compile(
@@ -103,6 +105,9 @@ def reports_fault(text: str, source: Source) -> bool:
 
 
 def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) -> Kind:
+    if _CAUGHT.search(condition):
+        # "Creating a queue failed" tells of what was caught: the machine has no such device.
+        said = re.sub(r"\bfail\w*", "", said)
     both = f"{said}\n{nearby}"
     if _DELIBERATE.search(both):
         return Kind.INTENDED

@@ -10,7 +10,6 @@ from kernelgate.markers.python_syntax import Function, Module, dotted, last_line
 ALIAS = re.compile(
     r"_*(?:(?:maybe|check|pytest)_)?(?:skip|xfail|expected_?[fF]ail|known_?fail)(?!ped|s\b|_rows)\w*"
 )
-_NEEDS = re.compile(r"unless|without|missing|requires|(?:if|_)_?(?:no|not)(?:_|[A-Z])|IfNo", re.IGNORECASE)
 _MARKS = {
     "skip": "pytest-mark-skip",
     "skipif": "pytest-mark-skipif",
@@ -19,9 +18,9 @@ _MARKS = {
 }
 _UNITTEST = ("skip", "skipIf", "skipUnless", "expectedFailure")
 _CALLS = {
-    "pytest.skip": "pytest-skip-call",
-    "pytest.xfail": "pytest-xfail-call",
-    "pytest.importorskip": "pytest-importorskip",
+    "skip": "pytest-skip-call",
+    "xfail": "pytest-xfail-call",
+    "importorskip": "pytest-importorskip",
 }
 
 
@@ -72,7 +71,7 @@ class Marks:
         name = self._name(node)
         if name.endswith(("SkipTest", ".skipTest")):
             return Mark("unittest-skip", reason=self._text(_arguments(node), block))
-        if not isinstance(node, ast.Call) or not (form := _CALLS.get(name) or _CALLS.get(f"pytest.{name}")):
+        if not isinstance(node, ast.Call) or not (form := _CALLS.get(name.rpartition("pytest.")[2])):
             return None
         reason = self._text(_arguments(node), block)
         if form == "pytest-importorskip":
@@ -85,7 +84,7 @@ class Marks:
         named = {word.arg: word.value for word in node.keywords} if isinstance(node, ast.Call) else {}
         if owner.rpartition(".")[2] == "mark" and name in _MARKS:
             form = _MARKS[name]
-        elif owner in ("", "unittest") and name in _UNITTEST:
+        elif owner.rpartition(".")[2] in ("", "unittest") and name in _UNITTEST:
             form = "unittest-expected-failure" if name == "expectedFailure" else "unittest-skip"
         else:
             return None
@@ -124,8 +123,6 @@ class Marks:
             return None
         said = self._text(_arguments(node))
         mark = defined or Mark("", name, expects_failure="fail" in name.lower())
-        if not defined and not configured and _NEEDS.search(name) and not mark.expects_failure:
-            said = f"{said} (required)"
         return mark._replace(
             form="python-alias",
             condition=mark.condition if name in self._assigned else name,

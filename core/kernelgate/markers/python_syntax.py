@@ -158,7 +158,8 @@ class Module:
         """The comments on lines that the marker's code takes up."""
         lines = (self.source.line(number) for number in range(first, last + 1))
         found = (_TRAILING.match(line) for line in lines if "#" in line)
-        return Comment(" ".join(_PRAGMA.sub("", match[1]).strip(" #") for match in found if match))
+        texts = [_PRAGMA.sub("", match[1]).strip(" #") for match in found if match]
+        return Comment(" ".join([*texts, self.source.run_on(last, "#").text]).strip())
 
     def comments(self, place: Place) -> tuple[Comment, Comment]:
         """What is written on a statement or inside the `if` that is there for it, and what is above."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kernelgate.markers.source import Source
 
 _NAME = r"[A-Za-z0-9][\w.-]{0,99}"
-_VERSION = r"(?P<driver>[A-Za-z][\w-]{0,40}) ?(?P<compare>>=|>) ?(?P<version>\d+(?:\.\d+)*)"
+_VERSION = r"(?P<driver>[A-Za-z][\w-]{0,40})[ ]?(?P<compare>>=|>)[ ]?(?P<version>\d+(?:\.\d+)*)"
 _DATE = r"(?P<date>\d{4}-\d\d-\d\d)"
 _REFERENCE = re.compile(
     rf"""(?P<url>(?:https?://|(?<![\w./-])(?=(?:[\w-]{{1,63}}\.){{1,5}}[a-z]{{2,10}}/[^\s#]{{1,200}}/\d))

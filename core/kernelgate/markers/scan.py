@@ -9,14 +9,14 @@ from kernelgate.markers.form import Form
 from kernelgate.markers.forms import FORMS
 from kernelgate.markers.model import LeftOut, Marker, Scan
 from kernelgate.markers.settings import ScanSettings
-from kernelgate.markers.source import Source, UnreadableError
+from kernelgate.markers.source import Source, UnreadableError, is_test_path
 from kernelgate.trees import Tree
 
 __all__ = ["ScanSettings", "scan", "scan_file"]
 
 _SYMLINK = "120000"
 _NOTHING = Scan(())
-_CLAIMING = [(form, form.claims) for form in FORMS if form.claims]
+_TEST_SIGNS = ("RUN:", "\nTEST", "gtest/", "def test")
 
 
 def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None) -> Scan:
@@ -50,9 +50,15 @@ class _Reader:
     settings: ScanSettings
 
     def __call__(self, path: str, content: bytes) -> Scan:
-        forms = [form for form in _forms(path, self.settings) if form.may_be_in(content, self.settings)]
         if content.startswith((b"\xff\xfe", b"\xfe\xff")):
             return Scan((), (LeftOut(path, "saved as UTF-16; save it as UTF-8"),))
+        text = content.decode("latin-1")  # A plain copy, in which ASCII keywords are found fastest.
+        in_test = is_test_path(path) or any(sign in text for sign in _TEST_SIGNS)
+        forms = [
+            form
+            for form in _forms(path, self.settings)
+            if (in_test or not form.tests_only) and form.may_be_in(text, self.settings)
+        ]
         if not forms:
             return _NOTHING
         source = Source(path, content, self.settings)
@@ -66,14 +72,11 @@ class _Reader:
         return Scan(tuple(sorted(markers, key=lambda marker: marker.line)), tuple(left_out[:1]))
 
 
-def _forms(path: str, settings: ScanSettings) -> tuple[Form, ...]:
+def _forms(path: str, settings: ScanSettings) -> list[Form]:
     forms = _forms_by_suffix(path.rpartition(".")[2].lower())
-    for form, claims in _CLAIMING:
-        if claims(path, settings):
-            forms += (form,)
-    return forms
+    return [form for form in forms if not form.claims or form.claims(path, settings)]
 
 
 @lru_cache(maxsize=1024)
 def _forms_by_suffix(suffix: str) -> tuple[Form, ...]:
-    return tuple(form for form in FORMS if suffix in form.suffixes)
+    return tuple(form for form in FORMS if form.suffixes is None or suffix in form.suffixes)

@@ -66,6 +66,10 @@ class Source:
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
     @cached_property
+    def _is_plain(self) -> bool:
+        return len(self.text) == len(self.content)
+
+    @cached_property
     def _byte_starts(self) -> list[int]:
         starts = [0, *accumulate(len(line) + 1 for line in self.content.split(b"\n"))]
         starts[0] = len(BOM_UTF8) if self.content.startswith(BOM_UTF8) else 0
@@ -99,7 +103,15 @@ class Source:
         after = self.text[end : self.offset(last + 1)].strip()
         if self.text[self.offset(first) : start].strip() or (after and not after.startswith(sign)):
             return (self.edit(start, end),)
-        return self.without_lines([*comment.lines, *range(first, last + 1)])
+        return self.without_lines([*comment.lines, *range(first, last + 1), *self.run_on(last, sign).lines])
+
+    def run_on(self, line: int, sign: str) -> Comment:
+        """The lines that carry on a comment at the end of `line`, lined up beneath it."""
+        text, following = self.line(line), self.line(line + 1)
+        column = len(following) - len(following.lstrip())
+        if text[:column].strip() and text.startswith(sign, column):
+            return self.comment_below(line, " " * column + sign)
+        return Comment()
 
     def comment_above(self, line: int, sign: str) -> Comment:
         rows = list(self._comment_lines(line, -1, sign))[::-1]
@@ -112,7 +124,9 @@ class Source:
     def _comment_lines(self, line: int, step: int, sign: str) -> Iterator[tuple[int, str]]:
         for number in range(line + step, line + step * _COMMENT_LINES, step):
             text = self.line(number).strip()
-            if not text.startswith(sign):
+            if not (text.startswith(sign) or self.line(number).startswith(sign)):
+                return
+            if step < 0 and self.run_on(number - 1, sign).lines:
                 return
             if _LETTER.search(text):
                 yield number, text.lstrip(sign).strip()
@@ -122,5 +136,7 @@ class Source:
                 yield number, "\n"
 
     def _byte(self, offset: int) -> int:
+        if self._is_plain:
+            return offset
         line = self.line_at(offset)
         return self._byte_starts[line - 1] + len(self.text[self._starts[line - 1] : offset].encode())

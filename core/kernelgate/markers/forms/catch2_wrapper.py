@@ -45,4 +45,4 @@ def _find(source: Source) -> Iterator[Marker]:
         )
 
 
-FORM = Form(_find, C_FAMILY, (b"DISABLED_FOR_",))
+FORM = Form(_find, C_FAMILY, ("DISABLED_FOR_",))

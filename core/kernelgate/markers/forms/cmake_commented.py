@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.markers.cmake_syntax import is_cmake
+from kernelgate.markers.cmake_syntax import CMAKE_SUFFIXES, is_cmake
 from kernelgate.markers.commented_code import Commented, balanced, explanation, restored
 from kernelgate.markers.form import Form
 from kernelgate.markers.kinds import judge
@@ -42,4 +42,4 @@ def _find(source: Source) -> Iterator[Marker]:
         )
 
 
-FORM = Form(_find, frozenset(), (), re.compile(_START.encode(), re.IGNORECASE), claims=is_cmake)
+FORM = Form(_find, CMAKE_SUFFIXES, (), re.compile(_START, re.IGNORECASE), claims=is_cmake)

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from kernelgate.markers.cmake_syntax import Command, Word, commands, is_cmake, markers_for, without_words
+from kernelgate.markers.cmake_syntax import (
+    CMAKE_SUFFIXES,
+    Command,
+    Word,
+    commands,
+    is_cmake,
+    markers_for,
+    without_words,
+)
 from kernelgate.markers.form import Form
 from kernelgate.markers.model import Kind, Marker
 from kernelgate.markers.source import Source
@@ -22,6 +30,10 @@ _MEANT_TO_FAIL = re.compile(
 def _find(source: Source) -> Iterator[Marker]:
     for command in commands(source):
         tests, properties = _split(command)
+        if command.name == "set" and len(command.words) == 2 and command.words[0].text.endswith("LABELS"):
+            # The labels reach their tests through a variable, which is all there is to name.
+            tests = command.words[:1] if _LABEL.search(command.words[1].text) else []
+            yield from markers_for(source, command, "cmake-label", tests, ())
         for name, value in pairwise(properties) if tests else ():
             is_label = name.text == "LABELS" and _LABEL.search(value.text)
             if not (is_label or (name.text in ("DISABLED", "WILL_FAIL") and value.text.upper() in _TRUE)):
@@ -56,4 +68,4 @@ def _split(command: Command) -> tuple[list[Word], list[Word]]:
     return [], []
 
 
-FORM = Form(_find, frozenset(), (b"DISABLED", b"WILL_FAIL", b"LABELS"), claims=is_cmake)
+FORM = Form(_find, CMAKE_SUFFIXES, ("DISABLED", "WILL_FAIL", "LABELS"), claims=is_cmake)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.markers.cmake_syntax import commands, is_cmake, markers_for
+from kernelgate.markers.cmake_syntax import CMAKE_SUFFIXES, commands, is_cmake, markers_for
 from kernelgate.markers.form import Form
 from kernelgate.markers.model import Marker
 from kernelgate.markers.source import Source
@@ -30,4 +30,4 @@ def _find(source: Source) -> Iterator[Marker]:
         yield from markers_for(source, command, "cmake-skip-list", tests, shared)
 
 
-FORM = Form(_find, frozenset(), (b"TEST", b"test"), claims=is_cmake)
+FORM = Form(_find, CMAKE_SUFFIXES, ("TEST", "test"), claims=is_cmake)

@@ -10,7 +10,6 @@ from kernelgate.markers.cpp_syntax import (
     Code,
     Subject,
     code_of,
-    holds_tests,
     test_name,
 )
 from kernelgate.markers.form import C_FAMILY, Form
@@ -28,8 +27,6 @@ _IN_BLOCK = re.compile(
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    if not holds_tests(source):
-        return
     code = code_of(source)
     covered = 0
     for start, end in code.comments:
@@ -62,6 +59,8 @@ def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
     source = code.source
     above = explanation(source, found.line, "//")
     said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('//')[2]}"
+    if match["test"]:
+        said += "\n" + " ".join(re.findall(r"(?m)^[\s/]*(?:See|TODO|FIXME|Issue|http).*", found.code))
     is_test = bool(match["test"]) and found.code.rstrip().endswith("}")
     name = test_name(found.code.partition("(")[2].partition("{")[0])
     safe = is_test or match["row"] or stands_alone(source, found, "//")
@@ -97,5 +96,6 @@ FORM = Form(
     _find,
     C_FAMILY,
     (),
-    re.compile(rf"/(?:/{_START}|\*(?:[^*]|\*(?!/)){{0,600}}?(?:TEST|ASSERT|EXPECT|assert|CHECK))".encode()),
+    re.compile(rf"/(?:/{_START}|\*(?:[^*]|\*(?!/)){{0,600}}?(?:TEST|ASSERT|EXPECT|assert|CHECK))"),
+    tests_only=True,
 )

@@ -10,7 +10,6 @@ from kernelgate.markers.cpp_syntax import (
     Code,
     Subject,
     code_of,
-    holds_tests,
     test_name,
 )
 from kernelgate.markers.form import C_FAMILY, Form
@@ -30,8 +29,6 @@ _WORKAROUND = re.compile(r"(!\s*(?:defined\s*)?\(?\s*(?:defined\s*\()?)?(\w*WORK
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    if not holds_tests(source):
-        return
     code = code_of(source)
     following = {branch.start: branch for branch in code.branches}
     for branch in code.branches:
@@ -72,4 +69,4 @@ def _marker(code: Code, form: str, branch: Branch, dead: str, macro: str) -> Mar
     )
 
 
-FORM = Form(_find, C_FAMILY, (b"if 0", b"if(0", b"if (0", b"if false", b"WORKAROUND_"))
+FORM = Form(_find, C_FAMILY, ("if 0", "#if(0", "#if false", "WORKAROUND_"), tests_only=True)

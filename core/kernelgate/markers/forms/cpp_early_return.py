@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from kernelgate.markers.cpp_exits import read_exit, statement_end
-from kernelgate.markers.cpp_syntax import code_of, holds_tests, strings_in
+from kernelgate.markers.cpp_syntax import code_of, strings_in
 from kernelgate.markers.form import C_FAMILY, Form
 from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker
 from kernelgate.markers.source import Source
 
 _PRINT = re.compile(r"(?:std::)?\b(?:cout|cerr)\s*<<|\b(?:f?printf|puts)\s*\(")
+_SKIP_MESSAGE = re.compile(r'(?:kip|KIP|isabled)[^"\n(]{0,200}+["(][^;]{0,400}+;\s*(?:return|exit)')
 _SAYS_SO = re.compile(r"\bskip|\bdisabled\b", re.IGNORECASE)
 _LEAVES = re.compile(
     r"\s*(?:return(?:\s+(?:0|77|EXIT_SUCCESS|true))?|exit\s*\(\s*(?:0|77|EXIT_SUCCESS)\s*\))\s*;"
@@ -18,7 +19,7 @@ _LEAVES = re.compile(
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    if not holds_tests(source):
+    if not _SKIP_MESSAGE.search(source.text):
         return
     code = code_of(source)
     for match in _PRINT.finditer(code.bare):
@@ -40,4 +41,4 @@ def _find(source: Source) -> Iterator[Marker]:
         )
 
 
-FORM = Form(_find, C_FAMILY, (), re.compile(rb'"[^"\n]{0,200}?(?:[Ss]kip|SKIP|[Dd]isabled)'))
+FORM = Form(_find, C_FAMILY, ("kip", "SKIP", "isabled"), tests_only=True)

@@ -4,24 +4,29 @@ import re
 from collections.abc import Iterator
 
 from kernelgate.markers.cpp_exits import read_exit, statement_end
-from kernelgate.markers.cpp_syntax import Code, Subject, code_of, holds_tests, test_name
+from kernelgate.markers.cpp_syntax import Code, Subject, code_of, test_name
 from kernelgate.markers.form import C_FAMILY, Form
 from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker, Scope
-from kernelgate.markers.source import Source, squeezed
+from kernelgate.markers.source import Source, is_test_path, squeezed
 
+_CALL = re.compile(r"(\w+)\s*(\(|(?=;))")
 _SKIPS = {"GTEST_SKIP": "gtest-skip", "GTEST_SKIP_": "gtest-skip", "SKIP": "catch2-skip"}
 
 
 def _find(source: Source) -> Iterator[Marker]:
     code = code_of(source)
-    names = "|".join([*_SKIPS, r"\w{0,40}KNOWN_FAIL\w*", *map(re.escape, source.settings.macros)])
-    own = "|".join(["(?!)", *map(re.escape, source.settings.macros)])
-    for match in re.finditer(rf"\b(?=[A-Z]|{own})({names})\s*(\(|(?=;))", code.bare):
-        if match[1] == "SKIP" and not (match[2] and (holds_tests(source) or "TEST_CASE" in source.text)):
-            continue
-        if not match[1].startswith("DISABLED_FOR_") and code.head(match.start()).name not in ("void", "bool"):
+    for start in code.words("SKIP", "KNOWN_FAIL", *source.settings.macros):
+        match = _CALL.match(code.bare, start)
+        if match and _is_skip(match, source) and code.head(start).name not in ("void", "bool"):
             yield _marker(code, match)
+
+
+def _is_skip(call: re.Match[str], source: Source) -> bool:
+    if call[1] == "SKIP":
+        return bool(call[2]) and (is_test_path(source.path) or "TEST_CASE" in source.text)
+    own = call[1] in source.settings.macros and not call[1].startswith("DISABLED_FOR_")
+    return own or call[1] in _SKIPS or ("KNOWN_FAIL" in call[1] and bool(call[2]))
 
 
 def _marker(code: Code, match: re.Match[str]) -> Marker:
@@ -47,4 +52,4 @@ def _marker(code: Code, match: re.Match[str]) -> Marker:
     )
 
 
-FORM = Form(_find, C_FAMILY, (b"SKIP", b"KNOWN_FAIL"), takes_macros=True)
+FORM = Form(_find, C_FAMILY, ("SKIP", "KNOWN_FAIL"), takes_macros=True)

@@ -15,7 +15,7 @@ _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(\s*(?=(?:\w+\s*,\s*)?{_PREFIX})(\w+)\
 
 def _find(source: Source) -> Iterator[Marker]:
     code = code_of(source)
-    for match in _TEST.finditer(code.bare):
+    for match in filter(None, (_TEST.match(code.bare, start) for start in code.words("TEST"))):
         macro, suite, case = (word.removeprefix(_PREFIX) for word in match.groups())
         if macro.startswith("REGISTER_"):
             continue
@@ -46,4 +46,4 @@ def _body_comments(code: Code, end: int) -> str:
     return code.comments_in(end, code.partner(end + brace.end() - 1)) if brace else ""
 
 
-FORM = Form(_find, C_FAMILY, (_PREFIX.encode(),))
+FORM = Form(_find, C_FAMILY, (_PREFIX,))

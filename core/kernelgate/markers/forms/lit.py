@@ -11,14 +11,15 @@ from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.references import blockers_in, stated_blockers
 from kernelgate.markers.source import Comment, Source, in_order, joined, squeezed
 
-_SPOILT = r"\b(?:RUN[xX]|[xX]RUN)\b"
+_SPOILT = r"\bRUNx\b"
 _DIRECTIVE = re.compile(
     rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_SPOILT}):?)(.*)"
 )
 _MARKERS = ("XFAIL", "UNSUPPORTED", "REQUIRES", "RUNx", "REQUIRES-INTEL-DRIVER")
 _PROSE = re.compile(
-    r"[ \t]*+(?:(?:/{2,}+|#++(?!(?:include|define|undef|if|ifn?def|else|endif|pragma)\b|!)|;++|!++|\*++(?!/))"
-    r"[ \t]*+(?:COM: )?|COM: )(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|(?:RE)?DEFINE|ALLOW_RETRIES|END)"
+    r"[ \t]*+(?:(?:/{2,}+|#++(?!(?:include|define|undef|if|ifn?def|else|endif|pragma)\b|!)|;++"
+    r"|!++|\*++(?!/))[ \t]*+(?:COM: )?|COM: )"
+    r"(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|(?:RE)?DEFINE|ALLOW_RETRIES|END)"
     r"\b[\w-]*[:. ]|[=/#-]{2}|expected-|clang-format)(?=.*\w)(.*)"
 )
 _NEVER_DEFINED = re.compile(
@@ -201,5 +202,5 @@ def _unsatisfiable(source: Source, marker: Marker, explained: tuple[int, ...]) -
 FORM = Form(
     _find,
     C_FAMILY | _ALSO_NOT_LIT | suffixes("test mlir ll mir cl clcpp hlsl glsl s spvasm spt td f90 ptx"),
-    (b"XFAIL", b"UNSUPPORTED:", b"REQUIRES", b"RUNx", b"RUNX", b"xRUN"),
+    ("XFAIL", "UNSUPPORTED:", "REQUIRES", "RUNx"),
 )

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from kernelgate.markers.form import Form
+from kernelgate.markers.form import Form, suffixes
 from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.python_syntax import Module, dotted
@@ -34,4 +34,4 @@ def _find(source: Source) -> Iterator[Marker]:
                 )
 
 
-FORM = Form(_find, frozenset(), (b"unsupported",), claims=lambda path, _: "lit.local.cfg" in path)
+FORM = Form(_find, suffixes("cfg py in"), ("unsupported",), claims=lambda path, _: "lit.local.cfg" in path)

@@ -11,7 +11,7 @@ from kernelgate.markers.model import Edit, Kind, Marker, Scope
 from kernelgate.markers.python_marks import ALIAS, Mark, Marks
 from kernelgate.markers.python_syntax import Definition, Function, Module, Place, dotted, last_line
 from kernelgate.markers.references import stated_blockers
-from kernelgate.markers.source import Comment, Source, is_test_path, joined
+from kernelgate.markers.source import Comment, Source, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
 _ASSIGNED_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
@@ -20,8 +20,6 @@ _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNOR
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    if not is_test_path(source.path) and "def test" not in source.text:
-        return
     aliases = _ASSIGNED_MARK.findall(source.text)
     reader = _Reader(Module(source, {*_KEYWORDS, *source.settings.macros, *aliases}))
     for place in reader.module.places():
@@ -67,7 +65,7 @@ class _Reader:
             below = Comment()
         comment = joined(own_comment(above, self.source), own_comment(below, self.source))
         nearby = comment.text
-        if not (mark.reason or said.text or nearby):
+        if not (mark.reason or said.text or nearby) and (mark.expects_failure or not mark.condition):
             nearby = self._opening_comment(definition)
         removal = self.source.without_lines([*comment.lines, *range(node.lineno, last_line(node) + 1)])
         alone = self.source.line(node.lineno)[: node.col_offset].strip() == "@"
@@ -245,4 +243,4 @@ def _value_id(node: ast.expr) -> str:
     return "*"
 
 
-FORM = Form(_find, suffixes("py"), tuple(keyword.encode() for keyword in _KEYWORDS), takes_macros=True)
+FORM = Form(_find, suffixes("py"), _KEYWORDS, takes_macros=True, tests_only=True)

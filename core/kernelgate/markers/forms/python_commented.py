@@ -18,7 +18,7 @@ from kernelgate.markers.form import Form, suffixes
 from kernelgate.markers.kinds import judge, reports_fault
 from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.python_syntax import parse
-from kernelgate.markers.source import Source, UnreadableError, is_test_path, squeezed
+from kernelgate.markers.source import Source, UnreadableError, squeezed
 
 _START = (
     r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}\.){0,3}assert\w+\()"
@@ -32,8 +32,6 @@ _HOLDER = re.compile(r"( *)(?:async )?(?:def|class) (\w+)")
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    if not is_test_path(source.path):
-        return
     holders = [(n, m) for n, line in enumerate(source.lines, 1) if (m := _HOLDER.match(line))]
     covered = 0
     for token in _LONG_STRING.finditer(source.text):
@@ -152,4 +150,4 @@ def _parsed(code: str) -> ast.stmt | None:
         return None
 
 
-FORM = Form(_find, suffixes("py"), (), re.compile(_START.encode(), re.MULTILINE))
+FORM = Form(_find, suffixes("py"), (), _LINE, tests_only=True)

@@ -136,4 +136,4 @@ def _yaml_groups(source: Source) -> Iterator[_Group]:
     yield group
 
 
-FORM = Form(_find, frozenset(), (b"",), claims=_claims)
+FORM = Form(_find, None, ("",), claims=_claims)
