@@ -14,10 +14,10 @@ def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange
     renamed = {file.old: file.new or file.old for file in change.files if file.old}
     before = scan(change.base, settings, renamed)
     after = scan(change.head, settings, [file.new for file in change.files if file.new])
-    # A file that can no longer be read has not had its tests re-enabled.
-    unread = {file.path for file in after.left_out}
+    # Nothing is known of a file that cannot be read on one side.
+    unread = {file.path for file in after.left_out} | {renamed[file.path] for file in before.left_out}
     old = [marker for marker in before.markers if renamed[marker.path] not in unread]
-    new = list(after.markers)
+    new = [marker for marker in after.markers if marker.path not in unread]
 
     def pair_off(key: Callable[[Marker], Hashable]) -> None:
         nonlocal old, new

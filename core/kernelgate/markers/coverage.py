@@ -62,10 +62,10 @@ def _listed(entry: str, test_id: str) -> bool:
     if entry.endswith("@regexp"):
         # Only the bracketed parameters are a pattern. Running a repository's regex could stall the caller.
         function, _, parameters = entry.removesuffix("@regexp").partition("[")
-        pieces = re.split(r"\.[*+]", parameters.removesuffix("]").removeprefix('r"').removesuffix('"'))
+        regex = parameters.removesuffix("]").removeprefix('r"').removesuffix('"')
+        pattern = re.sub(r"\.[*+]", "*", f"*{regex}*").replace("*^", "").replace("$*", "").replace("\\", "")
         listed, _, listed_parameters = test_id.partition("[")
-        pattern = "*" + "*".join(piece.strip("^$").replace("\\", "") for piece in pieces) + "*"
-        return _listed(function, listed) and fnmatchcase(listed_parameters, pattern)
+        return _listed(function, listed) and fnmatchcase(listed_parameters.removesuffix("]"), pattern)
     if "::" in entry or entry.endswith(".py"):
         whole = f"/{test_id}"
         return whole.endswith(f"/{entry}") or f"/{entry}[" in whole or f"/{entry}::" in whole

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kernelgate.markers.source import Source
 
+_FIELD_CHARACTERS = 2000
 _NAME = r"[A-Za-z0-9][\w.-]{0,99}"
 _VERSION = r"(?P<driver>[A-Za-z][\w-]{0,40})[ ]?(?P<compare>>=|>)[ ]?(?P<version>\d+(?:\.\d+)*)"
 _DATE = r"(?P<date>\d{4}-\d\d-\d\d)"
@@ -68,10 +69,11 @@ def blockers_in(text: str, source: Source) -> tuple[str, ...]:
 
 def stated_blockers(value: str, source: Source) -> tuple[str, ...]:
     """The blockers in a field that is there to hold them, where a date or a version needs no `until`."""
+    value = value[:_FIELD_CHARACTERS]
     found = list(blockers_in(value, source))
     found += [_date_or_version(match) for match in _STATED.finditer(re.sub(r"\S+/\S+|\s(?=\s)", "", value))]
     found += [url.rstrip(".,") for url in re.findall(r"https?://\S+", value) if not blockers_in(url, source)]
-    found += re.findall(r"^[A-Z][A-Z0-9]+-\d+$", value.strip())
+    found += re.findall(r"(?<![^\s,])(?!GH-|PR-)[A-Z][A-Z0-9]+-\d+(?![^\s,])", value)
     return tuple(dict.fromkeys(found))
 
 

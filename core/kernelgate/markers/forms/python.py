@@ -10,7 +10,7 @@ from kernelgate.markers.kinds import Judgement, judge, own_comment
 from kernelgate.markers.model import Edit, Kind, Marker, Scope
 from kernelgate.markers.python_marks import ALIAS, Mark, Marks
 from kernelgate.markers.python_syntax import Definition, Function, Module, Place, dotted, last_line
-from kernelgate.markers.references import stated_blockers
+from kernelgate.markers.references import blockers_in, stated_blockers
 from kernelgate.markers.source import Comment, Source, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
@@ -65,8 +65,9 @@ class _Reader:
             below = Comment()
         comment = joined(own_comment(above, self.source), own_comment(below, self.source))
         nearby = comment.text
-        if not (mark.reason or said.text or nearby) and (mark.expects_failure or not mark.condition):
-            nearby = self._opening_comment(definition)
+        bare = not mark.reason and (mark.expects_failure or not mark.condition)
+        if bare and not blockers_in(f"{said.text}\n{nearby}", self.source):
+            nearby += "\n" + self._opening_comment(definition)
         removal = self.source.without_lines([*comment.lines, *range(node.lineno, last_line(node) + 1)])
         alone = self.source.line(node.lineno)[: node.col_offset].strip() == "@"
         yield self._marker(place, node, mark, said.text, nearby, removal if alone else ())
