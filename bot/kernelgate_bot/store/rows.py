@@ -2,8 +2,10 @@
 
 from enum import StrEnum
 
+from kernelgate.blockers.state import BlockerStatus
 from kernelgate.config.models import Config, DeviceRule
 from kernelgate.jobs import Device, JobRun, JobSpec, JobState
+from kernelgate.markers.model import Marker
 from kernelgate.plan.model import Plan
 from kernelgate.record import Record
 from kernelgate.results import JobReport, Status
@@ -13,6 +15,7 @@ class TaskKind(StrEnum):
     PULL = "pull"
     MERGE_GROUP = "merge_group"
     OPEN_PULLS = "open_pulls"
+    TRACKING = "tracking"
     WORKFLOWS = "workflows"
     INSTALLATIONS = "installations"
     REDELIVERY = "redelivery"
@@ -95,6 +98,19 @@ class Override(Record):
     accepted: tuple[str, ...]
 
 
+class PullNotes(Record):
+    """The disabled tests that a pull request has to do with, as its head has them."""
+
+    closes: tuple[str, ...]
+    """The keys of the issues that it says it fixes."""
+    awaiting: tuple[Marker, ...]
+    """Blocked by one of those issues."""
+    touched: tuple[Marker, ...]
+    """With a blocker, in the files that it changes."""
+    cleared: tuple[tuple[Marker, tuple[BlockerStatus, ...]], ...] = ()
+    probed: bool = False
+
+
 class Run(Record):
     """The testing of one commit."""
 
@@ -111,6 +127,7 @@ class Run(Record):
     """The commit's suites with the base branch's other settings."""
     plan: Plan = Plan()
     obstacle: Obstacle | None = None
+    notes: PullNotes | None = None
     claims_fix: bool = False
     """Its pull request says that it fixes something."""
     current: bool = True

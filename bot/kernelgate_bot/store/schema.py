@@ -4,12 +4,14 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
+from kernelgate.blockers.state import BlockerStatus
 from kernelgate.config.models import Config, DeviceRule
-from kernelgate.jobs import Device, JobSpec
+from kernelgate.jobs import Cell, Device, JobSpec
+from kernelgate.markers.model import LeftOut, Marker
 from kernelgate.plan.model import Plan
-from kernelgate.results import JobReport, Result
+from kernelgate.results import JobReport, ProbeResult, Result
 from kernelgate_bot.store.columns import Json, Serial, Words
-from kernelgate_bot.store.rows import CellHistory, Obstacle, Override
+from kernelgate_bot.store.rows import CellHistory, Obstacle, Override, PullNotes, Repo
 
 metadata = MetaData()
 
@@ -84,7 +86,7 @@ runs = _numbered(
     *_required(created_at=Double, config=Json(Config), plan=Json(Plan), current=Boolean, started=Boolean),
     *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean, claims_fix=Boolean),
     *_optional(base_sha=Text, obstacle=Json(Obstacle), approved_by=Words, override=Json(Override)),
-    *_optional(conclusion=Text, decided_at=Double),
+    *_optional(conclusion=Text, decided_at=Double, notes=Json(PullNotes)),
     Index("runs_subject", "repository_id", "kind", "subject"),
     Index("runs_commit", "repository_id", "head_sha"),
 )
@@ -156,4 +158,55 @@ baselines = Table(
     metadata,
     *_keys(repository_id=BigInteger, commit=Text, suite=Words, variant=Words, device_key=Text),
     *_required(results=Json(tuple[Result, ...]), at=Double),
+)
+
+trackers = Table(
+    "trackers",
+    metadata,
+    *_keys(repository_id=BigInteger),
+    *_required(repo=Json(Repo), head_sha=Text, config=Json(Config), left_out=Json(tuple[LeftOut, ...])),
+    *_required(issue_digest=Text, issue_written_at=Double),
+    *_optional(issue_number=BigInteger),
+)
+
+markers = Table(
+    "markers",
+    metadata,
+    *_keys(repository_id=BigInteger, key=Text),
+    *_required(marker=Json(Marker), blob=Text, first_seen=Double, changed_at=Double),
+    *_required(statuses=Json(tuple[BlockerStatus, ...]), stage=Text, finding=Words),
+    *_optional(cleared_at=Double),
+)
+
+blockers = Table(
+    "blockers",
+    metadata,
+    *_keys(repository_id=BigInteger, key=Text),
+    *_required(status=Json(BlockerStatus), answered_by=Words, checked_at=Double, tried_at=Double),
+    *_required(close_seen=Boolean, notice_digest=Text),
+    Index("blockers_key", "key"),
+    Index("blockers_answered_by", "answered_by"),
+)
+
+issue_news = Table("issue_news", metadata, *_keys(key=Words), *_required(at=Double, closed=Boolean))
+
+probes = Table(
+    "probes",
+    metadata,
+    *_keys(repository_id=BigInteger, marker_key=Text, place=Text),
+    *_required(cell=Json(Cell), result=Json(ProbeResult), head_sha=Text),
+    *_required(as_of=Double, asked_at=Double, ended_at=Double),
+    *_optional(device=Json(Device)),
+)
+
+offers = Table(
+    "offers",
+    metadata,
+    *_keys(repository_id=BigInteger, key=Text),
+    *_required(digest=Text, commits=Json(tuple[str, ...]), declined=Boolean),
+    *_optional(number=BigInteger),
+)
+
+disabled_counts = Table(
+    "disabled_counts", metadata, *_keys(repository_id=BigInteger, at=Double), *_required(disabled=Integer)
 )

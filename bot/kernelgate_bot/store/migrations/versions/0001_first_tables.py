@@ -22,6 +22,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("repository_id", "commit", "suite", "variant", "device_key"),
     )
     op.create_table(
+        "blockers",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("answered_by", sa.Text(), nullable=False),
+        sa.Column("checked_at", sa.Double(), nullable=False),
+        sa.Column("tried_at", sa.Double(), nullable=False),
+        sa.Column("close_seen", sa.Boolean(), nullable=False),
+        sa.Column("notice_digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("repository_id", "key"),
+    )
+    op.create_index("blockers_answered_by", "blockers", ["answered_by"])
+    op.create_index("blockers_key", "blockers", ["key"])
+    op.create_table(
         "commands",
         sa.Column("id", _SERIAL, nullable=False),
         sa.Column("origin", sa.Text(), nullable=False),
@@ -53,6 +67,13 @@ def upgrade() -> None:
         sa.Column("sickness", sa.Text()),
         sa.Column("previous_version", sa.Text()),
         sa.PrimaryKeyConstraint("runner_id", "device_id"),
+    )
+    op.create_table(
+        "disabled_counts",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Double(), autoincrement=False, nullable=False),
+        sa.Column("disabled", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("repository_id", "at"),
     )
     op.create_table(
         "dispatches",
@@ -109,6 +130,13 @@ def upgrade() -> None:
     op.create_index("inbox_delivery", "inbox", ["delivery"], unique=True)
     op.create_index("inbox_state", "inbox", ["state", "id"])
     op.create_table(
+        "issue_news",
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("closed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("id", _SERIAL, nullable=False),
         sa.Column("run_id", sa.BigInteger(), nullable=False),
@@ -150,6 +178,20 @@ def upgrade() -> None:
     op.create_index("jobs_order", "jobs", ["state", "rank"])
     op.create_index("jobs_run", "jobs", ["run_id"])
     op.create_table(
+        "markers",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("marker", sa.Text(), nullable=False),
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("first_seen", sa.Double(), nullable=False),
+        sa.Column("changed_at", sa.Double(), nullable=False),
+        sa.Column("statuses", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.Column("cleared_at", sa.Double()),
+        sa.PrimaryKeyConstraint("repository_id", "key"),
+    )
+    op.create_table(
         "merge_groups",
         sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("head_sha", sa.Text(), autoincrement=False, nullable=False),
@@ -157,6 +199,30 @@ def upgrade() -> None:
         sa.Column("base_ref", sa.Text(), nullable=False),
         sa.Column("destroyed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("repository_id", "head_sha"),
+    )
+    op.create_table(
+        "offers",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("commits", sa.Text(), nullable=False),
+        sa.Column("declined", sa.Boolean(), nullable=False),
+        sa.Column("number", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("repository_id", "key"),
+    )
+    op.create_table(
+        "probes",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("marker_key", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("place", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("cell", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("head_sha", sa.Text(), nullable=False),
+        sa.Column("as_of", sa.Double(), nullable=False),
+        sa.Column("asked_at", sa.Double(), nullable=False),
+        sa.Column("ended_at", sa.Double(), nullable=False),
+        sa.Column("device", sa.Text()),
+        sa.PrimaryKeyConstraint("repository_id", "marker_key", "place"),
     )
     op.create_table(
         "pulls",
@@ -227,6 +293,7 @@ def upgrade() -> None:
         sa.Column("override", sa.Text()),
         sa.Column("conclusion", sa.Text()),
         sa.Column("decided_at", sa.Double()),
+        sa.Column("notes", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
@@ -247,3 +314,15 @@ def upgrade() -> None:
     )
     op.create_index("tasks_due", "tasks", ["due_at"])
     op.create_index("tasks_locked", "tasks", ["locked_until"])
+    op.create_table(
+        "trackers",
+        sa.Column("repository_id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("repo", sa.Text(), nullable=False),
+        sa.Column("head_sha", sa.Text(), nullable=False),
+        sa.Column("config", sa.Text(), nullable=False),
+        sa.Column("left_out", sa.Text(), nullable=False),
+        sa.Column("issue_digest", sa.Text(), nullable=False),
+        sa.Column("issue_written_at", sa.Double(), nullable=False),
+        sa.Column("issue_number", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("repository_id"),
+    )

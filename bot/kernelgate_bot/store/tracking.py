@@ -1,0 +1,251 @@
+"""What is known of the disabled tests on each repository's default branch."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, TypeVar
+
+from sqlalchemy import Table, bindparam, delete, func, or_, select, union
+
+from kernelgate.blockers.state import BlockerStatus
+from kernelgate.config.models import Config
+from kernelgate.jobs import Cell, Device
+from kernelgate.markers.model import LeftOut, Marker
+from kernelgate.record import Record
+from kernelgate.results import ProbeResult
+from kernelgate_bot.store import schema, tasks
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import PullNotes, Repo, Task, TaskKind
+
+DAY = 24 * 3600
+
+
+class Row(Record):
+    table: ClassVar[Table]
+    repository_id: int
+
+
+R = TypeVar("R", bound=Row)
+
+
+class Tracker(Row):
+    """The last scan, and the tracking issue."""
+
+    table = schema.trackers
+
+    repo: Repo
+    """As it was then."""
+    head_sha: str
+    config: Config
+    left_out: tuple[LeftOut, ...] = ()
+    issue_number: int | None = None
+    issue_digest: str = ""
+    issue_written_at: float = 0
+
+
+class Stage(StrEnum):
+    READY = "ready"
+    CLEARED = "cleared"
+    """Its blockers are gone, and it still fails or has not been shown to pass."""
+    WAITING = "waiting"
+    UNTRACKED = "untracked"
+
+
+class TrackedMarker(Row):
+    table = schema.markers
+
+    key: str
+    """Stays the same when lines move, or the marker's condition or blockers change."""
+    marker: Marker
+    blob: str
+    first_seen: float
+    changed_at: float
+    """When its file or the suites last changed."""
+    statuses: tuple[BlockerStatus, ...] = ()
+    """One for each of `marker.blockers`."""
+    cleared_at: float | None = None
+    stage: Stage
+    finding: str = ""
+    """What its probes show, in plain text that quotes runners. Empty before the first."""
+
+
+class Blocker(Row):
+    """An issue or a pull request that a marker names, as far as this repository may know it."""
+
+    table = schema.blockers
+
+    key: str
+    status: BlockerStatus
+    answered_by: str = ""
+    """The key of the issue at the end of its transfers and duplicates."""
+    checked_at: float = 0
+    tried_at: float = 0
+    close_seen: bool = False
+    """It closed while the bot was watching."""
+    notice_digest: str = ""
+
+
+class Probe(Row):
+    """A marker's latest result in one suite and variant, on one kind of device."""
+
+    table = schema.probes
+
+    marker_key: str
+    place: str
+    cell: Cell
+    device: Device | None
+    result: ProbeResult
+    head_sha: str
+    as_of: float
+    """When that commit was the tip."""
+    asked_at: float
+    ended_at: float
+
+
+class Offer(Row):
+    """The pull requests that re-enable the tests of one blocker."""
+
+    table = schema.offers
+
+    key: str
+    number: int | None = None
+    digest: str = ""
+    """Of the change that was last dealt with."""
+    commits: tuple[str, ...] = ()
+    """The bot's own. No other is ever overwritten."""
+    declined: bool = False
+
+
+class Count(Row):
+    table = schema.disabled_counts
+
+    at: float
+    disabled: int
+
+
+class News(Record):
+    """A webhook said that an issue or a pull request changed state."""
+
+    key: str
+    at: float
+    closed: bool
+
+
+@dataclass(frozen=True)
+class Listed:
+    tracked: TrackedMarker
+    probes: list[Probe]
+    """Only from where the marker applies, newest first."""
+
+
+@dataclass(frozen=True)
+class Group:
+    blocker: BlockerStatus | None
+    """None for the markers that name none."""
+    markers: list[Listed]
+
+
+async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
+    """Cleared blockers first, markers without one last. A marker is listed under each of its blockers."""
+    probes = defaultdict(list)
+    for probe in sorted(await read(tx, Probe, repository_id), key=lambda probe: -probe.ended_at):
+        if probe.result.applies:
+            probes[probe.marker_key].append(probe)
+    groups: dict[BlockerStatus | None, list[Listed]] = defaultdict(list)
+    for tracked in await markers_of(tx, repository_id):
+        for status in tracked.statuses or (None,):
+            groups[status].append(Listed(tracked, probes[tracked.key]))
+    order = sorted(groups, key=lambda s: (0, not s.state.cleared, s.blocker) if s else (1, False, ""))
+    return [Group(status, groups[status]) for status in order]
+
+
+async def counts(tx: Transaction, repository_id: int) -> list[Count]:
+    """The number of markers after the first scan and after each change to it, oldest first."""
+    return await read(tx, Count, repository_id)
+
+
+async def tracker_of(tx: Transaction, repository_id: int) -> Tracker | None:
+    """None until the first scan has ended."""
+    return next(iter(await read(tx, Tracker, repository_id)), None)
+
+
+async def markers_of(tx: Transaction, repository_id: int) -> list[TrackedMarker]:
+    found = await read(tx, TrackedMarker, repository_id)
+    return sorted(found, key=lambda each: (each.marker.path, each.marker.line))
+
+
+async def read(tx: Transaction, model: type[R], repository_id: int) -> list[R]:
+    table = model.table
+    rows = select(table).where(table.c.repository_id == repository_id)
+    return await tx.all(model, rows.order_by(*table.primary_key))
+
+
+async def save(tx: Transaction, rows: Collection[R]) -> None:
+    if rows:
+        table = next(iter(rows)).table
+        insert = tx.insert(table)
+        update = {column.name: insert.excluded[column.name] for column in table.c}
+        upsert = insert.on_conflict_do_update(index_elements=table.primary_key, set_=update)
+        await tx.execute(upsert, [dict(row) for row in rows])
+
+
+async def drop(tx: Transaction, rows: Collection[R]) -> None:
+    if rows:
+        table = next(iter(rows)).table
+        names = table.primary_key.columns.keys()
+        gone = delete(table).where(*(table.c[name] == bindparam(name) for name in names))
+        await tx.execute(gone, [{name: getattr(row, name) for name in names} for row in rows])
+
+
+async def blockers_among(tx: Transaction, repository_id: int, keys: Collection[str]) -> list[Blocker]:
+    named = select(schema.blockers).filter_by(repository_id=repository_id)
+    return await tx.all(Blocker, named.where(schema.blockers.c.key.in_(keys)))
+
+
+async def wake(tx: Transaction, repository_ids: Iterable[int | None]) -> None:
+    await tasks.wake(tx, [Task(kind=TaskKind.TRACKING, repository_id=i) for i in repository_ids if i])
+
+
+async def spread(tx: Transaction, news: Collection[News]) -> None:
+    """Wake the repositories that wait for these issues. News is kept a day, for scans that come later."""
+    if not news:
+        return
+    await tx.execute(delete(schema.issue_news).where(schema.issue_news.c.at < time.time() - DAY))
+    for each in sorted(news, key=lambda each: (each.key, each.at)):
+        await tx.put(schema.issue_news, dict(each))
+    keys, known = {each.key for each in news}, schema.blockers.c
+    waiting = select(known.repository_id).where(or_(known.key.in_(keys), known.answered_by.in_(keys)))
+    await wake(tx, (await tx.execute(waiting)).scalars())
+
+
+async def news_for(tx: Transaction, repository_id: int) -> dict[str, News]:
+    known, news = schema.blockers.c, schema.issue_news
+    keys = union(
+        *(select(c).where(known.repository_id == repository_id) for c in (known.key, known.answered_by))
+    )
+    recent = select(news).where(news.c.key.in_(keys), news.c.at >= time.time() - DAY)
+    return {each.key: each for each in await tx.all(News, recent)}
+
+
+async def seconds_spent(tx: Transaction, repository_id: int, fingerprint: str, since: float) -> float:
+    """The device time of the default branch's probe jobs with this fingerprint."""
+    jobs, runs = schema.jobs.c, schema.runs.c
+    rounds = select(runs.id).where(runs.repository_id == repository_id, runs.kind == TaskKind.TRACKING)
+    total = select(func.sum(jobs.ended_at - jobs.started_at)).where(
+        jobs.run_id.in_(rounds), jobs.fingerprint == fingerprint, jobs.ended_at > since
+    )
+    return float(await tx.scalar(total) or 0)
+
+
+async def notes_in(tx: Transaction, repository_id: int) -> list[tuple[Task, PullNotes]]:
+    """Of the pull requests that are open and no drafts."""
+    runs = schema.runs.c
+    noted = select(runs.subject, runs.notes).where(
+        runs.repository_id == repository_id, runs.current, ~runs.paused, runs.notes.is_not(None)
+    )
+    return [
+        (Task(kind=TaskKind.PULL, repository_id=repository_id, subject=subject), notes)
+        for subject, notes in await tx.execute(noted)
+    ]
