@@ -56,12 +56,12 @@ def _conditions(code: Code, start: int) -> list[str]:
     for offset in (start, *code.blocks(start)):
         head = code.head(offset)
         if head.name == "if":
-            terms.append(head.arguments)
+            terms.append(head.arguments or "")
         elif head.name == "else":
-            brace = code.before(head.start) - 1
-            terms.append(
-                f"!({code.head(code.partner(brace)).arguments})" if code.bare[brace] == "}" else "else"
-            )
+            previous = code.before(head.start) - 1
+            braced = code.bare[previous : previous + 1] == "}"
+            tested = code.head(code.partner(previous)).arguments if braced else None
+            terms.append(f"!({tested})" if tested else "else")
         elif head.name in ("catch", "switch"):
             terms.append(f"{head.name} ({head.arguments})")
     return [branch.condition for branch in code.branches_around(start)][::-1] + terms[::-1]

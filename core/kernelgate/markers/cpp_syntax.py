@@ -26,8 +26,10 @@ _NOT_CODE = re.compile(
 _CONDITIONAL = re.compile(r"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b((?:.*\\\n)*+.*)")
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*+(?="))?')
 _NAME_BEFORE = re.compile(r"[\w:~]*")
+_CLASS = re.compile(r"\b(?:struct|class)\s+(\w+)\s*+(?:final\s*+)?(?::[^;{}]*+)?$")
+_CONTROL = ("if", "else", "for", "while", "do", "switch", "try", "catch")
 _QUALIFIERS = ("override", "const", "final", "noexcept")
-_DEPTH = 50
+_DEPTH = 20
 
 
 class Head(NamedTuple):
@@ -35,7 +37,8 @@ class Head(NamedTuple):
 
     name: str
     start: int
-    arguments: str
+    arguments: str | None
+    """None where there are no brackets."""
 
 
 class Branch(NamedTuple):
@@ -71,6 +74,7 @@ class Code:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.comments: list[tuple[int, int]] = []
+        self._heads: dict[int, Head] = {}
         self.bare = _NOT_CODE.sub(self._blanked, source.text)
 
     def _blanked(self, match: re.Match[str]) -> str:
@@ -121,21 +125,30 @@ class Code:
 
     def before(self, offset: int) -> int:
         """The end of the code that precedes an offset."""
-        start = max(0, offset - 4000)
+        near = self.bare[max(0, offset - 40) : offset]
+        start = max(0, offset - (40 if near.strip() else 4000))
         return start + len(self.bare[start:offset].rstrip())
 
     def head(self, offset: int) -> Head:
+        if offset not in self._heads:
+            self._heads[offset] = self._read_head(offset)
+        return self._heads[offset]
+
+    def _read_head(self, offset: int) -> Head:
         end = self.before(offset)
         arguments = ""
         for _ in range(4):
             if self.bare[end - 1 : end] == ")" and not arguments:
                 opening = self.partner(end - 1)
-                arguments, end = self.source.text[opening + 1 : end - 1] or " ", self.before(opening)
+                arguments, end = (
+                    self.source.text[opening + 1 : min(end - 1, opening + 2000)] or " ",
+                    self.before(opening),
+                )
             name = self._name_before(end)
             if name not in (*_QUALIFIERS, "constexpr"):
                 break
             end = self.before(end - len(name))
-        return Head(name, end - len(name), squeezed(arguments[:2000]))
+        return Head(name, end - len(name), squeezed(arguments) if arguments else None)
 
     def comments_in(self, start: int, end: int) -> str:
         found = self.comments[bisect_left(self.comments, (start, 0)) : bisect_left(self.comments, (end, 0))]
@@ -181,7 +194,7 @@ class Code:
     def branches_around(self, offset: int) -> list[Branch]:
         """Innermost first, without include guards."""
         index = bisect_right(self.branches, offset, key=lambda branch: branch.start)
-        around = [branch for branch in self.branches[max(0, index - _DEPTH) : index] if offset < branch.end]
+        around = [branch for branch in self.branches[max(0, index - 100) : index] if offset < branch.end]
         return [
             b for b in reversed(around) if not re.search(r"(?:_H|_HPP|GUARD\w*|INCLUDED)_*\)$", b.condition)
         ]
@@ -190,18 +203,15 @@ class Code:
         """The test, fixture or function that holds an offset."""
         function = ""
         for brace in self.blocks(offset):
+            head = self.head(brace)
+            if head.name in _CONTROL:
+                continue
             if test := self._test_opened_by(brace):
                 return Subject(test, Scope.TEST)
-            head = self.head(brace)
-            declared = re.split(r"[;}{]", self.bare[max(0, brace - 400) : brace])[-1]
-            if holder := re.findall(r"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?(?::|$)", declared):
-                function = f"{holder[-1]}::{function}"
-            elif (
-                head.arguments or self.bare[self.before(brace) - 1] == ")" or (head.name and "(" in declared)
-            ):
-                function = (
-                    function if head.name in ("if", "for", "while", "switch", "catch", "") else head.name
-                )
+            if head.arguments is not None:
+                function = head.name or function
+            elif holder := _CLASS.search(self.bare, max(0, brace - 400), brace):
+                function = f"{holder[1]}::{function}"
         owner, _, name = function.rpartition("::")
         if owner and name.startswith("SetUp"):
             fixture = owner.rpartition("::")[2]
@@ -219,7 +229,7 @@ class Code:
             closing = self.before(end - 1) - 1
             return _first_string(self.source.text[self.partner(closing) : closing])
         head = self.head(brace)
-        return test_name(head.arguments) if re.fullmatch(f"{TEST_MACRO}|SCENARIO", head.name) else ""
+        return test_name(head.arguments or "") if re.fullmatch(f"{TEST_MACRO}|SCENARIO", head.name) else ""
 
     def _derived(self, fixture: str) -> list[str]:
         suites = [fixture]

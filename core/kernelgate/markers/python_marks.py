@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from kernelgate.markers.model import Kind
-from kernelgate.markers.python_syntax import Function, Module, dotted, last_line
+from kernelgate.markers.python_syntax import Function, Module, dotted, just_before, last_line
 
 ALIAS = re.compile(
     r"_*(?:(?:maybe|check|pytest)_)?(?:skip|xfail|expected_?[fF]ail|known_?fail)(?!ped|s\b|_rows)\w*"
@@ -166,9 +166,9 @@ class Marks:
 
 
 def _assigned_before(name: ast.Name, block: list[ast.stmt]) -> ast.expr | None:
-    for statement in reversed(block):
+    for statement in reversed(just_before(block, name.lineno)):
         match statement:
-            case ast.Assign([ast.Name(name.id)], value) if statement.lineno < name.lineno:
+            case ast.Assign([ast.Name(name.id)], value):
                 return value
     return None
 

@@ -65,6 +65,12 @@ def first_line(statement: ast.stmt) -> int:
     return decorators[0].lineno if decorators else statement.lineno
 
 
+def just_before(block: list[ast.stmt], line: int) -> list[ast.stmt]:
+    """The few statements of a block that begin above a line."""
+    index = bisect_left(block, line, key=lambda statement: statement.lineno)
+    return block[max(0, index - 20) : index]
+
+
 def last_line(node: Located) -> int:
     return node.end_lineno or node.lineno
 
@@ -168,7 +174,9 @@ class Module:
         above = self.source.comment_above(whole.lineno, "#")
         if whole is place.statement and place.parent and isinstance(place.parent.statement, ast.If):
             branch = place.parent.statement
-            if place.block is branch.body and all(_is_preparation(s) for s in _before(place)):
+            if place.block is branch.body and all(
+                _is_preparation(s) for s in just_before(place.block, whole.lineno)
+            ):
                 inside = self.trailing(branch.lineno, last_line(place.statement))
                 above = Comment(self.source.comment_above(branch.lineno, "#").text)
         return inside, above
@@ -177,7 +185,7 @@ class Module:
         """Nothing when its block would be left empty: a test that does nothing would pass."""
         whole = _with_sole_ifs(place)
         statement = whole.statement
-        others = [other for other in whole.block if other is not statement and not _is_inert(other)]
+        others = any(other is not statement and not _is_inert(other) for other in whole.block)
         if whole.parent and not others and not _is_elif(self.source, statement):
             return ()
         if whole.parent and isinstance(whole.parent.statement, ast.Try) and statement is whole.block[-1]:
@@ -222,10 +230,6 @@ def _with_sole_ifs(place: Place) -> Place:
             break
         place = place.parent
     return place
-
-
-def _before(place: Place) -> list[ast.stmt]:
-    return place.block[: place.block.index(place.statement)]
 
 
 def _is_preparation(statement: ast.stmt) -> bool:

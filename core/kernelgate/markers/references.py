@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kernelgate.markers.source import Source
 
@@ -118,6 +119,13 @@ def _date_or_version(match: re.Match[str]) -> str:
     return match["date"] or f"{match['driver']} {match['compare']} {match['version']}"
 
 
+@lru_cache(maxsize=1)
+def _cited(source: Source) -> dict[str, str]:
+    """The repositories whose issues a file links to, by name."""
+    links = re.findall(r"github\.com/([\w.-]+/([\w.-]+))/(?:issues|pull)/", source.text)
+    return {name.lower(): repository for repository, name in links}
+
+
 def _home(before: str, reference: str, source: Source) -> str | None:
     """The repository of a number, going by the word before it; None for an ordinal such as `buffer #1`."""
     own = source.settings.repository or ""
@@ -132,10 +140,7 @@ def _home(before: str, reference: str, source: Source) -> str | None:
     attached = gap in ("", "/")
     if preposition and not attached and reference.startswith("#"):
         return own
-    cited = re.search(
-        rf"github\.com/([\w.-]+/{re.escape(word)})/(?:issues|pull)/", source.text, re.IGNORECASE
-    )
-    if home := cited[1] if cited else _HOMES.get(word.lower()):
+    if home := _cited(source).get(word.lower()) or _HOMES.get(word.lower()):
         return home
     if attached:
         return f"{own.partition('/')[0]}/{word}" if own else word

@@ -69,6 +69,8 @@ class _Reader:
                 markers += form.find(source)
             except UnreadableError as error:
                 left_out.append(LeftOut(path, str(error)))
+            except RecursionError:
+                left_out.append(LeftOut(path, "nested too deeply"))
         return Scan(tuple(sorted(markers, key=lambda marker: marker.line)), tuple(left_out[:1]))
 
 

@@ -17,9 +17,8 @@ from kernelgate.markers.kinds import judge, reports_fault
 from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.source import Source
 
-_START = (
-    rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>(?:[\w:]{{1,40}})?\{{.*\}},))"
-)
+_ROW = r"(?:[\w:]{1,40}+)?\{.{0,400}\},"
+_START = rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>{_ROW}))"
 _LINE = re.compile(f"//{_START}")
 _IN_BLOCK = re.compile(
     rf"^(?:/\*)?[ \t]*+({TEST_MACRO}|{ASSERTION}) ?\(([^;{{]{{0,400}})\)\s*([;{{])", re.MULTILINE
@@ -92,10 +91,6 @@ def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
         )
 
 
-FORM = Form(
-    _find,
-    C_FAMILY,
-    (),
-    re.compile(rf"/(?:/{_START}|\*(?:[^*]|\*(?!/)){{0,600}}?(?:TEST|ASSERT|EXPECT|assert|CHECK))"),
-    tests_only=True,
-)
+_EITHER = re.compile(rf"/(?:/{_START}|\*(?:.{{0,200}}+\n){{0,3}}?[ \t]*+(?:{TEST_MACRO}|{ASSERTION}) ?\()")
+
+FORM = Form(_find, C_FAMILY, (), _EITHER, tests_only=True)

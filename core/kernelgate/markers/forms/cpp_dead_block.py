@@ -19,7 +19,7 @@ from kernelgate.markers.source import Source
 
 _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(([^()]*)\)\s*\{{")
 _CHECK = re.compile(
-    rf"\b(?:{ASSERTION}|{TEST_MACRO}|(?:run_?)?[tT]est\w*|\w*_test|check\w*)\s*[(<]|\}},\s*$|\berrors?\+\+|\+\+errors?\b",
+    rf"\b(?:{ASSERTION}|{TEST_MACRO}|(?:run_?)?[tT]est\w*|\w*_test|check\w*)\s*[(<]|\d\s*\}}+,|\berrors?\+\+|\+\+errors?\b",
     re.MULTILINE,
 )
 _LEAVES = re.compile(
@@ -31,18 +31,25 @@ _WORKAROUND = re.compile(r"(!\s*(?:defined\s*)?\(?\s*(?:defined\s*\()?)?(\w*WORK
 def _find(source: Source) -> Iterator[Marker]:
     code = code_of(source)
     following = {branch.start: branch for branch in code.branches}
+    dead_until = 0
     for branch in code.branches:
-        if not re.match(r"\s*#\s*(?:el)?if", code.bare[branch.start : branch.body]):
+        workaround = _WORKAROUND.search(branch.condition)
+        never = branch.condition in ("0", "(0)", "false")
+        if (
+            branch.start < dead_until
+            or not (never or workaround)
+            or "else" in code.bare[branch.start : branch.body]
+        ):
             continue
         other = following.get(branch.end) if branch.closer == "else" else None
         own, alternative = (code.bare[b.body : b.end] if b else "" for b in (branch, other))
-        workaround = _WORKAROUND.search(branch.condition)
-        if branch.condition in ("0", "(0)", "false"):
+        if never:
+            dead_until = branch.end
             if _CHECK.search(own) and not _CHECK.search(alternative):
                 yield _marker(code, "cpp-if-0", branch, own, "")
         elif workaround:
             dead, live = (own, alternative) if workaround[1] or workaround[3] else (alternative, own)
-            drops_checks = _CHECK.search(dead) and not _CHECK.search(live)
+            drops_checks = len(_CHECK.findall(dead)) > len(_CHECK.findall(live))
             # A skip macro in the live arm is a marker of its own.
             if "SKIP" not in live and (drops_checks or _LEAVES.search(live)):
                 yield _marker(code, "cpp-workaround", branch, dead, workaround[2])

@@ -23,7 +23,8 @@ _PROSE = re.compile(
     r"\b[\w-]*[:. ]|[=/#-]{2}|expected-|clang-format)(?=.*\w)(.*)"
 )
 _NEVER_DEFINED = re.compile(
-    r"(?<![\w!-])(?:\w*(?:TEMPORAR\w+_DISABLED?|DISABLED?_TEMPORAR)\w*|disabled?|false|never|broken|fixme|todo)"
+    r"(?<![\w!-])(?:\w{0,20}(?:TEMPORAR\w{1,3}_DISABLE|DISABLED?_TEMPORAR)\w{0,20}"
+    r"|disabled?|false|never|broken|fixme|todo)"
     r"(?![\w-])",
     re.IGNORECASE,
 )
@@ -192,7 +193,7 @@ def _unsatisfiable(source: Source, marker: Marker, explained: tuple[int, ...]) -
     if _NEVER_DEFINED.fullmatch(marker.condition):
         return off
     word = _NEVER_DEFINED.pattern
-    term = re.search(rf"\s*(?:,|&&)\s*{word}|{word}\s*(?:,|&&)\s*", line, re.IGNORECASE)
+    term = re.search(rf" ?(?:,|&&)\s*+{word}|{word}\s*+(?:,|&&)\s*", line, re.IGNORECASE)
     if not term or "||" in line:
         return replace(off, removal=())
     edits = (*source.without_lines(explained), source.edit(start + term.start(), start + term.end()))

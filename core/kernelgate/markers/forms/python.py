@@ -9,7 +9,15 @@ from kernelgate.markers.form import Form, suffixes
 from kernelgate.markers.kinds import Judgement, judge, own_comment
 from kernelgate.markers.model import Edit, Kind, Marker, Scope
 from kernelgate.markers.python_marks import ALIAS, Mark, Marks
-from kernelgate.markers.python_syntax import Definition, Function, Module, Place, dotted, last_line
+from kernelgate.markers.python_syntax import (
+    Definition,
+    Function,
+    Module,
+    Place,
+    dotted,
+    just_before,
+    last_line,
+)
 from kernelgate.markers.references import blockers_in, stated_blockers
 from kernelgate.markers.source import Comment, Source, joined
 
@@ -142,8 +150,11 @@ class _Reader:
 
     def _defines_alias(self, place: Place) -> bool:
         """An alias is reported where it is used."""
-        names = [holder.name for holder in place.definitions if not _is_fixture(holder)]
-        return any(ALIAS.fullmatch(name) or name in self.source.settings.macros for name in names)
+        return any(
+            (ALIAS.fullmatch(holder.name) or holder.name in self.source.settings.macros)
+            and not _is_fixture(holder)
+            for holder in place.definitions
+        )
 
     def _marker(
         self, place: Place, node: ast.expr, mark: Mark, said: str, nearby: str, removal: tuple[Edit, ...]
@@ -204,9 +215,7 @@ def _both(outer: str, inner: str) -> str:
 def _returns_earlier(place: Place) -> bool:
     if isinstance(place.statement, Definition) or not place.parent:
         return False
-    earlier = (
-        node for other in place.block if other.lineno < place.statement.lineno for node in ast.walk(other)
-    )
+    earlier = (node for other in just_before(place.block, place.statement.lineno) for node in ast.walk(other))
     in_branch = not isinstance(place.parent.statement, Definition)
     return in_branch or any(isinstance(node, ast.Return) for node in earlier)
 

@@ -22,12 +22,14 @@ from kernelgate.markers.source import Source, UnreadableError, squeezed
 
 _START = (
     r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}\.){0,3}assert\w+\()"
-    r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().*,[ \t]*(?:#.*)?\r?$))"
+    r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().{0,300},[ \t]*+(?:#.*+)?\r?$))"
 )
 _LINE = re.compile(_START, re.MULTILINE)
 _LONG_STRING = re.compile(
     r"""#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 )
+_OPENS = re.compile(r"def |class |@")
+_REACH = 400
 _HOLDER = re.compile(r"( *)(?:async )?(?:def|class) (\w+)")
 
 
@@ -124,13 +126,14 @@ def _in_decorator(source: Source, line: int) -> bool:
 
 def _fits(source: Source, found: Commented) -> bool:
     """Whether the code is valid where it stands. Only the top-level block around it is parsed."""
-    first, last = found.line, found.end_line
-    while first > max(1, found.line - 1000) and not re.match(r"def |class |@|\w+ = ", source.line(first)):
-        first -= 1
-    while last < min(len(source.lines), found.end_line + 1000) and not re.match(
-        r"def |class ", source.line(last)
-    ):
-        last += 1
+    above = range(found.line, max(0, found.line - _REACH), -1)
+    below = range(found.end_line + 1, found.end_line + _REACH)
+    first = next((n for n in above if n == 1 or _OPENS.match(source.line(n))), None)
+    if first is None:
+        return False
+    last = next((n for n in below if n > len(source.lines) or _HOLDER.match(source.line(n))), None)
+    if last is None:
+        return False
     space = " ?" if found.code.startswith(" ") else ""
     rows = [
         re.sub(f"#{space}", "", source.line(number), count=1)
@@ -138,8 +141,8 @@ def _fits(source: Source, found: Commented) -> bool:
         else source.line(number)
         for number in range(first, last + 1)
     ]
-    if re.match(r"def |class ", source.line(last)):
-        rows[-1] = "def following(): pass"
+    if following := _HOLDER.match(rows[-1]):
+        rows[-1] = f"{following[1]}def following(): pass"
     return _parsed("\n".join(rows)) is not None
 
 

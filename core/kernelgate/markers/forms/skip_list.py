@@ -20,6 +20,7 @@ _LIST_PATH = re.compile(
 )
 _TEST_ID = re.compile(r"[\w./-]+::\w.*|[\w./*-]*[tT]est[\w./*-]*(?:\[.*\])?|[\w/*]+\.[A-Z*][\w/*]*")
 _GTEST_ID = re.compile(r"[\w/*]*[A-Z][\w/*]*\.[\w*]+(?:/\S*)?")
+_ID_CHARACTERS = 500
 _TAGS = re.compile(r"^(?:\{\{\w+\}\})+")
 _YAML_KEY = re.compile(r"(- +| *)([\w-]+):(?: +(.*))?$")
 
@@ -66,7 +67,7 @@ def _find(source: Source) -> Iterator[Marker]:
         header = " ".join(group.said)
         shared = judge(source, Kind.DISABLED, said=header, certain=True)
         for line, text, comment in group.entries:
-            if not (trusted or shape.fullmatch(text)):
+            if not (trusted or shape.fullmatch(text[:_ID_CHARACTERS])):
                 continue
             own = judge(source, Kind.DISABLED, said=comment, certain=True) if comment else shared
             yield Marker(
@@ -97,7 +98,7 @@ def _plain_groups(source: Source) -> Iterator[_Group]:
     group = _Group([], [], [], [])
     for number, line in enumerate(source.lines, 1):
         text = line.strip()
-        if text.startswith("#") and "::" in text and _TEST_ID.fullmatch(text.lstrip("# ")):
+        if text.startswith("#") and "::" in text and _TEST_ID.fullmatch(text.lstrip("# ")[:_ID_CHARACTERS]):
             continue
         if not text or (text.startswith("#") and group.entries):
             yield group
