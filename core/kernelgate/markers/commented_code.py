@@ -20,6 +20,11 @@ class Commented(NamedTuple):
     code: str
 
 
+def without_remarks(code: str, sign: str) -> str:
+    """The code without comments of its own, so that rewording one changes nothing."""
+    return re.sub(f"({_QUOTED.pattern})|{sign}.*", r"\1", code)
+
+
 def uncommented(source: Source, line: int, sign: str) -> str | None:
     text = source.line(line).lstrip()
     return text.removeprefix(sign) if text.startswith(sign) else None
@@ -59,6 +64,10 @@ def explanation(source: Source, line: int, sign: str) -> Comment:
     return Comment(
         " ".join(text for _, text in rows), tuple(number for number, _ in rows) if adjacent else ()
     )
+
+
+def shows_usage(above: Comment) -> bool:
+    return re.search(r"(?i)\b(?:usage|examples?|e\.g\.?|like this)\s*:?$", above.text) is not None
 
 
 def restored(source: Source, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from kernelgate.markers.model import Marker, Scope
 
+_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
 _NAMED_BY_CTEST = ("gtest-", "catch2-", "known-failure-", "cpp-")
 
 
@@ -23,6 +24,12 @@ def covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
     if marker.form.startswith(_NAMED_BY_CTEST):
         if test_id == marker.path:
             return True
+        if (
+            test_path != marker.path
+            and marker.path.endswith(_COMPILED)
+            and (test_path or "").endswith(_COMPILED)
+        ):
+            return False
         return any(_same_case(test, name or file) for test in marker.reaches or (marker.test,))
     return file == marker.path and _same_python_test(marker, name)
 

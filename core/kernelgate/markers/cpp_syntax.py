@@ -283,7 +283,7 @@ class Code:
 
 def test_name(arguments: str) -> str:
     """`Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
-    words = re.findall(r"\w+", arguments)[:2]
+    words = [argument.strip(" \n/)") for argument in arguments.split(",")[:2]]
     return _first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
 
 

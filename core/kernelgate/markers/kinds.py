@@ -14,7 +14,8 @@ _FAULT = re.compile(
     |unstable|unreliabl\w+|seg\ ?fault\w*|segmentation|sig(?:segv|abrt)|aborts?|deadlock\w*|time[sd]?\ ?outs?
     |wrong\w*|incorrect\w*|mismatch\w*|inaccura\w+|regressed|(?:a|performance|perf)\ regression|miscompil\w+
     |leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck|spurious\w*|misbehav\w+|unexpected\w*|investigat\w+
-    |fix\ ?me|fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporarily|temporary\ (?:skip|disabl)\w*
+    |fix\ ?me\w*|illegal\ (?:memory|instruction)|not\ (?:properly|correctly)|in\ progress
+    |fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporarily|temporary\ (?:skip|disabl)\w*
     |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|issues?
     |discrepanc\w+|non-?determinis\w+|instabilit\w+|known\ problems?|problems?\ (?:with|in)|problematic
     |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)
@@ -25,9 +26,8 @@ _UNFINISHED = re.compile(
     r"\b(?:todo|yet|wip|for now|unimplemented|not implemented|disabl(?:e|ing)"
     r"|(?:^|tests? (?:is |are )?)disabled|disabled (?:on|for|due|because|since|as))\b"
 )
-_PROMISE = re.compile(
-    r"\b(?:todo|fix ?me)\b.{0,80}\b(?:enable|remove|support|implement|skip|xfail|once|when)"
-)
+_TODO = re.compile(r"\btodo\b")
+_PROMISE = re.compile(r"\b(?:todo|fixme).{0,80}\b(?:(?:re-?)?enable|remove|(?:un)?skip|xfail|once)\b")
 _CAPABILITY = re.compile(
     r"""\b(?:(?:un)?support\w*|requir\w+|needs?|needed|only|(?:un)?availab\w+|installed|missing|lack\w*
     |(?:in)?compatible|(?:in)?applicable|capab\w+|enough|insufficient|at\ least|must\ be|invalid|n/a
@@ -116,8 +116,9 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) 
     if _FAULT.search(said):
         return Kind.DISABLED
     if _CAPABILITY.search(said):
-        pending = tracked and (_UNFINISHED.search(both) or _FAULT.search(nearby))
-        return Kind.DISABLED if pending or _PROMISE.search(both) else Kind.GUARD
+        # The comment above a guard is often about the test, so it counts only if it speaks of the marker.
+        pending = tracked and (_UNFINISHED.search(said) or _FAULT.search(nearby) or "skip" in nearby)
+        return Kind.DISABLED if pending or _TODO.search(said) or _PROMISE.search(nearby) else Kind.GUARD
     if tracked or _FAULT.search(nearby) or _UNFINISHED.search(both):
         return Kind.DISABLED
     return Kind.GUARD if _CAPABILITY.search(nearby) else default

@@ -400,5 +400,6 @@ EXAMPLES = {
     ),
     "configured list": Example("ci/off", "buffer<-\n", ["disabled buffer []"]),
     "documentation": Example("test/README.md", "// XFAIL: *\nTEST(A, DISABLED_B) {}\n", []),
+    "usage": Example("test/a.h", "// For example:\n// TEST(A, B) {}\n", []),
     "not a test": Example("src/a.cpp", "void f() {\n  // assert(x);\n#if 0\n  check(x);\n#endif\n}\n", []),
 }

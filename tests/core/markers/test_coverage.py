@@ -61,3 +61,9 @@ CASES = [
 def test_a_marker_covers_its_own_tests_and_no_others(path, text, covered, others):
     (marker,) = markers(path, text)
     assert [test for test in covered + others if covers(marker, test, None)] == covered
+
+
+def test_a_namesake_in_another_source_file_is_not_covered():
+    (marker,) = markers("t/a.cpp", "TEST(Fft, DISABLED_Big) {}")
+    paths = ["t/a.cpp", "t/CMakeLists.txt", "t/b.cpp"]
+    assert [covers(marker, "Fft.Big", path) for path in paths] == [True, True, False]

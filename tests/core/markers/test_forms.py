@@ -174,3 +174,22 @@ def test_settings_name_the_server_and_the_repository_of_bare_numbers():
         """)
     (marker,) = markers("a.cpp", text, ScanSettings(host="git.example"))
     assert marker.blockers == ("#1", "a/b#2", "https://github.com/a/b/issues/3")
+
+
+@pytest.mark.parametrize(
+    ("comment", "reason", "kind"),
+    [
+        ("", "malloc returns null, FIXME_ACME", "disabled"),
+        ("", "Acme's images don't work", "disabled"),
+        ("", "Disable the test for #12", "disabled"),
+        ("Remove this skip when #12 is closed", "requires lib < 2", "disabled"),
+        ("TODO(#12): move to the new names", "needs a GPU", "guard"),
+        ("", "cannot be tested if caching is disabled", "guard"),
+        ("", "not applicable for this problem", "guard"),
+        ("", "a bad triple doesn't fail here", "guard"),
+        ("", "fails by design", "intended"),
+    ],
+)
+def test_a_conditional_skip_is_judged_by_what_its_author_wrote(comment, reason, kind):
+    (marker,) = markers("test_a.py", f"def test_a():\n    # {comment}\n    if x:\n        skip({reason!r})\n")
+    assert marker.kind == kind

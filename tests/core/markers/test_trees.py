@@ -78,6 +78,12 @@ def test_after_a_push_only_the_changed_file_is_read_again(tmp_path):
             ["added test.cpp "],
             id="assertion commented out",
         ),
+        pytest.param(
+            {"test.cpp": "void f() {\n  // assert(q);\n}\n"},
+            {"test.cpp": "void f() {\n  // assert(q); // #12\n}\n"},
+            [],
+            id="assertion given a blocker",
+        ),
     ],
 )
 def test_only_real_changes_are_reported(tmp_path, before, after, expected):

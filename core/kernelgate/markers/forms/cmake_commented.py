@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kernelgate.markers.cmake_syntax import CMAKE_SUFFIXES, is_cmake
-from kernelgate.markers.commented_code import Commented, balanced, explanation, restored
+from kernelgate.markers.commented_code import Commented, balanced, explanation, restored, shows_usage
 from kernelgate.markers.form import Form
 from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker, Scope
@@ -17,15 +17,13 @@ _PLACEHOLDER = re.compile(r"<\w+>|\.\.\.|\[[A-Z_]+\b")
 
 
 def _find(source: Source) -> Iterator[Marker]:
-    defined = {name.lower() for name in re.findall(r"(?i)(?:function|macro) ?\(\s*(\w+)", source.text)}
     for match in _LINE.finditer(source.text):
         line = source.line_at(match.start())
         whole = balanced(source, line, "#", (")",))
         found = whole or Commented(line, line, source.line(line))
         above = explanation(source, line, "#")
         name = _NAME.search(found.code)
-        shows_usage = match[1].lower() in defined and re.search(r"(?i)\b(?:usage|example|e\.g)", above.text)
-        if not name or shows_usage or _PLACEHOLDER.search(found.code):
+        if not name or shows_usage(above) or _PLACEHOLDER.search(found.code):
             continue
         kind, blockers, reason = judge(source, Kind.DISABLED, said=above.text, certain=True)
         yield Marker(

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.markers.commented_code import Commented, balanced, explanation, restored, stands_alone
+from kernelgate.markers.commented_code import (
+    Commented,
+    balanced,
+    explanation,
+    restored,
+    shows_usage,
+    stands_alone,
+    without_remarks,
+)
 from kernelgate.markers.cpp_syntax import (
     ASSERTION,
     TEST_MACRO,
@@ -19,6 +27,10 @@ from kernelgate.markers.source import Source
 
 _ROW = r"(?:[\w:]{1,40}+)?\{.{0,400}\},"
 _START = rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>{_ROW}))"
+# In a test framework's own header, such comments show how to use it.
+_DEFINES_THEM = re.compile(
+    r"define (?:GTEST_TEST_|GMOCK_|INTERNAL_CATCH_|DOCTEST_TEST_CASE|TEST(?:_[FP])?\()"
+)
 _LINE = re.compile(f"//{_START}")
 _IN_BLOCK = re.compile(
     rf"^(?:/\*)?[ \t]*+({TEST_MACRO}|{ASSERTION}) ?\(([^;{{]{{0,400}})\)\s*([;{{])", re.MULTILINE
@@ -26,6 +38,8 @@ _IN_BLOCK = re.compile(
 
 
 def _find(source: Source) -> Iterator[Marker]:
+    if _DEFINES_THEM.search(source.text):
+        return
     code = code_of(source)
     covered = 0
     for start, end in code.comments:
@@ -36,7 +50,8 @@ def _find(source: Source) -> Iterator[Marker]:
             yield from _block(code, start, end)
         elif (match := _LINE.match(source.text, start)) and (found := _whole(code, match, line)):
             covered = found.end_line
-            yield _marker(code, match, found)
+            if not shows_usage(explanation(source, line, "//")):
+                yield _marker(code, match, found)
 
 
 def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:
@@ -69,7 +84,7 @@ def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
         Subject(name, Scope.TEST) if is_test else code.subject(match.start()),
         judge(source, Kind.DISABLED, said=said, certain=True),
         removal=restored(source, found, "//", above) if safe else (),
-        part="" if is_test else found.code,
+        part="" if is_test else without_remarks(found.code, "//"),
     )
 
 

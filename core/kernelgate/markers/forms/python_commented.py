@@ -11,8 +11,10 @@ from kernelgate.markers.commented_code import (
     balanced,
     explanation,
     restored,
+    shows_usage,
     stands_alone,
     uncommented,
+    without_remarks,
 )
 from kernelgate.markers.form import Form, suffixes
 from kernelgate.markers.kinds import judge, reports_fault
@@ -78,6 +80,8 @@ def _marker(
     source: Source, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
 ) -> Marker | None:
     above = explanation(source, found.line, "#")
+    if shows_usage(above):
+        return None
     said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('#')[2]}"
     indent = len(source.line(found.line)) - len(source.line(found.line).lstrip())
     index = bisect_left(holders, found.line, key=lambda holder: holder[0])
@@ -102,7 +106,7 @@ def _marker(
         blockers=blockers,
         reason=reason,
         removal=restored(source, found, "#", above) if safe else (),
-        subject="" if match["test"] else squeezed(found.code)[:200],
+        subject="" if match["test"] else squeezed(without_remarks(found.code, "#"))[:200],
     )
 
 
