@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.bench import open_bench
-from tests.support.hub import hub  # noqa: F401
+from tests.support.hub import hub, project  # noqa: F401
 
 
 @pytest.fixture
