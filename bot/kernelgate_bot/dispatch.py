@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from kernelgate_bot import logs
 from kernelgate_bot.errors import Outage
 from kernelgate_bot.events import Click, Meaning, interpret
-from kernelgate_bot.store import commands, inbox, repositories, runs, tasks
+from kernelgate_bot.store import commands, inbox, repositories, runs, tasks, tracking
 from kernelgate_bot.store.database import Database, Signal, Transaction
 from kernelgate_bot.store.inbox import Delivery
-from kernelgate_bot.store.rows import StoredCommand
+from kernelgate_bot.store.rows import StoredCommand, TaskKind
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +54,7 @@ async def _apply(tx: Transaction, batch: Sequence[Delivery]) -> None:
         await _resolve(tx, click, meaning)
     await commands.add(tx, meaning.commands)
     await tasks.wake(tx, meaning.tasks)
+    await tracking.spread(tx, meaning.news)
     await inbox.finish(tx, [delivery.delivery for delivery in batch])
     if meaning.tasks:
         woken = [f"{task.kind} {task.repository_id} {task.subject}".strip() for task in meaning.tasks]
@@ -64,6 +65,8 @@ async def _apply(tx: Transaction, batch: Sequence[Delivery]) -> None:
 async def _resolve(tx: Transaction, click: Click, meaning: Meaning) -> None:
     """A check event names no pull request when it comes from a fork, so go by the commit."""
     for run in await runs.current_in(tx, click.repository_id, click.head_sha):
+        if run.kind is TaskKind.TRACKING:
+            continue
         meaning.tasks.add(run.task)
         meaning.commands.append(
             StoredCommand(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from kernelgate.blockers.parse import Reference
 from kernelgate.record import Record
 from kernelgate_bot.commands.parsing import find_commands
 from kernelgate_bot.commands.registry import COMMANDS
@@ -11,6 +12,7 @@ from kernelgate_bot.gate.check import RETEST_FAILED
 from kernelgate_bot.github.models import Comment, Id, Identified, Issue, Repository, Sha, User
 from kernelgate_bot.store.inbox import Delivery
 from kernelgate_bot.store.rows import MergeGroup, Repo, StoredCommand, Task, TaskKind
+from kernelgate_bot.store.tracking import News, task_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Meaning:
     commands: list[StoredCommand] = field(default_factory=list)
     clicks: list[Click] = field(default_factory=list)
     merge_groups: list[MergeGroup] = field(default_factory=list)
+    news: list[News] = field(default_factory=list)
 
 
 class RepositoryEvent(Record):
@@ -74,6 +77,32 @@ class PullRequestEvent(RepositoryEvent):
 @_reads(PullRequestEvent, "pull_request")
 def _pull_request(event: PullRequestEvent, delivery: Delivery, meaning: Meaning) -> None:
     meaning.tasks.add(event.task(TaskKind.PULL, event.number))
+    _note_state(event, event.number, delivery, meaning)
+
+
+class IssuesEvent(RepositoryEvent):
+    issue: Issue
+
+
+@_reads(IssuesEvent, "issues")
+def _issue(event: IssuesEvent, delivery: Delivery, meaning: Meaning) -> None:
+    _note_state(event, event.issue.number, delivery, meaning)
+
+
+def _note_state(event: RepositoryEvent, number: int, delivery: Delivery, meaning: Meaning) -> None:
+    if event.action in ("closed", "reopened", "deleted", "transferred"):
+        key = Reference(event.repository.full_name, number).key
+        meaning.news.append(News(key=key, at=delivery.received_at, closed=event.action == "closed"))
+
+
+class PushEvent(RepositoryEvent):
+    ref: str
+
+
+@_reads(PushEvent, "push")
+def _push(event: PushEvent, delivery: Delivery, meaning: Meaning) -> None:
+    if event.ref == f"refs/heads/{event.repository.default_branch}":
+        meaning.tasks.add(task_of(event.repository.id))
 
 
 class CommentEvent(RepositoryEvent):

@@ -5,6 +5,7 @@ from kernelgate_bot.actions import workflows
 from kernelgate_bot.gate import merge_groups, pulls
 from kernelgate_bot.queue import leases
 from kernelgate_bot.store.rows import TaskKind
+from kernelgate_bot.tracking import flow
 from kernelgate_bot.worker import Handler
 
 SCHEDULES = {
@@ -19,5 +20,6 @@ HANDLERS = SCHEDULES | {
     TaskKind.PULL: Handler(pulls.reconcile, pulls.give_up),
     TaskKind.MERGE_GROUP: Handler(merge_groups.reconcile, merge_groups.give_up),
     TaskKind.OPEN_PULLS: Handler(sweep.sweep_open_pulls),
+    TaskKind.TRACKING: Handler(flow.reconcile),
     TaskKind.WORKFLOWS: Handler(workflows.reconcile),
 }

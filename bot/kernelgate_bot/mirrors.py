@@ -72,8 +72,13 @@ class Mirrors:
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._parsed: LRUCache[int, LRUCache[Hashable, Any]] = LRUCache(8)
 
-    async def read(self, repo: Repo, commits: Collection[str], work: Callable[[Repository], T]) -> T:
-        """Fetch the commits, then run `work` in a thread. A repository serves one reader at a time."""
+    async def read(
+        self, repo: Repo, commits: Collection[str], work: Callable[[Repository], T], *, write: bool = False
+    ) -> T:
+        """Fetch the commits, then run `work` in a thread. A repository serves one reader at a time.
+
+        With `write`, `work` may push.
+        """
         host = hashlib.sha256(repo.clone_url.split("/")[2].encode()).hexdigest()[:8]
         folder = self._folder / f"{host}-{repo.id}.git"
         cache = self._parsed.setdefault(repo.id, LRUCache(_PARSED_FILES))
@@ -84,11 +89,16 @@ class Mirrors:
                 _fetch(mirror, commits)
                 return work(mirror)
 
+        async def token(renew: bool) -> str:
+            return await (
+                self._app.token(repo.installation_id, renew) if write else self._app.read_token(repo, renew)
+            )
+
         async with self._turns[repo.id]:
             try:
-                return await asyncio.to_thread(fetch_and_work, await self._app.read_token(repo))
+                return await asyncio.to_thread(fetch_and_work, await token(renew=False))
             except GitError:
-                return await asyncio.to_thread(fetch_and_work, await self._app.read_token(repo, renew=True))
+                return await asyncio.to_thread(fetch_and_work, await token(renew=True))
 
     def discard_old(self) -> None:
         """Mirrors only grow, so each is begun afresh after a week."""

@@ -9,7 +9,7 @@ from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Later
 from kernelgate_bot.github.models import HookDelivery
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import inbox, jobs, repositories, runs, tasks
+from kernelgate_bot.store import inbox, jobs, repositories, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo, Task, TaskKind
 
@@ -38,11 +38,13 @@ async def sweep_installations(services: Services, task: Task) -> float:
         for repo in gone.values():
             await _deactivate(tx, repo)
         await tasks.wake(tx, [Task(kind=TaskKind.OPEN_PULLS, repository_id=repo.id) for repo in found])
+        await tracking.wake(tx, [repo.id for repo in found])
     return time.time() + services.settings.sweep_seconds
 
 
 async def _deactivate(tx: Transaction, repo: Repo) -> None:
     await repositories.save(tx, repo.model_copy(update={"active": False}))
+    await runs.retire(tx, tracking.task_of(repo.id))
     for run in await runs.current_in(tx, repo.id):
         if not run.paused and run.conclusion is None:
             await runs.change(tx, run.id, paused=True)
@@ -63,7 +65,11 @@ async def sweep_open_pulls(services: Services, task: Task) -> None:
         woken = [
             task.model_copy(update={"kind": TaskKind.PULL, "subject": str(number)}) for number in changed
         ]
-        woken += [run.task for run in await runs.current_in(tx, task.repository_id) if run.conclusion is None]
+        woken += [
+            run.task
+            for run in await runs.current_in(tx, task.repository_id)
+            if run.conclusion is None and run.kind is not TaskKind.TRACKING
+        ]
         woken += [
             task.model_copy(update={"kind": TaskKind.MERGE_GROUP, "subject": group.head_sha})
             for group in await repositories.groups(tx, task.repository_id)

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from kernelgate.markers.model import Marker
 from kernelgate.plan.model import PlannedJob
 from kernelgate_bot.gate.situation import Situation, Subject
 from kernelgate_bot.github.repository import Access
@@ -26,11 +27,14 @@ class Request:
     situation: Situation
     devices: list[RunnerDevice]
     repository_labels: list[str]
+    markers: Collection[Marker] = ()
+    """The disables at the head. Read only for `/probe`."""
 
 
 @dataclass(frozen=True)
 class Effect:
     queue: tuple[PlannedJob, ...] = ()
+    probes: tuple[PlannedJob, ...] = ()
     replace: tuple[int, ...] = ()
     """Ids of jobs that no longer count."""
     cancel: bool = False

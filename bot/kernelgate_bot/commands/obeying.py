@@ -1,6 +1,7 @@
 """Deciding stored commands, carrying them out, and answering them."""
 
 import logging
+from dataclasses import replace
 from itertools import groupby
 
 from kernelgate_bot.commands.base import Effect, Refusal, Request
@@ -14,6 +15,8 @@ from kernelgate_bot.services import Services
 from kernelgate_bot.store import commands, jobs, repositories, runners, runs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Pull, Run, StoredCommand, Task
+from kernelgate_bot.tracking.pulls import queue_probes
+from kernelgate_bot.tracking.scanning import scan_commit
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +53,9 @@ async def obey_commands(
         labels = await github.labels() if command.name.endswith("label") else []
         access = await github.access(command.author)
         request = Request(command, access, subject, await load_situation(database, run), devices, labels)
+        if command.name == "probe" and access >= COMMANDS["probe"].needs:
+            scanned = await scan_commit(services, github.repo, run.head_sha, run.config)
+            request = replace(request, markers=scanned.blobs)
         try:
             effect, accepted = decide(request, given_before), True
         except Refusal as refusal:
@@ -73,10 +79,9 @@ async def _apply(tx: Transaction, request: Request, effect: Effect, pull: Pull) 
     if effect.queue or effect.replace:
         await jobs.replace(tx, run.id, effect.replace)
         await enqueue(tx, request.subject, run, effect.queue, pull.urgency)
-        if effect.replace or any(not job.spec.probes for job in effect.queue):
-            run = await runs.amend(
-                tx, run, round=run.round + 1, conclusion=None, headline="", decided_at=None
-            )
+        run = await runs.amend(tx, run, round=run.round + 1, conclusion=None, headline="", decided_at=None)
+    if effect.probes:
+        await queue_probes(tx, request.subject, run, effect.probes)
     if effect.approve:
         run = await runs.amend(tx, run, approved_by=run.approved_by or request.command.author)
     if effect.override:

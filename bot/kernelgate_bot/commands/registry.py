@@ -1,6 +1,6 @@
 """Every slash command, and /help, which lists them."""
 
-from kernelgate_bot.commands import cancel, labelling, ok_to_test, override, retest
+from kernelgate_bot.commands import cancel, labelling, ok_to_test, override, probe, retest
 from kernelgate_bot.commands.base import Command, Effect, Request
 from kernelgate_bot.github.repository import Access
 
@@ -20,6 +20,7 @@ COMMANDS: dict[str, Command] = {
     command.name: command
     for command in (
         retest.COMMAND,
+        probe.COMMAND,
         cancel.COMMAND,
         ok_to_test.COMMAND,
         override.COMMAND,

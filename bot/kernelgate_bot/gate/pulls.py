@@ -23,6 +23,8 @@ from kernelgate_bot.queue.order import HEAD_START
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, repositories
 from kernelgate_bot.store.rows import Pull, Run, Task
+from kernelgate_bot.tracking.outcomes import outcomes_of
+from kernelgate_bot.tracking.pulls import note_markers
 
 
 async def reconcile(services: Services, task: Task) -> float | None:
@@ -52,6 +54,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     events = await github.label_events(pull.number)
     row = note_choices(row.model_copy(update={"open": True}), events, await github.app.login())
     run, row = await obey_commands(services, github, subject, run, row)
+    run = await note_markers(services, github, subject, pull, run)
     again_at = await mind_deadlines(services, run)
     situation = await load_situation(services.database, run)
     urgency = await find_urgency(github, subject, pull, row, situation)
@@ -108,6 +111,8 @@ async def _is_trusted(github: RepositoryApi, pull: PullRequest, run: Run) -> boo
     own_branch = source and (
         source.id == github.repo.id or (source.owner and source.owner.login == pull.author)
     )
+    if source and source.id == github.repo.id and pull.author == await github.app.login():
+        return True
     listed = pull.author.lower() in map(str.lower, run.config.trust.authors)
     return bool(own_branch) and (listed or await github.access(pull.author) >= Access.WRITE)
 
@@ -121,14 +126,16 @@ def _stage(situation: Situation, standing: Standing, urgency: Reasoned) -> objec
     if standing.conclusion:
         return None
     failing = bool(situation.judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
-    return situation.run.id, situation.run.round, standing.headline, failing, urgency.value
+    disabled = situation.run.notes, outcomes_of(situation.jobs)
+    return situation.run.id, situation.run.round, standing.headline, failing, urgency.value, disabled
 
 
 def _has_news(situation: Situation) -> bool:
     run = situation.run
     mistake = run.obstacle and run.obstacle.path
     findings = situation.markers("added") or situation.markers("removed") or situation.judgement.unreached
-    return not run.paused and bool(run.plan.jobs or mistake or findings)
+    noted = run.notes and (run.notes.cleared or run.notes.awaiting)
+    return not run.paused and bool(run.plan.jobs or situation.jobs or mistake or findings or noted)
 
 
 async def _each_if_allowed(*steps: Callable[[], Awaitable[None]]) -> float | None:

@@ -16,6 +16,7 @@ from kernelgate_bot.gate.situation import Situation
 from kernelgate_bot.gate.standing import Standing
 from kernelgate_bot.gate.urgency import Reasoned
 from kernelgate_bot.store.rows import Conclusion
+from kernelgate_bot.tracking.outcomes import outcomes_of
 
 _TEMPLATES = markdown.templates("kernelgate_bot.gate")
 
@@ -102,6 +103,7 @@ def render_report(situation: Situation, standing: Standing, urgency: Reasoned | 
             problems=[(cell.cell, problem) for cell in judgement.cells for problem in cell.problems],
             reused={job.spec.cell: job.reused_from for job in situation.tests if job.reused_from},
             outsider=any(not job.trusted for job in situation.tests),
+            probes=outcomes_of(situation.jobs),
             urgency=urgency,
             url=url,
             most=most,

@@ -68,6 +68,7 @@ class PullRequest(Record):
     base: Base
     labels: tuple[Label, ...] = ()
     updated_at: str
+    merged_at: str | None = None
 
     @property
     def author(self) -> str:

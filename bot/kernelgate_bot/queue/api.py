@@ -15,9 +15,10 @@ from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.queue import learning, leases
 from kernelgate_bot.queue.lobby import Lobby, Seat
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import jobs, runners, runs, tasks
+from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
+from kernelgate_bot.tracking.places import ProbingSeat
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +106,7 @@ class RunnerApi:
         if await runners.report_device(tx, runner.id, status, sandboxed):
             device = status.device
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
+            await tracking.wake(tx, [each for _, each in await runners.granted(tx, [runner.id])])
 
     async def _lease(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
@@ -113,7 +115,7 @@ class RunnerApi:
             await self._note_device(tx, runner, DeviceStatus(device=asked.device), asked.sandboxed)
             for forgotten in await jobs.held_by(tx, runner.id, asked.device.id):
                 await leases.give_back(tx, forgotten, "its device asked for other work")
-        seat = Seat(runner, asked.device, asked.sandboxed, lambda: request.transport is not None)
+        seat = ProbingSeat(runner, asked.device, asked.sandboxed, lambda: request.transport is not None)
         job = await self._lobby.wait(seat, asked.wait_seconds)
         if job is None:
             if self._lobby.closed:

@@ -204,8 +204,12 @@ async def blockers_among(tx: Transaction, repository_id: int, keys: Collection[s
     return await tx.all(Blocker, named.where(schema.blockers.c.key.in_(keys)))
 
 
+def task_of(repository_id: int) -> Task:
+    return Task(kind=TaskKind.TRACKING, repository_id=repository_id, subject="default branch")
+
+
 async def wake(tx: Transaction, repository_ids: Iterable[int | None]) -> None:
-    await tasks.wake(tx, [Task(kind=TaskKind.TRACKING, repository_id=i) for i in repository_ids if i])
+    await tasks.wake(tx, [task_of(each) for each in repository_ids if each])
 
 
 async def spread(tx: Transaction, news: Collection[News]) -> None:

@@ -1,0 +1,1 @@
+"""Following disabled tests from their marker to the pull request that re-enables them."""

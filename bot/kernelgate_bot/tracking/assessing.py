@@ -1,0 +1,96 @@
+"""Where each marker stands, given its blockers and its probes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from kernelgate.blockers.judge import Facts, is_cleared, judge
+from kernelgate.config.models import Config
+from kernelgate.probing import Action, Decision, Evidence, decide, lies_in, telling_features
+from kernelgate.results import ProbeOutcome
+from kernelgate_bot.store.tracking import DAY, Probe, Stage, TrackedMarker
+from kernelgate_bot.tracking.places import Place, place_name
+
+_FAILING = (ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
+
+
+@dataclass(frozen=True)
+class Assessed:
+    tracked: TrackedMarker
+    probes: Mapping[str, Probe]
+    """By `Place.key`, stale ones included."""
+    counted: Sequence[Place]
+    """The places on whose results the decision rests."""
+    decision: Decision
+
+    @property
+    def results(self) -> list[Probe]:
+        found = (self.probes.get(place.key) for place in self.counted)
+        return [probe for probe in found if probe and probe.result.applies]
+
+    def unconfirmed(self, commits: Collection[str]) -> list[Place]:
+        """The places where it was last probed on some other commit."""
+        return [
+            p for p in self.counted if p.key in self.probes and self.probes[p.key].head_sha not in commits
+        ]
+
+
+def is_stale_pass(probe: Probe, tracked: TrackedMarker, config: Config, now: float) -> bool:
+    """A failure stands until a run says otherwise. A pass holds only for a while, and for the same file."""
+    lifetime = max(DAY, 2 * DAY * config.disabled.probe_every_days)
+    return probe.result.outcome is ProbeOutcome.PASSES and (
+        probe.as_of < tracked.changed_at or probe.ended_at < now - lifetime
+    )
+
+
+def assess(
+    tracked: TrackedMarker,
+    content: bytes,
+    probes: Mapping[str, Probe],
+    places: Sequence[Place],
+    config: Config,
+    facts: Facts,
+    now: float,
+) -> Assessed:
+    """`content` is the marker's file, which matters only once a probe has passed."""
+    marker = tracked.marker
+    valid = {key: probe for key, probe in probes.items() if not is_stale_pass(probe, tracked, config, now)}
+    suites = {probe.cell.suite for probe in probes.values() if probe.result.applies}
+    suites.update(name for name, suite in config.suites.items() if lies_in(marker, suite))
+    counted = [
+        place
+        for place in places
+        if place.cell.suite in suites
+        and (place.needed or (place.key in valid and valid[place.key].result.outcome in _FAILING))
+    ]
+    decision = decide(marker, content, [_evidence(place, valid.get(place.key), config) for place in counted])
+    statuses = judge(marker, facts)
+    cleared = is_cleared(marker, statuses)
+    if decision.action is not Action.KEEP:
+        stage = Stage.READY
+    else:
+        stage = Stage.CLEARED if cleared else Stage.WAITING if statuses else Stage.UNTRACKED
+    update = {
+        "statuses": statuses,
+        "cleared_at": (tracked.cleared_at or now) if cleared else None,
+        "stage": stage,
+        "finding": _finding(decision, valid.values()) if valid or not marker.removal else "",
+    }
+    return Assessed(tracked.model_copy(update=update), probes, counted, decision)
+
+
+def _evidence(place: Place, probe: Probe | None, config: Config) -> Evidence:
+    device = place.device or (probe.device if probe else None)
+    added = config.suites[place.cell.suite].variants[place.cell.variant].features
+    features = telling_features(device, added) if device else place.features
+    return Evidence(place_name(place.cell, device), features, probe.result if probe else None)
+
+
+def _finding(decision: Decision, probes: Collection[Probe]) -> str:
+    excuses = [
+        probe.result.message
+        for probe in probes
+        if probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
+    ]
+    if excuses and decision.action is Action.KEEP and excuses[0] != decision.reason:
+        return f"{decision.reason}: {excuses[0][:200]}"
+    return decision.reason

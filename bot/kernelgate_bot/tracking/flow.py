@@ -1,0 +1,72 @@
+"""One pass over a repository's disabled tests: read GitHub and the store, then write only the difference."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kernelgate.errors import GitError
+from kernelgate.jobs import JobState
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.services import Services
+from kernelgate_bot.store.rows import Task
+from kernelgate_bot.tracking.issue import publish_issue
+from kernelgate_bot.tracking.notices import publish_notices
+from kernelgate_bot.tracking.offers import Proposal, may_push, proposals_of, publish_offer, with_room
+from kernelgate_bot.tracking.polling import poll
+from kernelgate_bot.tracking.rounds import staff_round
+from kernelgate_bot.tracking.scanning import rescan
+from kernelgate_bot.tracking.survey import Survey, take_survey
+
+log = logging.getLogger(__name__)
+
+_CATCH_UP_SECONDS = 60
+
+
+async def reconcile(services: Services, task: Task) -> float | None:
+    """The sweep of installations wakes this on a schedule."""
+    github = replace(await services.github(task.repository_id), urgent=False)
+    tracker = await rescan(services, github)
+    if tracker is None:
+        return None
+    polled = await poll(services, github)
+    if polled.changed:  # A merge closes the blocker and moves the tip, and probes must have the fix.
+        tracker = await rescan(services, github) or tracker
+    survey = await take_survey(services, task, tracker)
+    wanted, hindrance = await _wanted_offers(services, github, survey)
+    to_offer = {each.tracked.key for proposal in wanted for each in proposal.markers}
+    await staff_round(services.database, task, survey, to_offer)
+
+    await publish_notices(services, github, [each.tracked for each in survey.markers])
+    hindrance = hindrance or await _publish_offers(services, github, survey, wanted)
+    in_flux = polled.behind or any(job.state is JobState.RUNNING for job in survey.jobs)
+    if not (in_flux and survey.now < tracker.issue_written_at + services.settings.sweep_seconds):
+        await publish_issue(services, github, survey, await proposals_of(services, survey), hindrance)
+    return time.time() + _CATCH_UP_SECONDS if polled.behind else None
+
+
+async def _wanted_offers(
+    services: Services, github: RepositoryApi, survey: Survey
+) -> tuple[list[Proposal], str]:
+    """Also says why there can be none."""
+    wanted = [each for each in await proposals_of(services, survey) if not each.settled]
+    if not (wanted and survey.tracker.config.disabled.open_pull_requests):
+        return [], ""
+    if not await may_push(github):
+        return [], "the App has no write access to contents"
+    return await with_room(github, wanted), ""
+
+
+async def _publish_offers(
+    services: Services, github: RepositoryApi, survey: Survey, wanted: Sequence[Proposal]
+) -> str:
+    """Returns what went wrong."""
+    hindrance = ""
+    for proposal in wanted:
+        if not any(each.unconfirmed(survey.commits) for each in proposal.markers):
+            try:
+                await publish_offer(services, github, survey, proposal)
+            except GitError as error:
+                log.warning("could not push a branch that re-enables tests: %s", error)
+                hindrance = "GitHub did not accept the push of a branch under `kernelgate/`"
+    return hindrance

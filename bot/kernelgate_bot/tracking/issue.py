@@ -1,0 +1,109 @@
+"""The one tracking issue, edited in place."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from http import HTTPStatus
+from urllib.parse import quote
+
+from kernelgate.blockers.state import BlockerStatus
+from kernelgate.markers.patch import unified_diff
+from kernelgate.record import Record
+from kernelgate_bot import links, markdown
+from kernelgate_bot.github.repository import RepositoryApi, ignoring
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import tracking
+from kernelgate_bot.store.tracking import Stage, TrackedMarker
+from kernelgate_bot.tracking.offers import Proposal
+from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.text import TEMPLATES, digest
+
+TITLE = "Disabled tests"
+
+_SIGNATURE = "<!-- kernelgate tracking issue -->"
+_PATCH_BYTES = 25_000
+_MOST_LISTED = 400
+
+
+class _Issue(Record):
+    number: int
+    state: str
+    body: str | None = None
+    repository_url: str
+
+
+def render_issue(survey: Survey, proposals: Sequence[Proposal], hindrance: str, url: str | None) -> str:
+    stages: dict[Stage, defaultdict[tuple[BlockerStatus, ...], list[TrackedMarker]]] = {
+        stage: defaultdict(list) for stage in Stage
+    }
+    for tracked in sorted((each.tracked for each in survey.markers), key=lambda each: each.first_seen):
+        stages[tracked.stage][tracked.statuses].append(tracked)
+    offered = [each for each in proposals if each.settled and each.offer.number]
+    offers = {marker.tracked.key: each.offer for each in offered for marker in each.markers}
+    unoffered = [m for each in proposals for m in each.markers if m.tracked.key not in offers]
+    patch, whole = _patch(survey, survey.edited(unoffered))
+    template = TEMPLATES.get_template("issue.md.jinja")
+    return markdown.fitted(
+        lambda most: template.render(
+            tracker=survey.tracker,
+            total=len(survey.markers),
+            stages={
+                stage: [m for group in groups.values() for m in group] for stage, groups in stages.items()
+            },
+            offers=offers,
+            patch=patch,
+            whole=whole,
+            hindrance=hindrance,
+            url=url,
+            most=most,
+        ),
+        _MOST_LISTED,
+    )
+
+
+def _patch(survey: Survey, edited: dict[str, bytes]) -> tuple[str, bool]:
+    """As many files as fit, and whether that is all of them."""
+    diffs = [unified_diff(survey.contents, {path: edited[path]}) for path in sorted(edited)]
+    patch = ""
+    for diff in diffs:
+        if len((patch + diff).encode()) <= _PATCH_BYTES:
+            patch += diff
+    return patch, patch == "".join(diffs)
+
+
+async def publish_issue(
+    services: Services, github: RepositoryApi, survey: Survey, proposals: Sequence[Proposal], hindrance: str
+) -> None:
+    tracker = survey.tracker
+    if not (survey.markers or tracker.issue_number):
+        return
+    public_url = services.settings.public_url
+    url = public_url and public_url + links.repository_path(github.repo)
+    body = f"{render_issue(survey, proposals, hindrance, url)}\n\n{_SIGNATURE}"
+    if digest(body) == tracker.issue_digest:
+        return
+    number = tracker.issue_number or await _find(github)
+    update: dict[str, object] = {"issue_number": number}
+    # The repository may be archived or have its issues turned off, or the issue was deleted.
+    with ignoring(HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        if number is None:
+            number = (await github.write("post", "/issues", {"title": TITLE, "body": body}))["number"]
+        else:
+            issue = _Issue.model_validate(await github.get(f"/issues/{number}"))
+            if issue.state == "closed" or not issue.repository_url.endswith(f"/{github.repo.full_name}"):
+                body = ""
+            elif issue.body != body:
+                await github.write("patch", f"/issues/{number}", {"body": body})
+        update = {"issue_number": number, "issue_digest": digest(body), "issue_written_at": time.time()}
+    async with services.database.write() as tx:
+        await tracking.save(tx, [tracker.model_copy(update=update)])
+
+
+async def _find(github: RepositoryApi) -> int | None:
+    """One that was created just before a crash, or with another database."""
+    path = f"/issues?state=all&direction=asc&creator={quote(await github.app.login())}"
+    with ignoring(HTTPStatus.GONE):
+        async for issue in github.each(_Issue, path):
+            if (issue.body or "").rstrip().endswith(_SIGNATURE):
+                return issue.number
+    return None

@@ -1,0 +1,67 @@
+"""Which markers to probe in each place, and how soon."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from kernelgate.results import ProbeOutcome
+from kernelgate_bot.store.rows import Job
+from kernelgate_bot.store.tracking import DAY, TrackedMarker
+from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
+from kernelgate_bot.tracking.places import Place, place_key
+from kernelgate_bot.tracking.survey import Survey
+
+
+@dataclass(frozen=True)
+class Needs:
+    place: Place
+    prompt: list[TrackedMarker]
+    """Something has happened that may have fixed them, or their pass needs confirming."""
+    scheduled: list[TrackedMarker]
+    """Longest unprobed first."""
+
+
+def needs_of(survey: Survey, under_way: Sequence[Job], to_offer: Collection[str]) -> list[Needs]:
+    """`to_offer` are the keys of the markers for which a pull request is wanted."""
+    asked = {
+        (place_key(job.spec.cell, job.rule), marker): job.queued_at
+        for job in under_way
+        for marker in job.spec.probes
+    }
+    found = []
+    for place in (place for place in survey.places if place.available):
+        prompt, scheduled = [], []
+        for each in survey.markers:
+            marker = each.tracked.marker
+            if not (marker.removal and place.may_hold(marker, survey.tracker.config)):
+                continue
+            if (queued_at := asked.get((place.key, marker))) is not None:
+                if queued_at < (each.tracked.cleared_at or 0):  # That job's commit may lack the fix.
+                    prompt.append(each.tracked)
+            elif _is_prompt(each, place, survey, to_offer):
+                prompt.append(each.tracked)
+            elif (due_at := _due_at(each, place, survey)) <= survey.now:
+                scheduled.append((due_at, each.tracked))
+        scheduled.sort(key=lambda pair: pair[0])
+        found.append(Needs(place, prompt, [tracked for _, tracked in scheduled]))
+    return found
+
+
+def _is_prompt(each: Assessed, place: Place, survey: Survey, to_offer: Collection[str]) -> bool:
+    tracked, probe = each.tracked, each.probes.get(place.key)
+    if probe is None:
+        return bool(tracked.cleared_at) or place.new_driver_at > tracked.first_seen
+    if probe.asked_at < (tracked.cleared_at or 0):
+        return True
+    if is_stale_pass(probe, tracked, survey.tracker.config, survey.now):
+        return True
+    unconfirmed = each.unconfirmed(survey.commits) if tracked.key in to_offer else []
+    return place in unconfirmed and all(other.available for other in unconfirmed)
+
+
+def _due_at(each: Assessed, place: Place, survey: Survey) -> float:
+    probe = each.probes.get(place.key)
+    if probe is None:
+        return 0
+    period = DAY * survey.tracker.config.disabled.probe_every_days
+    hindered = probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
+    return probe.ended_at + (min(period, DAY) if hindered else period)

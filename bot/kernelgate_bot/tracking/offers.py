@@ -1,0 +1,130 @@
+"""Pull requests that re-enable tests: one for each blocker, and for untracked tests one for each file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernelgate_bot import markdown
+from kernelgate_bot.github.models import PullRequest
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import tracking
+from kernelgate_bot.store.tracking import Offer, Stage
+from kernelgate_bot.tracking import branches
+from kernelgate_bot.tracking.assessing import Assessed
+from kernelgate_bot.tracking.places import place_name
+from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.text import TEMPLATES, digest
+
+MOST_OPEN = 5
+
+
+@dataclass(frozen=True)
+class Proposal:
+    offer: Offer
+    markers: Sequence[Assessed]
+
+    @property
+    def digest(self) -> str:
+        """Leaves out lines and offsets: a change elsewhere in the file is no reason to push again."""
+        return digest(
+            *((m.tracked.key, m.tracked.marker.condition, m.decision.condition) for m in self.markers)
+        )
+
+    @property
+    def settled(self) -> bool:
+        return self.offer.declined or self.offer.digest == self.digest
+
+    @property
+    def title(self) -> str:
+        first = self.markers[0].tracked.marker
+        more = len(self.markers) - 1
+        # A title has no code spans, so whatever could mention or link is left out.
+        name = re.sub(r"[^\w.:/]+", "_", first.test)[-120:]
+        return f"Re-enable {name}" + f" and {more:,} more" * bool(more)
+
+
+async def proposals_of(services: Services, survey: Survey) -> list[Proposal]:
+    repository_id = survey.tracker.repository_id
+    groups = defaultdict(list)
+    for each in survey.markers:
+        if each.tracked.stage is Stage.READY:
+            marker = each.tracked.marker
+            subject = min(map(str.lower, marker.blockers), default=marker.path)
+            slug = re.sub(r"[^a-z0-9]+", "-", subject.lower())[-40:].strip("-")
+            groups[f"{slug}-{digest(subject)[:6]}".lstrip("-")].append(each)
+    async with services.database.read() as tx:
+        offers = {offer.key: offer for offer in await tracking.read(tx, Offer, repository_id)}
+    return [
+        Proposal(offers.get(key) or Offer(repository_id=repository_id, key=key), markers)
+        for key, markers in groups.items()
+    ]
+
+
+async def may_push(github: RepositoryApi) -> bool:
+    installation = await github.app.api.getitem(f"/app/installations/{github.repo.installation_id}")
+    return bool(installation["permissions"].get("contents") == "write")
+
+
+async def with_room(github: RepositoryApi, wanted: Sequence[Proposal]) -> list[Proposal]:
+    """Those whose pull request is open, and as many others as may still be opened."""
+    login = await github.app.login()
+    numbers = {pull.number for pull in await github.open_pulls() if pull.author == login}
+    fresh = [each for each in wanted if each.offer.number not in numbers]
+    return [each for each in wanted if each.offer.number in numbers] + fresh[
+        : max(MOST_OPEN - len(numbers), 0)
+    ]
+
+
+async def publish_offer(
+    services: Services, github: RepositoryApi, survey: Survey, proposal: Proposal
+) -> None:
+    """Safe to repeat: GitHub has the pull request, and each commit is stored before it is pushed."""
+    offer = proposal.offer
+    branch, pull = await _current_branch(github, offer.key)
+    if pull and pull.state == "closed":
+        await _save(services, offer, number=pull.number, declined=True)
+        return
+    repo, tip = github.repo, survey.tracker.head_sha
+    head = await services.mirrors.read(repo, (), lambda mirror: branches.branch_head(mirror, branch))
+    if head and head not in offer.commits:  # A person has taken the branch over.
+        await _save(services, offer, number=pull and pull.number, digest=proposal.digest)
+        return
+    files, login = survey.edited(proposal.markers), await github.app.login()
+    commit = await services.mirrors.read(
+        repo, (tip,), lambda mirror: branches.commit_files(mirror, tip, files, proposal.title, login)
+    )
+    offer = await _save(services, offer, commits=(head, commit))
+    await github.pacer.turn(repo.installation_id, urgent=False)
+    await services.mirrors.read(
+        repo, (), lambda mirror: branches.push(mirror, commit, branch, head), write=True
+    )
+    template = TEMPLATES.get_template("offer.md.jinja")
+    body = markdown.fitted(
+        lambda most: template.render(markers=proposal.markers, place_name=place_name, most=most)
+    )
+    text = {"title": proposal.title, "body": body}
+    if pull:
+        written = await github.write("patch", f"/pulls/{pull.number}", text)
+    else:
+        written = await github.write("post", "/pulls", {**text, "head": branch, "base": repo.default_branch})
+    await _save(services, offer, number=written["number"], digest=proposal.digest)
+
+
+async def _current_branch(github: RepositoryApi, key: str) -> tuple[str, PullRequest | None]:
+    """After a merge, the blocker's next pull request gets a branch of its own."""
+    owner, merged = github.repo.full_name.partition("/")[0], 0
+    while True:
+        branch = f"kernelgate/{key}" + f"-{merged + 1}" * bool(merged)
+        pulls = [each async for each in github.each(PullRequest, f"/pulls?state=all&head={owner}:{branch}")]
+        if not (pulls and pulls[0].merged_at):
+            return branch, next(iter(pulls), None)
+        merged += 1
+
+
+async def _save(services: Services, offer: Offer, **values: object) -> Offer:
+    offer = offer.model_copy(update=values)
+    async with services.database.write() as tx:
+        await tracking.save(tx, [offer])
+    return offer

@@ -1,0 +1,79 @@
+"""Asking GitHub about blockers: first those that a webhook named, then a few of the others in turn."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kernelgate.blockers.lookup import look_up_all
+from kernelgate.blockers.parse import Reference
+from kernelgate.blockers.state import BlockerStatus, State
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import tracking
+from kernelgate_bot.store.tracking import Blocker, News
+
+CLOSED = (State.COMPLETED, State.MERGED, State.NOT_PLANNED, State.CLOSED_UNMERGED, State.DUPLICATE)
+
+LOOK_UPS_PER_PASS = 40
+"""At up to two reads each, this stays inside the burst that the transport allows."""
+_QUOTA_LEFT_FOR_PULLS = 1500
+
+
+@dataclass(frozen=True)
+class Polled:
+    changed: bool
+    behind: bool
+    """Some were never read, or not since a webhook named them."""
+
+
+async def poll(services: Services, github: RepositoryApi) -> Polled:
+    repo, now = github.repo, time.time()
+    async with services.database.read() as tx:
+        known = await tracking.read(tx, Blocker, repo.id)
+        news = await tracking.news_for(tx, repo.id)
+    due = [each for each in known if _is_announced(each, news)]
+    if (quota := github.transport.quota) is None or quota > _QUOTA_LEFT_FOR_PULLS:
+        others = [each for each in known if not _is_announced(each, news)]
+        period = services.settings.sweep_seconds
+        # Passes come with every push and job, but the round of polls moves on only once a period.
+        turn = LOOK_UPS_PER_PASS - sum(each.tried_at > now - period for each in known)
+        due += sorted((each for each in others if not each.checked_at), key=lambda each: each.tried_at)
+        rested = [each for each in others if each.checked_at and each.tried_at <= now - period]
+        due += sorted(rested, key=lambda each: each.tried_at)[: max(turn, 0)]
+    references = [_reference(each.status) for each in due[:LOOK_UPS_PER_PASS]]
+    answers = await look_up_all(github.transport, references, public_only=not repo.private)
+    updated = [_updated(each, answers.get(each.key), news, now) for each in known]
+    pairs = [(old, new) for old, new in zip(known, updated, strict=True) if old != new]
+    if pairs:
+        async with services.database.write() as tx:
+            await tracking.save(tx, [new for _, new in pairs])
+    return Polled(
+        changed=any(old.status.state is not new.status.state for old, new in pairs),
+        behind=any(not each.checked_at or _is_announced(each, news) for each in updated),
+    )
+
+
+def _reference(status: BlockerStatus) -> Reference:
+    repository, _, number = status.blocker.partition("#")
+    return Reference(repository, int(number))
+
+
+def _news_of(blocker: Blocker, news: Mapping[str, News]) -> list[News]:
+    return [news[key] for key in (blocker.key, blocker.answered_by) if key in news]
+
+
+def _is_announced(blocker: Blocker, news: Mapping[str, News]) -> bool:
+    return any(each.at >= blocker.checked_at for each in _news_of(blocker, news))
+
+
+def _updated(old: Blocker, answer: BlockerStatus | None, news: Mapping[str, News], now: float) -> Blocker:
+    if answer is None:
+        return old
+    if answer.transient:
+        return old.model_copy(update={"tried_at": now})
+    answered_by = (answer.answered_by or "").lower()
+    new = old.model_copy(
+        update={"status": answer, "answered_by": answered_by, "checked_at": now, "tried_at": now}
+    )
+    watched = old.status.state is State.OPEN or any(each.closed for each in _news_of(new, news))
+    return new.model_copy(update={"close_seen": old.close_seen or (watched and answer.state in CLOSED)})

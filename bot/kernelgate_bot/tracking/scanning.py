@@ -1,0 +1,171 @@
+"""Keeping the stored markers in step with the default branch."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+
+from kernelgate.blockers.judge import references_of
+from kernelgate.blockers.state import BlockerStatus, State
+from kernelgate.config.loading import config_at
+from kernelgate.config.models import Config
+from kernelgate.errors import ConfigError
+from kernelgate.git import Repository
+from kernelgate.markers.model import Kind, LeftOut, Marker, Scan
+from kernelgate.markers.scan import scan
+from kernelgate.trees import Tree
+from kernelgate_bot.gate.planning import NO_CONFIG, scan_settings
+from kernelgate_bot.github.repository import RepositoryApi, ignoring
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import tracking
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import Repo
+from kernelgate_bot.store.tracking import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
+from kernelgate_bot.tracking.text import digest
+
+_FILES_PER_TURN = 2000
+
+
+@dataclass(frozen=True)
+class Scanned:
+    config: Config
+    blobs: dict[Marker, str]
+    """Each disable, in order of path and line, with its file's blob."""
+    left_out: tuple[LeftOut, ...]
+
+
+async def scan_commit(
+    services: Services, repo: Repo, sha: str, config: Config | None = None, only: Sequence[str] | None = None
+) -> Scanned:
+    """Lets go of the mirror every so often, so that planning a pull request never waits for a whole scan."""
+
+    def opened(mirror: Repository) -> tuple[Tree, list[str], Config]:
+        tree = Tree(mirror, sha)
+        return tree, sorted(tree.files if only is None else only), config or _config_or_defaults(tree)
+
+    tree, paths, config = await services.mirrors.read(repo, (sha,), opened)
+    settings = scan_settings(repo, config)
+
+    def scan_some(start: int, mirror: Repository) -> Scan:
+        return scan(tree, settings, paths[start : start + _FILES_PER_TURN])
+
+    blobs: dict[Marker, str] = {}
+    left_out: list[LeftOut] = []
+    for start in range(0, len(paths), _FILES_PER_TURN):
+        found = await services.mirrors.read(repo, (sha,), partial(scan_some, start))
+        left_out += [LeftOut(_storable(each.path), each.reason) for each in found.left_out]
+        for marker in found.markers:
+            if _storable(marker.path) != marker.path:
+                left_out.append(LeftOut(_storable(marker.path), "its name is not UTF-8"))
+            elif marker.kind is Kind.DISABLED:
+                blobs[marker] = tree.files[marker.path].blob
+    return Scanned(config, blobs, tuple(dict.fromkeys(left_out)))
+
+
+def _storable(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
+def _config_or_defaults(tree: Tree) -> Config:
+    with suppress(ConfigError):
+        return config_at(tree) or NO_CONFIG
+    return NO_CONFIG
+
+
+async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
+    """None while the repository is empty."""
+    repo, tip = github.repo, None
+    with ignoring(HTTPStatus.NOT_FOUND):
+        tip = await github.branch_tip(repo.default_branch)
+    async with services.database.read() as tx:
+        old = await tracking.tracker_of(tx, repo.id)
+    if tip is None or (old and (old.head_sha, old.repo) == (tip, repo)):
+        return old
+    scanned = await scan_commit(services, repo, tip)
+    fields = {"repo": repo, "head_sha": tip, "config": scanned.config, "left_out": scanned.left_out}
+    tracker = Tracker.model_validate({**dict(old or {}), "repository_id": repo.id, **fields})
+    async with services.database.read() as tx:
+        known = {each.key: each for each in await tracking.markers_of(tx, repo.id)}
+    same_suites = bool(old and old.config.suites == scanned.config.suites)
+    current = {each.key: each for each in _tracked(repo.id, scanned.blobs, known, same_suites, time.time())}
+    async with services.database.write() as tx:
+        await _save_markers(tx, repo.id, known, current)
+        await _save_blockers(tx, repo.id, list(scanned.blobs), forget=bool(old and old.repo != repo))
+        if old is None or len(known) != len(current):
+            await tracking.save(tx, [Count(repository_id=repo.id, at=time.time(), disabled=len(current))])
+        await tracking.save(tx, [tracker])
+    return tracker
+
+
+def _tracked(
+    repository_id: int,
+    blobs: Mapping[Marker, str],
+    known: Mapping[str, TrackedMarker],
+    same_suites: bool,
+    now: float,
+) -> Iterator[TrackedMarker]:
+    alike: Counter[tuple[str, ...]] = Counter()
+    for marker, blob in blobs.items():
+        identity = marker.path, marker.test, marker.form, "".join(marker.subject.split())
+        alike[identity] += 1
+        key = digest(identity, alike[identity])
+        old = known.get(key)
+        if old is None or (old.marker, old.blob) != (marker, blob) or not same_suites:
+            fresh = TrackedMarker(
+                repository_id=repository_id,
+                key=key,
+                marker=marker,
+                blob=blob,
+                first_seen=old.first_seen if old else now,
+                changed_at=now,
+                statuses=tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers),
+                stage=Stage.WAITING if marker.blockers else Stage.UNTRACKED,
+            )
+            if old and _meaning(old.marker) == _meaning(marker):
+                fresh = old.model_copy(update={"marker": marker, "blob": blob, "changed_at": now})
+            yield fresh
+        else:
+            yield old
+
+
+def _meaning(marker: Marker) -> object:
+    return marker.condition, marker.blockers, marker.reaches
+
+
+async def _save_markers(
+    tx: Transaction,
+    repository_id: int,
+    known: Mapping[str, TrackedMarker],
+    current: Mapping[str, TrackedMarker],
+) -> None:
+    await tracking.drop(tx, [each for key, each in known.items() if key not in current])
+    await tracking.save(tx, [each for key, each in current.items() if each is not known.get(key)])
+    void = {
+        key
+        for key, old in known.items()
+        if key not in current or _meaning(old.marker) != _meaning(current[key].marker)
+    }
+    if void:
+        probes = await tracking.read(tx, Probe, repository_id)
+        await tracking.drop(tx, [probe for probe in probes if probe.marker_key in void])
+
+
+async def _save_blockers(tx: Transaction, repository_id: int, markers: list[Marker], forget: bool) -> None:
+    """What a repository was allowed to know is forgotten when it changes, as from private to public."""
+    named = {reference.key: reference for reference in references_of(markers)}
+    known = {each.key: each for each in await tracking.read(tx, Blocker, repository_id)}
+    await tracking.drop(tx, [each for key, each in known.items() if key not in named])
+    unchecked = [
+        Blocker(
+            repository_id=repository_id,
+            key=key,
+            status=BlockerStatus(str(reference), State.NOT_CHECKED),
+            close_seen=key in known and known[key].close_seen,
+        )
+        for key, reference in named.items()
+        if forget or key not in known
+    ]
+    await tracking.save(tx, unchecked)

@@ -1,0 +1,35 @@
+"""What the tracking issue, the comments on blockers and the re-enabling pull requests share."""
+
+import hashlib
+import re
+from datetime import UTC, datetime
+
+from kernelgate.blockers.state import BlockerStatus
+from kernelgate_bot import markdown
+
+_ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pull)/\d+)")
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:20]
+
+
+def blocker_link(status: BlockerStatus) -> str:
+    """Any other form of link would add an entry to the blocker's timeline."""
+    name = markdown.code(status.blocker, 100)
+    found = _ON_GITHUB_COM.fullmatch(status.url)
+    return f"[{name}](https://redirect.github.com/{found[1]})" if found else name
+
+
+def fenced_patch(patch: str) -> str:
+    """Unlike `markdown.block`, this keeps every character, so that the patch applies."""
+    ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", patch)), default=0))
+    return f"{ticks}diff\n{patch}{ticks}"
+
+
+TEMPLATES = markdown.templates("kernelgate_bot.tracking")
+TEMPLATES.filters.update(
+    blocker_link=blocker_link,
+    fenced_patch=fenced_patch,
+    day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
+)
