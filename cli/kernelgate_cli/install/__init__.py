@@ -1,0 +1,1 @@
+"""Registering the App, and checking an installed bot or runner."""
