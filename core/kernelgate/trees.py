@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from kernelgate import limits
+from kernelgate.errors import GitError
 from kernelgate.git import Repository
 
 T = TypeVar("T")
@@ -102,11 +103,12 @@ class Change:
 
     @cached_property
     def files(self) -> tuple[FileChange, ...]:
-        rows = self.head.repository.run(
-            *("diff-tree", "-r", "-z", "-M", "--name-status", "--ignore-submodules=none"),
-            self.base.revision,
-            self.head.revision,
-        )
+        diff = ("diff-tree", "-r", "-z", "--name-status", "--ignore-submodules=none")
+        revisions = (self.base.revision, self.head.revision)
+        try:
+            rows = self.head.repository.run(*diff, "-M", *revisions)
+        except GitError:  # A filtered copy lacks its largest files, and exact renames need no content.
+            rows = self.head.repository.run(*diff, "-M100%", *revisions)
         fields = iter(os.fsdecode(rows).split("\0")[:-1])
         changes = []
         for status in fields:

@@ -64,8 +64,8 @@ class Graph:
             level = following
         return trail
 
-    def reversed(self) -> "Users":
-        return Users(self.edges)
+    def users_among(self, uses: Iterable[Use]) -> "Users":
+        return Users({use: self.edges[use] for use in uses})
 
 
 class Users:

@@ -28,8 +28,8 @@ class Impact:
 
     def decide(self, base_suite: Suite | None) -> AffectedSuite | None:
         if base_suite != self.scope.suite:
-            reason = "the suite's definition changed" if base_suite else "the suite is new"
-            return self._whole(reason, config_changed=True)
+            news = "the suite's definition changed" if base_suite else "the suite is new"
+            return self._whole(news, config_changed=True)
         if reason := next(self._config_reasons(), None):
             return self._whole(reason, config_changed=True)
         if reason := next(self._unaccounted(), None):
@@ -69,9 +69,7 @@ class Impact:
     @cached_property
     def _users(self) -> Trail:
         """Everything in the suite that uses a changed file."""
-        used = self.head.used
-        trail = self.head.graph.reversed().of(self.change.paths)
-        return {use: step for use, step in trail.items() if use in used}
+        return self.head.users.of(self.change.paths)
 
     @cached_property
     def _local_configs(self) -> list[str]:
@@ -111,9 +109,7 @@ class Impact:
 
     def _library_reasons(self) -> Iterator[str]:
         scope = self.scope
-        unruled = self.head.graph.reversed().of(
-            path for path in self.change.paths if not scope.globs_for(path)
-        )
+        unruled = self.head.users.of(path for path in self.change.paths if not scope.globs_for(path))
         for library in self.head.libraries:
             # A rule says which tests a file affects, but not what other library code that includes it does.
             users = unruled if scope.in_root(library.path) else self._users
@@ -157,8 +153,8 @@ class Impact:
     def _traces(self) -> dict[str, tuple[str, ...]]:
         """CMake may compile a file from any folder into a test, so all C-family files count."""
         head, scope = self.head, self.scope
-        head.graph.reach(use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY))
-        users = head.graph.reversed()
+        code = [use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY)]
+        users = head.graph.users_among(head.graph.reach([*head.used, *code]))
         traces = {}
         for path in self.change.paths:
             includers = files_in(users.of([path], guesses=False)) - {path}

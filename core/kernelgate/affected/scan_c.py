@@ -34,7 +34,7 @@ class CFile(NamedTuple):
 def scan_c(path: str, content: bytes) -> CFile:
     lines = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = lines.replace(b"\\\n", b"")
-    includes = {}
+    includes: dict[Include, None] = {}
     mentioned = set()
     computed = False
     for match in (*_DIRECTIVE.finditer(text), *_PROBE.finditer(text)):

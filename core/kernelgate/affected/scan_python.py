@@ -5,6 +5,7 @@ import re
 import warnings
 from typing import NamedTuple
 
+from kernelgate.affected import kinds
 from kernelgate.affected.run_lines import words
 from kernelgate.affected.scan_c import Include, scan_c
 
@@ -49,7 +50,12 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
     names |= {text for text in scanner.strings if len(text) < 200 and "\n" not in text}
     kernels = "\n".join(text for text in scanner.strings if "include" in text).encode(errors="replace")
     return PythonFile(
-        modules=tuple(sorted(scanner.modules | {name for name in names if _DOTTED.fullmatch(name)})),
+        modules=tuple(
+            sorted(
+                scanner.modules
+                | {name for name in names if _DOTTED.fullmatch(name) and not name.endswith(kinds.CODE)}
+            )
+        ),
         names=tuple(sorted(names)),
         includes=scan_c(path, kernels).includes,
         lists_folders=scanner.lists_folders,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from kernelgate.affected import kinds
-from kernelgate.affected.graph import Graph, Role, Trail, Use, files_in, use_of
+from kernelgate.affected.graph import Graph, Role, Trail, Use, Users, files_in, use_of
 from kernelgate.affected.index import FileIndex
 from kernelgate.affected.layouts.ctest import ctest_layout
 from kernelgate.affected.layouts.lit import lit_layout
@@ -45,16 +45,19 @@ class Survey:
     @cached_property
     def reached(self) -> set[str]:
         """The files that some test or the config may well use."""
-        roots = [*self.tests, *self._config_roots]
-        return files_in(self.graph.reach(roots, lambda user, used: used.role <= Role.GUESS))
+        by_tests = self.graph.reach(self.tests, lambda user, used: used.role <= Role.GUESS)
+        return files_in(by_tests) | files_in(self.config)
 
     @cached_property
     def config(self) -> Trail:
+        return self.graph.reach(self._config_roots, self._config_reads)
+
+    def _config_reads(self, user: Use, used: Use) -> bool:
+        if used.role == Role.GUESS:
+            # A conftest.py has fixtures that load kernels; a lit config's wide patterns only pick tests.
+            return self.scope.suite.type != SuiteType.LIT
         # A config that names a test, to skip it for example, does not depend on its content.
-        return self.graph.reach(
-            self._config_roots,
-            lambda user, used: user.is_file or user.role == Role.MODULE or used.path not in self.test_paths,
-        )
+        return user.is_file or user.role == Role.MODULE or used.path not in self.test_paths
 
     @cached_property
     def _config_roots(self) -> list[Use]:
@@ -103,6 +106,10 @@ class Survey:
     @cached_property
     def used(self) -> Trail:
         return self.graph.reach([*self.tests, *self._config_roots, *self.libraries, *self.ruled])
+
+    @cached_property
+    def users(self) -> Users:
+        return self.graph.users_among(self.used)
 
     def fingerprint(self) -> str:
         tree, scope = self.index.tree, self.scope

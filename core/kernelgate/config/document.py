@@ -45,7 +45,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> Con
     mark = error.context_mark if is_open else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
     text = lines[index]
-    if "\t" in text[: len(text) - len(text.lstrip())]:
+    if "nesting depth" in (error.problem or ""):
+        fix = f"it is over the limit of {limits.CONFIG_DEPTH} levels"
+    elif "\t" in text[: len(text) - len(text.lstrip())]:
         fix = "indent with spaces, not tabs"
     elif "\N{NO-BREAK SPACE}" in text:
         fix = "replace the no-break spaces with plain ones"

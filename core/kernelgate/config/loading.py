@@ -32,7 +32,8 @@ def load_yaml(model: type[M], content: bytes, path: str) -> M:
 
 
 def parse_config(content: bytes, path: str = CONFIG_PATH) -> Config:
-    config, config._origin = _load(Config, content, path)
+    config, origin = _load(Config, content, path)
+    config._origin = origin
     return config
 
 

@@ -7,7 +7,7 @@ from posixpath import splitext
 from typing import NamedTuple
 
 from kernelgate.affected.graph import Role, Use
-from kernelgate.affected.index import FileIndex, folder_of, name_of
+from kernelgate.affected.index import FileIndex, folder_of, is_under, name_of
 from kernelgate.affected.layouts.model import Layout
 from kernelgate.affected.scan_c import scan_c
 from kernelgate.affected.scan_python import parse_python
@@ -86,9 +86,13 @@ def lit_layout(index: FileIndex, scope: Scope) -> Layout:
         for path in configs
         if name_of(path) != LOCAL_CONFIG or not scope.in_root(path) or folder_of(path) == scope.root
     ]
+    # lit starts from the nearest main config, so what an outer suite's config imports does not matter.
+    mains = [folder_of(path) for path in configs if name_of(path) in _MAIN_CONFIGS and path in tree.files]
+    nearest = max((folder for folder in mains if len(folder) <= len(scope.root)), key=len, default="")
+    executed = {path for path in general if is_under(path, nearest) and not path.endswith(".in")}
     return Layout(
-        [Use(path, Role.LIT_TEST) for path in sorted(tests)],
-        [Use(path, Role.DATA if path.endswith(".in") else Role.LIT_CONFIG) for path in general],
+        tests=[Use(path, Role.LIT_TEST) for path in sorted(tests)],
+        config=[Use(path, Role.LIT_CONFIG if path in executed else Role.DATA) for path in general],
         tests_by_content=bool(undecided),
     )
 
