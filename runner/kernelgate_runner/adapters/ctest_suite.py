@@ -88,7 +88,7 @@ class CTestAdapter(Adapter):
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         tests = await self._project.built_tests()  # CTest gives no command for a test that is not built.
-        if not self._project.targets:
+        if self._project.targets is None:
             return None
         root = self.workspace.checkout.root
 

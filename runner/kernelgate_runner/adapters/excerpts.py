@@ -12,6 +12,7 @@ _BUILD_ERROR = re.compile(
     r"^CMake Error|(?:^|[\s:])(?:fatal )?error(?: [A-Z]*#?\d+(?:-D)?)?\s?:|undefined reference to "
     r"|multiple definition of |No rule to make target|: (?:command )?not found$"
 )
+_NOT_AN_ERROR = re.compile(r"^\S+ (?:warning|note): |^ *\d* \| ")  # Or the source that a compiler quotes.
 _TEST_ERROR = re.compile(
     r": Failure$|[Aa]ssertion|\berror:|\bERROR\b|terminate called|Traceback \(most recent|\bFAIL"
 )
@@ -25,7 +26,7 @@ def first_build_error(output: str) -> str:
     """One line: the first error of the compiler, the linker or CMake, or else the last thing said."""
     lines = _lines(output)
     for index, line in enumerate(lines):
-        if _BUILD_ERROR.search(line):
+        if _BUILD_ERROR.search(line) and not _NOT_AN_ERROR.search(line):
             # CMake gives the place first and the cause on the next line.
             cause = lines[index + 1 : index + 2] if line.startswith("CMake Error") and line[-1] == ":" else []
             return " ".join(part.strip() for part in (line, *cause))

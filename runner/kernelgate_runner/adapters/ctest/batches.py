@@ -30,7 +30,7 @@ set(CTEST_CUSTOM_MAXIMUM_PASSED_TEST_OUTPUT_SIZE 1000000)
 set(CTEST_CUSTOM_MAXIMUM_FAILED_TEST_OUTPUT_SIZE 1000000)
 set(CTEST_CUSTOM_TEST_OUTPUT_TRUNCATION middle)
 """
-_ENDING = re.compile(r"^ *\d+/\d+ Test +#\d+: (\d+) \.*\*\*\*(Timeout|Exception: .*?) +[\d.]+ sec$", re.M)
+_ENDING = re.compile(r"^ *\d+/\d+ Test +#\d+: (\d+) \.*(.*\*\*\*(?:Timeout|Exception).*?) +[\d.]+ sec$", re.M)
 _GRACE_SECONDS = 60
 
 
@@ -119,8 +119,11 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
         log = clipped(done.output)
         if done.timed_out or done.exit_code < 0:
             raise SuiteError(f"CTest {'hung' if done.timed_out else ending(done.exit_code)}", log)
+        prefix = f"{workspace.checkout.root}/".encode()
         content = read_report(workspace.checkout.scratch, report, log)
-        reported = {case.result.id: case.result for case in parse_junit(content, report.name)}
+        reported = {
+            case.result.id: case.result for case in parse_junit(content.replace(prefix, b""), report.name)
+        }
         endings = dict(_ENDING.findall(done.output))
         results = {
             test: simulator.judge(_result(test, said, endings.get(said.id, "")), said.log)
@@ -137,10 +140,13 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
 def _result(test: CTest, reported: Result, how: str) -> Result:
     """CTest's report has no word for a timeout, a crash or WILL_FAIL. `how` is from its progress line."""
     status, message = reported.status, reported.message
-    if how == "Timeout":
+    if "***Timeout" in how:
         status, message = Status.TIMED_OUT, f"It was stopped after {reported.seconds:.0f} s"
     elif how:
-        status, message = Status.CRASHED, f"{how}\n{failure_lines(reported.log)}".strip()
+        status, message = (
+            Status.CRASHED,
+            f"{how.replace('***Exception:', '')}\n{failure_lines(reported.log)}".strip(),
+        )
     elif test.will_fail and status is Status.PASSED:
         status, message = Status.EXPECTED_FAILURE, "WILL_FAIL"
     elif test.will_fail and status is Status.FAILED:

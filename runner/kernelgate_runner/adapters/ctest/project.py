@@ -25,8 +25,8 @@ class Project:
         self._workspace = workspace
         self._build = Build(workspace)
         self.folder = workspace.checkout.root / str(workspace.suite.build_dir)
-        self.targets: Sequence[Target] = ()
-        """Known once tests were asked for. Empty when CMake does not tell."""
+        self.targets: Sequence[Target] | None = None
+        """Known once tests were asked for. None when CMake does not tell."""
         self._configured = False
         self._built: list[CTest] | None = None
 
@@ -34,7 +34,7 @@ class Project:
         """Good for listing. It builds only where the list depends on the build."""
         if self._built is None and self._workspace.suite.configure:
             await self._configure()
-            if self.targets and not any(target.googletest for target in self.targets):
+            if self.targets is not None and not any(target.googletest for target in self.targets):
                 tests = await self._show()
                 # A test without a backtrace comes from a file that the build writes.
                 if tests and all(test.backtrace for test in tests):
@@ -45,7 +45,7 @@ class Project:
         if self._built is None:
             await self._configure()
             await self._build.build()
-            self.targets = self._read_targets() or await self._ask_again()
+            await self._learn_targets()
             tests = await self._with_cases(await self._show())
             if not tests:
                 raise SuiteError(f"CTest finds no test in {self._workspace.suite.build_dir}")
@@ -58,7 +58,7 @@ class Project:
             await self._query()
             await self._build.configure()
             self._configured = True
-            self.targets = self._read_targets() or await self._ask_again()
+            await self._learn_targets()
 
     async def _shell(self, script: str, *args: str | Path) -> Finished:
         checkout, suite = self._workspace.checkout, self._workspace.suite
@@ -71,15 +71,14 @@ class Project:
         """Written by the job, since the folder is the job's and may be a link to anywhere."""
         await self._shell('mkdir -p "${1%/*}" && touch "$1"', self.folder / file_api.QUERY)
 
-    async def _ask_again(self) -> Sequence[Target]:
-        """For a folder that was generated without the query."""
-        if not (self.folder / "CMakeCache.txt").exists():
-            return ()
-        await self._query()
-        await self._shell('exec cmake "$1"', self.folder)
-        return self._read_targets()
+    async def _learn_targets(self) -> None:
+        self.targets = self._read_targets()
+        if self.targets is None and (self.folder / "CMakeCache.txt").exists():  # Generated without the query.
+            await self._query()
+            await self._shell('exec cmake "$1"', self.folder)
+            self.targets = self._read_targets()
 
-    def _read_targets(self) -> Sequence[Target]:
+    def _read_targets(self) -> Sequence[Target] | None:
         replies = self.folder / file_api.REPLIES
 
         def read(name: str) -> bytes:
@@ -88,7 +87,7 @@ class Project:
         try:
             return file_api.read_targets(max(path.name for path in replies.glob("index-*.json")), read)
         except (ValueError, KernelgateError):
-            return ()
+            return None
 
     async def _show(self) -> list[CTest]:
         with batch_folder(self._workspace) as folder:
@@ -106,7 +105,7 @@ class Project:
         return tests
 
     async def _with_cases(self, tests: Sequence[CTest]) -> list[CTest]:
-        binaries = {path for target in self.targets if target.googletest for path in target.artifacts}
+        binaries = {path for target in self.targets or () if target.googletest for path in target.artifacts}
         listings = {
             test: (googletest.listing_command(test), *(test[name] for name in _NEEDED_TO_START))
             for test in tests

@@ -1,0 +1,191 @@
+"""Finding a repository's suites from its files."""
+
+import posixpath
+import re
+import shlex
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from kernelgate.config.models import SuiteType
+
+Read = Callable[[str], str]
+
+_NOT_OURS = re.compile(
+    r"(^|/)(\.[^/]+|third[-_]?party|3rdparty|vendor|extern(al)?|_deps|node_modules|site-packages|Inputs)/",
+    re.I,
+)
+_NOT_TESTED = ("doc", "docs", "example", "examples", "samples", "benchmarks")
+_NATIVE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl", ".h", ".hh", ".hpp", ".cuh", ".inc")
+_LIT_CONFIG = re.compile(r"lit\.(site\.)?cfg(\.py)?")
+_ADDS_TESTS = re.compile(r"^[ \t]*(add_test|\w+_discover_tests|gtest_add_tests)\s*\(", re.I | re.M)
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.M)
+_COMPILES = re.compile(r"scikit.build|meson.?py|maturin|ext_modules|cythonize")
+_MOST_ROOTS = 4
+_MOST_INCLUDE_DIRS = 20
+
+
+@dataclass(frozen=True)
+class Found:
+    type: SuiteType
+    root: str
+    sources: tuple[str, ...] = ()
+    include_dirs: tuple[str, ...] = ()
+    configure: str | None = None
+    build: str | None = None
+    build_dir: str | None = None
+    args: tuple[str, ...] = ()
+    needs_installing: bool = False
+    """A Python package with compiled parts, which the tests cannot import from the checkout."""
+
+
+def survey(paths: Iterable[str], read: Read) -> list[Found]:
+    files = sorted(path for path in paths if not _NOT_OURS.search(path))
+    lit = list(_lit_suites(files))
+    suites = [*_pytest_suites(files, read, [s.root for s in lit]), *lit, *_ctest_suites(files, read)]
+    return [
+        replace(
+            suite,
+            sources=_sources(suite, files, [other.root for other in suites]),
+            include_dirs=_include_dirs(suite.root, files, read),
+        )
+        for suite in suites
+    ]
+
+
+def _folder(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def _within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")
+
+
+def _outermost(folders: Iterable[str]) -> list[str]:
+    found = set(folders)
+    return sorted(f for f in found if not found.intersection(map(str, PurePosixPath(f).parents)))
+
+
+def _cmake_projects(files: Sequence[str]) -> list[str]:
+    return _outermost(_folder(path) for path in files if posixpath.basename(path) == "CMakeLists.txt")
+
+
+def _built_by_cmake(suite: Found, project: str, tests: str) -> Found:
+    build = posixpath.normpath(f"build/{project}")
+    return replace(
+        suite,
+        configure=shlex.join(["cmake", "-S", project, "-B", build]),
+        build=f'{shlex.join(["cmake", "--build", build])} --parallel "$(nproc)"',
+        build_dir=posixpath.normpath(f"build/{tests}"),
+    )
+
+
+def _lit_suites(files: Sequence[str]) -> Iterator[Found]:
+    configs = {_folder(path) for path in files if _LIT_CONFIG.fullmatch(posixpath.basename(path))}
+    generated = configs & {
+        _folder(path) for path in files if re.search(r"(^|/)lit\.site\.cfg(\.py)?\.in$", path)
+    }
+    projects = _cmake_projects(files)
+    # lit descends into inner suites by itself, but one with a generated config has a build of its own.
+    for root in sorted({*_outermost(configs), *generated}):
+        project = next((project for project in projects if _within(root, project)), None)
+        suite = Found(SuiteType.LIT, root)
+        yield _built_by_cmake(suite, project, root) if project and root in generated else suite
+
+
+def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[Found]:
+    scripts = {path: read(path) for path in files if path.endswith(("CMakeLists.txt", ".cmake"))}
+    enabling = re.compile(r"^[ \t]*(enable_testing\s*\(|include\s*\(\s*CTest\b)", re.I | re.M)
+    for project in _cmake_projects(files):
+        own = {path: text for path, text in scripts.items() if _within(path, project)}
+        adding = [path for path, text in own.items() if _ADDS_TESTS.search(text)]
+        enabled = [path for path, text in own.items() if enabling.search(text)]
+        if adding and enabled:
+            # A module only defines a function, which any folder may call.
+            folders = [_folder(path) if path.endswith(".txt") else project for path in adding]
+            tests = _outermost(_folder(path) if path.endswith(".txt") else project for path in enabled)
+            suite = Found(SuiteType.CTEST, posixpath.commonpath(folders) or ".")
+            yield _built_by_cmake(suite, project, tests[0])
+
+
+def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -> Iterator[Found]:
+    tests = [
+        path
+        for path in files
+        if re.fullmatch(r"test_.*\.py|.*_test\.py", posixpath.basename(path))
+        and re.search(r"^[ \t]*(async )?def test", read(path), re.M)
+        and not any(_within(path, root) and re.search(r"\bRUN:", read(path)) for root in lit_roots)
+    ]
+    settings = "\n".join(map(read, ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")))
+    declared = [posixpath.normpath(path) for path in _testpaths(read)]
+    roots = _outermost(root for root in declared if any(_within(test, root) for test in tests))
+    roots = roots or _outermost(map(_test_folder, tests))
+    if len(roots) > _MOST_ROOTS:
+        roots = [posixpath.commonpath(roots) or "."]
+    compiled = bool(_COMPILES.search(settings))
+    for root in roots:
+        homes = {
+            found[1] or "."
+            for path in files
+            if (found := re.fullmatch(r"(?:(src)/)?[^/]+/__init__\.py", path)) and _folder(path) not in roots
+        }
+        # Otherwise the tests would import an installed copy, and not the code under test.
+        importable = homes and not compiled and not re.search(r"^pythonpath\s*=", settings, re.M)
+        args = ("-o", f"pythonpath={' '.join(sorted(homes))}") if importable else ()
+        yield Found(SuiteType.PYTEST, root, args=args, needs_installing=compiled)
+
+
+def _testpaths(read: Read) -> list[str]:
+    with suppress(tomllib.TOMLDecodeError):
+        match tomllib.loads(read("pyproject.toml")).get("tool"):
+            case {"pytest": {"ini_options": {"testpaths": paths}} | {"testpaths": paths}}:
+                return list(map(str, paths)) if isinstance(paths, list) else str(paths).split()
+    settings = "\n".join(map(read, ("pytest.ini", "tox.ini", "setup.cfg")))
+    found = re.search(r"^testpaths[ \t]*=(.*(?:\n[ \t]+.*)*)", settings, re.M)
+    return found[1].split() if found else []
+
+
+def _test_folder(path: str) -> str:
+    found = re.match(r"(?:[^/]+/)*?(?:tests?|testing)(?=/)", path)
+    return found[0] if found else _folder(path)
+
+
+def _sources(suite: Found, files: Sequence[str], roots: Sequence[str]) -> tuple[str, ...]:
+    """The suite's folder, and whatever else at the top of the repository is code that it might test."""
+    if suite.root == ".":
+        return ()
+    kinds = (*_NATIVE, ".py") if suite.type is SuiteType.PYTEST else _NATIVE
+    code = [path for path in files if path.endswith(kinds)]
+    tops = {
+        f"/{path.partition('/')[0]}/" if "/" in path else f"/*{PurePosixPath(path).suffix}"
+        for path in code
+        if not any(_within(path, root) for root in roots if root != ".")
+        and path.partition("/")[0].lower() not in _NOT_TESTED
+    }
+    escaped = {re.sub(r"[\[\]?\\]", r"\\\g<0>", pattern) for pattern in (*tops, f"/{suite.root}/")}
+    return tuple(sorted(escaped)) if tops else ()
+
+
+def _include_dirs(root: str, files: Sequence[str], read: Read) -> tuple[str, ...]:
+    """The folders that make the tests' includes resolve, and their includes in turn."""
+    known, by_name = set(files), defaultdict(list)
+    for path in files:
+        by_name[posixpath.basename(path)].append(path)
+    queue = [path for path in files if _within(path, root) and path.endswith((*_NATIVE, ".py"))]
+    seen, uses = set(queue), defaultdict[str, int](int)
+    for path in queue:
+        for name in _INCLUDE.findall(read(path)):
+            beside = posixpath.normpath(f"{_folder(path)}/{name}")
+            matches = [m for m in by_name[posixpath.basename(name)] if f"/{m}".endswith(f"/{name}")]
+            if beside in known:
+                matches = [beside]
+            elif len(matches) == 1:
+                uses[matches[0].removesuffix(name).rstrip("/") or "."] += 1
+            else:
+                continue
+            queue += [match for match in matches if match not in seen]
+            seen.update(matches)
+    return tuple(sorted(sorted(uses, key=lambda folder: -uses[folder])[:_MOST_INCLUDE_DIRS]))

@@ -1,0 +1,109 @@
+"""Writing the first config into a repository."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+
+from kernelgate import limits
+from kernelgate.config import CONFIG_PATH
+from kernelgate.config.loading import parse_config
+from kernelgate.errors import GitError, KernelgateError
+from kernelgate.git import Repository, open_repository
+from kernelgate_cli.starter.survey import Found, survey
+
+
+def write_config(folder: Path) -> list[str]:
+    """Returns what to tell the user."""
+    if not folder.is_dir():
+        raise KernelgateError(f"{folder} is not a folder")
+    try:
+        repository = open_repository(folder)
+    except GitError:
+        repository = None
+    if repository and not repository.has_work_tree:
+        raise KernelgateError(f"{folder} is a bare repository; run `kernelgate init` in a clone")
+    root = repository.path if repository else folder
+    config = root / CONFIG_PATH
+    if existing := next(
+        (path for path in (config, config.with_suffix(".yaml")) if os.path.lexists(path)), None
+    ):
+        raise KernelgateError(f"{existing} already exists; edit it, or delete it to start again")
+    suites = survey(_files(root, repository), lambda path: _text(root / path))
+    if not suites:
+        raise KernelgateError(
+            f"found no pytest, lit or CTest tests in {root}. For any other runner, write {CONFIG_PATH} "
+            "with a suite of `type: command`, `root`, `run` and `report` (its JUnit files)"
+        )
+    named = _named(suites)
+    content = _render(named).encode()
+    parse_config(content)
+    try:
+        config.parent.mkdir(exist_ok=True)
+        config.write_bytes(content)
+    except OSError as error:
+        raise KernelgateError(f"cannot write {config}: {error.strerror}") from None
+    return [
+        f"Wrote {config}",
+        *(f"  {name}: {suite.type} in {suite.root}" for name, suite in named.items()),
+        *_advice(suites, repository),
+    ]
+
+
+def _files(root: Path, repository: Repository | None) -> list[str]:
+    if repository is None:
+        return [
+            str(Path(folder, name).relative_to(root)) for folder, _, names in os.walk(root) for name in names
+        ]
+    listed = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return [path for path in os.fsdecode(listed).split("\0") if (root / path).is_file()]
+
+
+def _text(path: Path) -> str:
+    if not path.is_file() or path.stat().st_size > limits.SOURCE_BYTES:
+        return ""
+    return path.read_text("utf-8-sig", "replace")
+
+
+def _named(suites: Sequence[Found]) -> dict[str, Found]:
+    named: dict[str, Found] = {}
+    for suite in suites:
+        alone = sum(other.type is suite.type for other in suites) == 1
+        words = [suite.type, *([] if alone else re.findall(r"[a-z0-9]+", suite.root.lower()))]
+        name = "-".join(words)[:32].rstrip("-")
+        named[f"{name}-{len(named) + 1}" if name in named else name] = suite
+    return named
+
+
+def _render(suites: dict[str, Found]) -> str:
+    environment = jinja2.Environment(
+        trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["yaml"] = _yaml
+    template = resources.files(__package__).joinpath("config.yml.jinja").read_text()
+    return environment.from_string(template).render(suites=suites)
+
+
+def _yaml(value: str | Sequence[str]) -> str:
+    """JSON is YAML, and quotes whatever a path may hold."""
+    if isinstance(value, str) and value.startswith("cmake ") and re.fullmatch(r'[\w "$()./-]+', value):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _advice(suites: Sequence[Found], repository: Repository | None) -> list[str]:
+    advice = []
+    if any(suite.needs_installing for suite in suites):
+        advice.append(
+            "This package has compiled parts, so the tests import the installed copy and not this checkout.\n"
+            "To test changes to the package, switch on `build` and `python` in the config."
+        )
+    if repository is None:
+        advice.append("This folder is not a git repository: run `git init` and commit first.")
+    elif any(s.build_dir for s in suites) and not repository.run("check-ignore", "build/", ok=(0, 1)):
+        advice.append("Add `/build/` to .gitignore.")
+    return [*advice, "Next: kernelgate test"]

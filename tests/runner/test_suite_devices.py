@@ -1,0 +1,38 @@
+"""lit, CTest and command suites on Oclgrind, inside the sandbox."""
+
+import pytest
+
+from kernelgate_runner.adapters.base import SuiteError
+from kernelgate_runner.opencl.discovery import discover
+from kernelgate_runner.sandbox import Folders, Sandbox, sandbox_problem
+from kernelgate_runner.settings import RunnerSettings
+from tests.runner.test_ctest_suite import HEADER, STEPS, shell_test
+from tests.runner.test_lit_suite import CONFIG
+from tests.support.needs import need
+from tests.support.suites import LAUNCH, OVERRUN, make_adapter, run, statuses
+
+
+async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_is_thrown_away(tmp_path):
+    problem = await sandbox_problem(RunnerSettings())
+    need(not problem, problem)
+    simulators = [device for device in await discover() if device.device.driver == "oclgrind"]
+    need(simulators, "oclgrind is not installed")
+    folders = Folders(home=tmp_path, cache=tmp_path, readable=simulators[0].paths)
+    site = {"device": simulators[0], "launcher": Sandbox(RunnerSettings(), folders)}
+    bad, good = (f"cd {tmp_path}/repo && {LAUNCH} {items} >/dev/null 2>&1" for items in (5, 4))
+    files = {
+        "overrun.py": OVERRUN,
+        "lit.cfg.py": CONFIG,
+        "bad.t": f"RUN: {bad}\nRUN: {good}",
+        "good.t": f"RUN: {good}",
+        "CMakeLists.txt": HEADER + shell_test("bad.t", bad) + shell_test("good.t", good),
+        "given.xml": '<testsuite><testcase name="a"/></testsuite>',
+    }
+    for suite in ({"type": "lit"}, {"type": "ctest", **STEPS}):
+        results = await run(make_adapter(tmp_path, files, **site, **suite))
+        assert statuses(results) == {"bad.t": "failed", "good.t": "passed"}, results
+        assert "Invalid write" in results["bad.t"].message
+    with pytest.raises(SuiteError, match="Invalid write"):
+        await run(
+            make_adapter(tmp_path, type="command", run=f"{bad}; cp given.xml r.xml", report="r.xml", **site)
+        )
