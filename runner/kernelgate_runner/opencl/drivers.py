@@ -32,7 +32,9 @@ class Driver(NamedTuple):
     @property
     def env(self) -> dict[str, str]:
         """One driver to a process: two builds of one driver can hide or crash each other."""
-        return {"OCL_ICD_VENDORS": self.library, "OCL_ICD_FILENAMES": ""}
+        # Never an empty OCL_ICD_FILENAMES: ocl-icd 2.3.5 corrupts its heap on that.
+        no_others = {"OCL_ICD_FILENAMES": os.devnull} if "OCL_ICD_FILENAMES" in os.environ else {}
+        return {"OCL_ICD_VENDORS": self.library, **no_others}
 
 
 class Found(NamedTuple):
@@ -74,7 +76,8 @@ def _installed(bundled: Path) -> list[Path]:
     """OCL_ICD_VENDORS and its kin mean what they mean to the loader."""
     chosen = os.environ.get("OCL_ICD_VENDORS")
     vendors = Path(os.environ.get("OPENCL_VENDOR_PATH") or _SYSTEM)
-    added = [Path(name) for name in os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep) if name]
+    names = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
+    added = [Path(name) for name in names if name not in ("", os.devnull)]
     if chosen and not Path(chosen).is_dir():
         in_vendors = chosen.endswith(".icd") and (vendors / chosen).exists()
         return [vendors / chosen if in_vendors else Path(chosen), *added]
