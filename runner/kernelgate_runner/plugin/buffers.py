@@ -27,7 +27,7 @@ class GuardedBuffer:
         if not array.size:
             return
         if svm:
-            memory = cl.csvm_empty(on.context, len(self._sent), np.uint8, alignment=128)
+            memory = cl.csvm_empty(on.context, len(self._sent), self._sent.dtype, alignment=128)
             self._whole, self.argument = cl.SVM(memory), cl.SVM(memory[self._guard :])
         else:
             self._whole = cl.Buffer(on.context, cl.mem_flags.READ_WRITE, len(self._sent))

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from kernelgate_runner.plugin import choice
 from kernelgate_runner.plugin.buffers import GuardedBuffer
+from kernelgate_runner.plugin.parameters import Parameter
 from kernelgate_runner.plugin.queue import DeviceQueue
 
 __tracebackhide__ = True  # A failure points at the test's own line.
@@ -28,10 +29,7 @@ class Kernel:
     def __init__(self, on: DeviceQueue, program: cl.Program, name: str) -> None:
         self._on, self._name = on, name
         self._kernel = cl.Kernel(program, name)
-        self._parameters = [
-            str(self._kernel.get_arg_info(index, cl.kernel_arg_info.NAME))
-            for index in range(self._kernel.num_args)
-        ]
+        self._parameters = [Parameter.of(self._kernel, index) for index in range(self._kernel.num_args)]
 
     @property
     def max_group_size(self) -> int:
@@ -43,7 +41,7 @@ class Kernel:
     def __call__(self, global_size: Range, *args: object, local_size: Range | None = None) -> None:
         """Run to the end. Arrays are copied to the device and back."""
         if len(args) != len(self._parameters):
-            wanted = f"{len(self._parameters)} arguments ({', '.join(self._parameters)})"
+            wanted = f"{len(self._parameters)} arguments ({', '.join(p.name for p in self._parameters)})"
             pytest.fail(f"{self._name} takes {wanted} after the global size, but was given {len(args)}")
         buffers: dict[int, GuardedBuffer] = {}
         for index, value in enumerate(args):
@@ -65,20 +63,17 @@ class Kernel:
     def _set(self, index: int, value: object, buffers: dict[int, GuardedBuffer]) -> None:
         parameter = self._parameters[index]
         array = value.array if isinstance(value, _Shared) else value
+        if objection := parameter.objection(array):
+            pytest.fail(f"`{parameter.name}` of {self._name} {objection}")
         argument: Any = value
         if isinstance(array, np.ndarray):
             if id(array) not in buffers:  # An array that is passed twice is one buffer.
-                buffers[id(array)] = GuardedBuffer(self._on, parameter, array, svm=array is not value)
+                buffers[id(array)] = GuardedBuffer(self._on, parameter.name, array, svm=array is not value)
             argument = buffers[id(array)].argument
-        elif not isinstance(value, np.generic | cl.LocalMemory):
-            pytest.fail(
-                f"`{parameter}` of {self._name} was given a Python {type(value).__name__}; "
-                "pass a numpy array, or a scalar of a definite size such as np.int32(7)"
-            )
         try:
             self._kernel.set_arg(index, argument)
         except cl.Error as error:
-            problem = f"`{parameter}` of {self._name} does not take this {type(array).__name__}: {error}"
+            problem = f"`{parameter.name}` of {self._name} does not take this {type(array).__name__}: {error}"
             raise pytest.fail.Exception(problem) from None
 
 
@@ -101,9 +96,8 @@ class Kernels:
         path = self._folder / file
         if not path.is_file():
             pytest.fail(f"there is no {file} in {self._folder}, the test's folder")
-        folders = [str(path.parent), *(str(self._folder / folder) for folder in includes)]
-        flags = [word for folder in folders for word in ("-I", f'"{folder}"' if " " in folder else folder)]
-        program = self._on.program(path, defines or {}, [*flags, "-cl-kernel-arg-info", *options])
+        folders = [path.parent, *(self._folder / folder for folder in includes)]
+        program = self._on.program(path, defines or {}, folders, options)
         names = str(program.get_info(cl.program_info.KERNEL_NAMES)).split(";")
         if name not in names:
             pytest.fail(f"{file} has no kernel `{name}`; it has: {', '.join(sorted(names)) or 'none'}")

@@ -12,6 +12,8 @@ import pytest
 
 from kernelgate_runner.plugin.choice import describe, open_device
 
+__tracebackhide__ = True
+
 
 class DeviceQueue:
     def __init__(self, device: cl.Device) -> None:
@@ -39,22 +41,34 @@ class DeviceQueue:
         os.lseek(self._log, 0, os.SEEK_END)
         return oclgrind.first_report(logged.decode(errors="replace"))
 
-    def program(self, path: Path, defines: Mapping[str, object], options: Sequence[str]) -> cl.Program:
-        __tracebackhide__ = True
+    def program(
+        self, path: Path, defines: Mapping[str, object], includes: Sequence[Path], options: Sequence[str]
+    ) -> cl.Program:
         # Drivers split options at spaces, so defines go in the text.
         macros = "".join(f"#define {k} {int(v) if isinstance(v, bool) else v}\n" for k, v in defines.items())
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         source = f'{macros}#line 1 "{path.as_posix()}"\n{text}'  # Or errors would name a temporary file.
-        key = (source, *options)
+        key = (source, *map(str, includes), *options)
         if key not in self._programs:
+            self._programs[key] = self._build(path, source, includes, options)
+        return self._programs[key]
+
+    def _build(self, path: Path, source: str, includes: Sequence[Path], options: Sequence[str]) -> cl.Program:
+        with tempfile.TemporaryDirectory() as links:
+            # Quoting does not protect a space from every driver; another name for the folder does.
+            aliases = {f: Path(links, f"{n}_") for n, f in enumerate(includes) if " " in str(f)}
+            for folder, alias in aliases.items():
+                alias.symlink_to(folder)
+            flags = [f"-I{aliases.get(folder, folder)}" for folder in includes]
+            program = cl.Program(self.context, source)
             try:
                 # pyopencl's cache can serve stale code when only a header changed.
-                self._programs[key] = cl.Program(self.context, source).build(list(options), cache_dir=False)
+                return program.build([*flags, "-cl-kernel-arg-info", *options], cache_dir=False)  # type: ignore[arg-type]
             except cl.Error as error:
-                raise pytest.fail.Exception(
-                    f"{path.name} does not compile:\n{_compiler_log(error)}"
-                ) from None
-        return self._programs[key]
+                log = _compiler_log(error)
+        for folder, alias in aliases.items():
+            log = log.replace(str(alias), str(folder))
+        pytest.fail(f"{path.name} does not compile:\n{log}")
 
 
 def _compiler_log(error: cl.Error) -> str:
