@@ -39,8 +39,10 @@ async def reconcile(services: Services, task: Task) -> float | None:
 
     await publish_notices(services, github, [each.tracked for each in survey.markers])
     hindrance = hindrance or await _publish_offers(services, github, survey, wanted)
-    in_flux = polled.behind or any(job.state is JobState.RUNNING for job in survey.jobs)
-    if not (in_flux and survey.now < tracker.issue_written_at + services.settings.sweep_seconds):
+    # While more is about to change, or GitHub refused the last write, one write a sweep is enough.
+    running = any(job.state is JobState.RUNNING for job in survey.jobs)
+    sparing = polled.behind or running or not tracker.issue_digest
+    if not (sparing and survey.now < tracker.issue_written_at + services.settings.sweep_seconds):
         await publish_issue(services, github, survey, await proposals_of(services, survey), hindrance)
     return time.time() + _CATCH_UP_SECONDS if polled.behind else None
 

@@ -38,8 +38,7 @@ def render_issue(survey: Survey, proposals: Sequence[Proposal], hindrance: str, 
     }
     for tracked in sorted((each.tracked for each in survey.markers), key=lambda each: each.first_seen):
         stages[tracked.stage][tracked.statuses].append(tracked)
-    offered = [each for each in proposals if each.settled and each.offer.number]
-    offers = {marker.tracked.key: each.offer for each in offered for marker in each.markers}
+    offers = {m.tracked.key: each.offer for each in proposals if each.offered for m in each.markers}
     unoffered = [m for each in proposals for m in each.markers if m.tracked.key not in offers]
     patch, whole = _patch(survey, survey.edited(unoffered))
     template = TEMPLATES.get_template("issue.md.jinja")
@@ -83,7 +82,7 @@ async def publish_issue(
     if digest(body) == tracker.issue_digest:
         return
     number = tracker.issue_number or await _find(github)
-    update: dict[str, object] = {"issue_number": number}
+    written = ""
     # The repository may be archived or have its issues turned off, or the issue was deleted.
     with ignoring(HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         if number is None:
@@ -91,10 +90,11 @@ async def publish_issue(
         else:
             issue = _Issue.model_validate(await github.get(f"/issues/{number}"))
             if issue.state == "closed" or not issue.repository_url.endswith(f"/{github.repo.full_name}"):
-                body = ""
-            elif issue.body != body:
+                return
+            if issue.body != body:
                 await github.write("patch", f"/issues/{number}", {"body": body})
-        update = {"issue_number": number, "issue_digest": digest(body), "issue_written_at": time.time()}
+        written = digest(body)
+    update = {"issue_number": number, "issue_digest": written, "issue_written_at": time.time()}
     async with services.database.write() as tx:
         await tracking.save(tx, [tracker.model_copy(update=update)])
 

@@ -18,6 +18,7 @@ from kernelgate_bot.tracking.survey import Survey
 from kernelgate_bot.tracking.text import TEMPLATES, digest
 
 MOST_OPEN = 5
+_WITHHELD = "withheld "
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,12 @@ class Proposal:
         )
 
     @property
-    def settled(self) -> bool:
+    def offered(self) -> bool:
         return self.offer.declined or self.offer.digest == self.digest
+
+    @property
+    def settled(self) -> bool:
+        return self.offered or self.offer.digest == _WITHHELD + self.digest
 
     @property
     def title(self) -> str:
@@ -89,7 +94,7 @@ async def publish_offer(
     repo, tip = github.repo, survey.tracker.head_sha
     head = await services.mirrors.read(repo, (), lambda mirror: branches.branch_head(mirror, branch))
     if head and head not in offer.commits:  # A person has taken the branch over.
-        await _save(services, offer, number=pull and pull.number, digest=proposal.digest)
+        await _save(services, offer, number=pull and pull.number, digest=_WITHHELD + proposal.digest)
         return
     files, login = survey.edited(proposal.markers), await github.app.login()
     commit = await services.mirrors.read(
