@@ -15,11 +15,12 @@ DEVICE = LocalDevice(
     env={"CHOSEN_DEVICE": "test"},
 )
 OVERRUN = """
-    import numpy, pyopencl as cl
+    import sys, pyopencl as cl
     context = cl.create_some_context(interactive=False)
     queue = cl.CommandQueue(context)
     program = cl.Program(context, "kernel void k(global int *a) { a[get_global_id(0)] = 1; }").build()
-    program.k(queue, (int(__import__("sys").argv[1]),), None, cl.Buffer(context, 1, 16)).wait()
+    kernel, buffer = program.k, cl.Buffer(context, cl.mem_flags.READ_WRITE, 16)
+    kernel(queue, (int(sys.argv[1]),), None, buffer).wait()
 """
 LAUNCH = f"{sys.executable} overrun.py"
 """Takes a number of work items; more than four write past the buffer."""
