@@ -63,7 +63,8 @@ class DeviceQueue:
             program = cl.Program(self.context, source)
             try:
                 # pyopencl's cache can serve stale code when only a header changed.
-                return program.build([*flags, "-cl-kernel-arg-info", *options], cache_dir=False)  # type: ignore[arg-type]
+                program.build([*flags, "-cl-kernel-arg-info", *options], cache_dir=False)  # type: ignore[arg-type]
+                return program
             except cl.Error as error:
                 log = _compiler_log(error)
         for folder, alias in aliases.items():
