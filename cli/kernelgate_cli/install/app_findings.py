@@ -104,7 +104,7 @@ def judge_webhook(hook: HookConfig, public_url: str | None) -> Finding:
     if not hook.url:
         return failed("webhook", "the App has no webhook", f"make it active, with the URL {wanted}, {where}")
     url = URL(hook.url).with_user(None).with_query(None)
-    if (url != URL(wanted)) if public_url else not url.path.endswith("/webhook"):
+    if (str(url) != str(URL(wanted))) if public_url else not url.path.endswith("/webhook"):
         mend = f"set the URL to {wanted} {where}, or correct KERNELGATE_PUBLIC_URL"
         return failed("webhook", f"GitHub sends events to {url}", mend)
     if hook.content_type != "json":
