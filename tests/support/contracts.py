@@ -1,35 +1,20 @@
 """Hold the App's requests, and the local GitHub's responses and webhooks, to GitHub's published schemas."""
 
+import contextlib
 import functools
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft4Validator, Draft202012Validator
 from jsonschema.exceptions import best_match
 
-from tests.support.repos import ROOT
+from tests.support.needs import shared_folder
 
 # Real events that the schemas at hand leave out.
 UNDESCRIBED_EVENTS = {"repository.renamed"}
 
 _valid_outlines = set()
-
-
-def schema_folder():
-    candidates = [
-        os.environ.get("KERNELGATE_GITHUB_SCHEMAS"),
-        ROOT / "shared/github",
-        ROOT.parent / "shared/github",
-    ]
-    return next((Path(it) for it in candidates if it and (Path(it) / "rest.json").exists()), None)
-
-
-def need_schemas():
-    if schema_folder() is None:
-        pytest.skip("GitHub's schemas are missing: set KERNELGATE_GITHUB_SCHEMAS to their folder")
 
 
 def _nullable(node):
@@ -39,10 +24,23 @@ def _nullable(node):
     return {"anyOf": [{"type": "null"}, {key: value for key, value in node.items() if key != "nullable"}]}
 
 
+def _current_events(node):
+    """Some lists of an App's events predate merge queues; others in the same file have them."""
+    if "branch_protection_rule" in node.get("enum", ()):
+        node["enum"].append("merge_group")
+    return node
+
+
 @functools.cache
 def _document(name):
-    text = (schema_folder() / f"{name}.json").read_text()
-    return json.loads(text, object_hook=_nullable if name == "rest" else None)
+    text = (shared_folder() / "github" / f"{name}.json").read_text()
+    if name == "webhooks":
+        return json.loads(text, object_hook=_current_events)
+    document = json.loads(text, object_hook=_nullable)
+    # An account is a user or an enterprise, as the webhook schema says; this one demands both at once.
+    account = document["components"]["schemas"]["installation"]["properties"]["account"]["anyOf"][1]
+    account["anyOf"] = account.pop("allOf")
+    return document
 
 
 @functools.cache
@@ -130,7 +128,7 @@ def problems(hub):
 
 
 def assert_contracts(hub):
-    """Where the schemas are missing this checks nothing, and the contract tests show as skipped."""
-    if schema_folder():
+    """Without the schemas a test still runs, unchecked, and test_contracts.py shows as skipped. CI fails."""
+    with contextlib.suppress(pytest.skip.Exception):
         found = problems(hub)
         assert not found, "\n".join(found)

@@ -13,7 +13,7 @@ import aiohttp
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
-from kernelgate_cli.localhub import smart_http
+from kernelgate_cli.localhub import browser_flows, oidc, pages, smart_http
 from kernelgate_cli.localhub.access import new_key, register_app
 from kernelgate_cli.localhub.api import Api
 from kernelgate_cli.localhub.calls import WORLD, World
@@ -73,7 +73,8 @@ class LocalGitHub:
         app[WORLD] = self._world
         app.router.add_route("*", "/api/v3/{path:.*}", self._api.handle)
         app.router.add_post("/api/graphql", self._api.handle)
-        app.add_routes(smart_http.routes)
+        for family in (oidc, browser_flows, smart_http, pages):
+            app.add_routes(family.routes)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", self._port).start()
@@ -96,6 +97,10 @@ class LocalGitHub:
     @property
     def api(self) -> str:
         return self.state.api
+
+    @property
+    def oidc_issuer(self) -> str:
+        return self.url + oidc.PATH
 
     def clone_url(self, repo: Repo) -> str:
         return f"{self._shapes.web(repo)}.git"

@@ -213,7 +213,7 @@ class Repo(Record):
     def role(self, user: Account | None) -> Role:
         if user is self.owner:
             return "admin"
-        return self.roles[user] if user in self.roles else "none" if self.private else "read"
+        return (self.roles.get(user) if user else None) or ("none" if self.private else "read")
 
     def listed(self) -> Iterator[Issue]:
         return (issue for issue in self.issues.values() if not issue.deleted and not issue.moved_to)

@@ -15,7 +15,17 @@ import aiohttp
 
 from kernelgate_cli.localhub.access import grants
 from kernelgate_cli.localhub.shapes import Shapes, identity
-from kernelgate_cli.localhub.state import Account, App, Installation, Issue, Json, Pull, Record, Repo
+from kernelgate_cli.localhub.state import (
+    Account,
+    App,
+    Installation,
+    Issue,
+    Json,
+    Permissions,
+    Pull,
+    Record,
+    Repo,
+)
 
 _NEEDS = {
     "push": "contents",
@@ -59,6 +69,11 @@ def _subscribed(installation: Installation, event: str) -> bool:
     held = installation.permissions
     automatic = event.startswith("check_") and grants(held, "checks", "write")
     return automatic or (event in installation.app.events and grants(held, _NEEDS[event], "read"))
+
+
+def unpermitted(permissions: Permissions, events: list[str]) -> list[str]:
+    """The events that an App with these permissions cannot subscribe to."""
+    return [event for event in events if not grants(permissions, _NEEDS.get(event, ""), "read")]
 
 
 def on_loopback(url: str) -> bool:

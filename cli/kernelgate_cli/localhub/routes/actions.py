@@ -1,4 +1,4 @@
-"""Workflow dispatch and runs. Nothing executes a workflow: whoever awaits `hub.dispatched()` plays its part."""
+"""Workflow dispatch and runs. Nothing executes them: whoever awaits `hub.dispatched()` plays the runner."""
 
 import json
 import secrets
