@@ -13,7 +13,7 @@ from kernelgate_bot.store.database import Database, Transaction
 from kernelgate_cli.install.findings import Finding, failed, ok, warning
 
 _MEND = "correct DATABASE_URL, start the database, or let this user write to it"
-_ELSEWHERE = "`kernelgate serve` does that; if it is running, run doctor in its folder, with its DATABASE_URL"
+_ELSEWHERE = "start `kernelgate serve`; if it is running, run doctor in its folder, with its DATABASE_URL"
 
 
 async def check_database(address: str) -> Finding:
