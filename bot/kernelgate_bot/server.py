@@ -22,6 +22,7 @@ from kernelgate_bot.github.pacing import Pacer
 from kernelgate_bot.handlers import HANDLERS, SCHEDULES
 from kernelgate_bot.intake import Intake
 from kernelgate_bot.mirrors import Mirrors
+from kernelgate_bot.pages.routes import page_routes
 from kernelgate_bot.queue.api import RunnerApi
 from kernelgate_bot.queue.lobby import Lobby
 from kernelgate_bot.services import SERVICES, Services
@@ -61,6 +62,7 @@ def _application(services: Services, lobby: Lobby) -> web.Application:
     application.add_routes(RunnerApi(services, lobby).routes())
     application.router.add_post(f"{protocol.PREFIX}/actions/token", Exchange(services).grant)
     application.add_routes(monitoring.routes)
+    application.add_routes(page_routes(services))
     return application
 
 

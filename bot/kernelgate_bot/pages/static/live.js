@@ -1,0 +1,50 @@
+// Keeps the parts marked data-live up to date by fetching the page again. Forms lie outside them.
+"use strict";
+
+const shown = new Map();
+
+function identity(element) {
+  return [element.tagName, element.getAttribute("href"), element.ariaLabel, element.closest("[id]").id].join();
+}
+
+function replace(region, fresh) {
+  const focused = region.contains(document.activeElement) && identity(document.activeElement);
+  for (const details of region.querySelectorAll("details[id]")) {
+    fresh.ownerDocument.getElementById(details.id)?.toggleAttribute("open", details.open);
+  }
+  region.replaceChildren(...fresh.childNodes);
+  if (focused) {
+    region.tabIndex = -1;
+    const same = [...region.querySelectorAll("a, summary, pre")].find((each) => identity(each) === focused);
+    (same ?? region).focus({ preventScroll: true });
+  }
+}
+
+async function refresh() {
+  const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+  if (response.status === 403 || response.status === 404) return location.reload();
+  if (!response.ok) throw new Error(response.statusText);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  document.title = page.title;
+  document.body.dataset.refresh = page.body.dataset.refresh;
+  const selection = getSelection();
+  for (const [region, html] of shown) {
+    const fresh = page.getElementById(region.id);
+    const beingCopied = !selection.isCollapsed && region.contains(selection.anchorNode);
+    if (fresh && fresh.innerHTML !== html && !beingCopied) {
+      shown.set(region, fresh.innerHTML);
+      replace(region, fresh);
+    }
+  }
+}
+
+async function follow() {
+  for (const region of document.querySelectorAll("[data-live]")) shown.set(region, region.innerHTML);
+  while (document.body.dataset.refresh) {
+    await new Promise((wake) => setTimeout(wake, 1000 * document.body.dataset.refresh));
+    if (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
+    document.getElementById("stale").hidden = await refresh().then(() => true, () => false);
+  }
+}
+
+follow();
