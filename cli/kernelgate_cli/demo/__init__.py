@@ -1,0 +1,1 @@
+"""`kernelgate demo`: the real bot and a real runner on the local GitHub."""
