@@ -9,9 +9,8 @@ from kernelgate.verdict.model import Outcome
 from kernelgate_bot.commands.base import Refusal, read_options
 from kernelgate_bot.commands.parsing import find_commands
 from kernelgate_bot.commands.registry import COMMANDS
+from kernelgate_bot.commands.retest import KEYS, SCOPES
 from kernelgate_bot.gate.report import retest_command
-
-KEYS = ("device", "suite", "variant", "test", "repeat")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +61,7 @@ def test_quoted_and_foreign_commands_trigger_nothing(body):
 
 
 def test_options_allow_case_spacing_and_quotes():
-    options = read_options("Device = gpu , cpu  FAILED test='a = b#1'", KEYS, ("failed", "all"))
+    options = read_options("Device = gpu , cpu  FAILED test='a = b#1'", KEYS, SCOPES)
 
     assert options == {"device": "gpu,cpu", "": "failed", "test": "a = b#1"}
 
@@ -70,7 +69,7 @@ def test_options_allow_case_spacing_and_quotes():
 @pytest.mark.parametrize("text", ["devise=gpu", "gpu", "device=", "failed all", "suite=a suite=b", "test='a"])
 def test_wrong_options_are_refused(text):
     with pytest.raises(Refusal):
-        read_options(text, KEYS, ("failed", "all"))
+        read_options(text, KEYS, SCOPES)
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=lambda command: command.name)

@@ -22,11 +22,12 @@ from kernelgate_bot.commands.base import (
 from kernelgate_bot.gate.situation import Situation
 from kernelgate_bot.markdown import code
 
-_KEYS = ("device", "suite", "variant", "test", "repeat")
+KEYS = ("device", "suite", "variant", "test", "repeat")
+SCOPES = ("failed", "all")
 
 
 def decide(request: Request) -> Effect:
-    options = read_options(request.command.arguments, _KEYS, ("failed", "all"))
+    options = read_options(request.command.arguments, KEYS, SCOPES)
     situation = request.situation
     require_active(request)
     if not situation.run.plan.jobs:
