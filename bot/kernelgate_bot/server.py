@@ -1,6 +1,7 @@
 """Putting the bot together, and running it."""
 
 import asyncio
+import gc
 import logging
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -36,6 +37,7 @@ log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 20
 _GITHUB_CONNECTIONS = 20  # GitHub allows 100 requests at once, over all replicas.
+_GC_THRESHOLD = 50_000  # At Python's default, collecting takes two fifths of the time to judge a large run.
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ async def _resume(services: Services) -> None:
 async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
     """Leaving the block drains: requests and tasks under way finish first."""
     async with AsyncExitStack() as stack:
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_GC_THRESHOLD)
         database = await stack.enter_async_context(open_database(settings.database_url))
         session = await stack.enter_async_context(
             ClientSession(

@@ -1,15 +1,16 @@
 """Whose failure is it?"""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 from kernelgate.results import Status
 from kernelgate.verdict.model import Blame
 
 
-def blame(head: Sequence[Status], base: Sequence[Status], *, every_run_counts: bool) -> Blame | None:
+@lru_cache(maxsize=1024)  # Nearly all tests of a run have the same statuses.
+def blame(head: tuple[Status, ...], base: tuple[Status, ...], *, every_run_counts: bool) -> Blame | None:
     """From one test's runs in one job, so on one device and driver. None when there is nothing to explain."""
-    head = [status for status in head if status.ran]
-    base = [status for status in base if status.ran]
+    head = tuple(status for status in head if status.ran)
+    base = tuple(status for status in base if status.ran)
     failures = [status for status in head if status.is_failure]
     fails_on_base = bool(base) and Status.PASSED not in base
     if not failures:

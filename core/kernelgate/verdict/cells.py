@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
 
 from kernelgate.config.models import Suite
 from kernelgate.jobs import Cell, JobRun, JobSpec, JobState
@@ -12,6 +14,8 @@ from kernelgate.verdict.blame import blame
 from kernelgate.verdict.diff import is_whole_file
 from kernelgate.verdict.model import Outcome
 
+_status = attrgetter("status")
+_RAN = frozenset(status for status in Status if status.ran)  # Quicker than asking each of 20,000 results.
 _LEAST_FINISHED_FIRST = (
     JobState.QUEUED,
     JobState.RUNNING,
@@ -30,15 +34,13 @@ _UNFINISHED = {
 }
 
 
-@dataclass(frozen=True)
-class AtHead:
+class AtHead(NamedTuple):
     listed: ListedTest
     outcome: Outcome
     compared: bool
 
 
-@dataclass(frozen=True)
-class AtBase:
+class AtBase(NamedTuple):
     listed: ListedTest
     ran: bool
     """As its results show, or else as the listing does."""
@@ -117,7 +119,7 @@ class CellRuns:
         return [
             test_id
             for test_id, test in self.head.items()
-            if test.outcome.result.status.ran
+            if test.outcome.result.status in _RAN
             and not (self.suite and is_whole_file(test.listed, self.suite.type))
         ]
 
@@ -128,7 +130,7 @@ class CellRuns:
         stopped: set[str] = set()
         for run in self.runs:
             if run.state is JobState.DONE:
-                ran = {result.id for result in run.report.results if result.status.ran}
+                ran = {result.id for result in run.report.results if result.status in _RAN}
                 for test in _at_base(run):
                     if test.listed.id not in stopped:
                         tests[test.listed.id] = test
@@ -206,8 +208,8 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
         listed = listing.get(test_id) or ListedTest(id=test_id)
         results = [*first.get(test_id, ()), *again.get(test_id, ())]
         needed = run.spec.runs_of(reenabled=test_id in reenabled)
-        head_runs = tuple(result.status for result in results)
-        base_runs = tuple(result.status for result in base.get(test_id, ()))
+        head_runs = tuple(map(_status, results))
+        base_runs = tuple(map(_status, base.get(test_id, ())))
         outcome = Outcome(
             cell=run.spec.cell,
             device=run.device,
@@ -223,6 +225,8 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
 
 def _deciding(test_id: str, results: Sequence[Result], needed: int | None) -> Result:
     """`needed` is None when the test's first run is missing, which reruns cannot make up for."""
+    if needed == len(results) == 1:
+        return results[0]
     if failure := next((result for result in results if result.status.is_failure), None):
         return failure
     if needed is None:
@@ -236,7 +240,7 @@ def _deciding(test_id: str, results: Sequence[Result], needed: int | None) -> Re
 def _at_base(run: JobRun) -> Iterator[AtBase]:
     results = _by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
     for test in run.report.base_planned:
-        statuses = [result.status for result in results.get(test.id, ())]
+        statuses = list(map(_status, results.get(test.id, ())))
         yield AtBase(
             listed=test,
             ran=any(status.ran for status in statuses) if statuses else test.off is None,
