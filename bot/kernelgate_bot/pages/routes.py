@@ -33,9 +33,9 @@ _VIEWS: dict[str, View] = {
 
 
 async def _no_such_page(visit: Visit) -> web.Response:
-    if visit.request.path.endswith("/"):
-        url = visit.request.rel_url
-        return rendering.redirect(str(url.with_path(url.path.rstrip("/")).with_query(url.query)))
+    path = visit.request.rel_url.raw_path
+    if path.endswith("/"):
+        return rendering.redirect(path.rstrip("/"))
     raise Hidden
 
 

@@ -17,8 +17,8 @@ from kernelgate_bot.store import repositories
 from kernelgate_bot.store.rows import Repo, TaskKind
 from kernelgate_bot.tracking.outcomes import outcomes_of
 
-_ROWS_PER_PAGE = 200
-_ENTRIES_PER_PAGE = 2000
+_ROWS_PER_PAGE = 100
+_ENTRIES_PER_PAGE = 1500
 _FORMATS = {"junit.xml": (as_junit, "application/xml"), "results.json": (as_json, "application/json")}
 
 
@@ -52,6 +52,7 @@ async def show_run(visit: Visit) -> web.Response:
         columns=grid.columns,
         page=page_of(grid.rows, query.get("page", ""), size),
         probes=outcomes_of(situation.jobs),
+        reused={job.spec.cell: job.reused_from for job in situation.tests if job.reused_from},
         tally=tally,
     )
 

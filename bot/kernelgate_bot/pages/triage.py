@@ -68,7 +68,8 @@ class Line:
             return Wait.NOTHING
         if run.conclusion is Conclusion.ACTION_REQUIRED:
             return Wait.OVERRIDE if run.started else Wait.APPROVAL
-        return Wait.FIX if run.conclusion is Conclusion.FAILURE else Wait.RETEST
+        failed = run.conclusion is Conclusion.FAILURE and not run.headline.startswith("Incomplete")
+        return Wait.FIX if failed else Wait.RETEST
 
 
 def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence[OpenJob]) -> list[Line]:
