@@ -1,0 +1,1 @@
+"""Each figure beside its baseline from the same run. docs/performance.md has the methods."""

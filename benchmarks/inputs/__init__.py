@@ -1,0 +1,1 @@
+"""Generated inputs. The same size always gives the same bytes."""

@@ -1,0 +1,1 @@
+"""One module a row. Each has `async def measure(scratch) -> list[Figure]`."""
