@@ -18,6 +18,7 @@ from kernelgate.blockers.state import BlockerStatus, State
 from kernelgate.blockers.versions import parse_version
 from kernelgate.jobs import Device
 from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.scan import ScanSettings, scan_file
 from tests.support.hub import hub, project  # noqa: F401
 
 TODAY = date(2026, 6, 15)
@@ -88,6 +89,32 @@ def test_a_candidate_lies_between_its_release_and_the_one_before(numbers, candid
 def test_a_driver_version_clears_only_when_every_device_concerned_has_it(on, devices, state):
     facts = Facts(TODAY, devices=devices, variants=[["ze_debug4"]])
     assert [status.state for status in judge(marker("pocl >= 3.1", on=on), facts)] == [state]
+
+
+INTEL = "// REQUIRES-INTEL-DRIVER: lin: 26690"
+SKIP = "@pytest.mark.skipif({}, reason='hangs')\ndef test_a(): f()"
+
+
+@pytest.mark.parametrize(
+    ("text", "devices", "states"),
+    [
+        (INTEL, [device("neo", "23.30.26918.9", "linux"), device("pocl", "3.1")], "driver_reached"),
+        (INTEL, [device("neo", "23.22.26516.18", "linux")], "driver_not_reached"),
+        (INTEL, [device("neo", "32.0.101.4943", "windows")], "no_runner"),
+        (f"{INTEL}, win: 101.4943", [device("neo", "23.30.26918.9", "linux")], "driver_reached no_runner"),
+        (f"{INTEL}, win: 101.4943", [device("neo", "32.0.101.4943", "windows")], "no_runner driver_reached"),
+        (SKIP.format("driver < (2, 1)"), [device("pocl", "3.1"), device("neo", "23.1")], "driver_reached"),
+        (
+            SKIP.format("driver < (4, 0)"),
+            [device("pocl", "3.1"), device("neo", "23.1")],
+            "driver_not_reached",
+        ),
+        (SKIP.format("is_hip and driver < (2, 1)"), [device("pocl", "3.1")], "not_checked"),
+    ],
+)
+def test_versions_that_the_scan_finds_are_compared_with_the_driver_they_mean(text, devices, states):
+    (found,) = scan_file("a.cpp" if text.startswith("//") else "test_a.py", text.encode(), ScanSettings())
+    assert [status.state for status in judge(found, Facts(TODAY, devices=devices))] == states.split()
 
 
 def test_a_marker_is_cleared_only_when_all_its_blockers_are():

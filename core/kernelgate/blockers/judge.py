@@ -1,14 +1,16 @@
 """Where each of a marker's blockers stands, given what is known."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
 
-from kernelgate.blockers.parse import DriverVersion, Reference, parse_blocker
+from kernelgate.blockers.parse import ANY_DRIVER, DriverVersion, Reference, parse_blocker
 from kernelgate.blockers.state import BlockerStatus, State
 from kernelgate.markers.model import Kind, Marker
 from kernelgate.markers.narrowing import applies_with
+from kernelgate.markers.references import awaited_versions
 
 if TYPE_CHECKING:
     from kernelgate.jobs import Device
@@ -53,24 +55,28 @@ def _status(text: str, marker: Marker, facts: Facts) -> BlockerStatus:
 
 
 def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Facts) -> BlockerStatus:
-    if facts.devices is None:
+    if facts.devices is None or (wanted.driver == ANY_DRIVER and not _shows_whose_driver(marker)):
         return BlockerStatus(text, State.NOT_CHECKED)
-    # A device whose own driver has another of the marker's blockers is judged by that one.
-    others = {b.driver for b in map(parse_blocker, marker.blockers) if isinstance(b, DriverVersion)}
-    others.discard(wanted.driver)
-    concerned = [
+    applying = [
         device
         for device in facts.devices
-        if device.driver not in others
-        and any(applies_with(marker, (*device.features, *v)) is not False for v in ((), *facts.variants))
+        if any(applies_with(marker, (*device.features, *v)) is not False for v in ((), *facts.variants))
     ]
-    if all(device.driver != wanted.driver for device in concerned):
+    named = [device for device in applying if wanted.names(device)]
+    if not named:
         return BlockerStatus(text, State.NO_RUNNER)
-    behind = {
-        f"{device.driver} {device.driver_version}"
-        for device in concerned
-        if device.driver != wanted.driver or not wanted.is_reached_by(device.driver_version)
-    }
+    behind = [device for device in named if not wanted.is_reached_by(device.driver_version)]
+    # The test is off on other drivers too, and they hold it back unless they have a blocker of their own.
+    if marker.form != "lit-requires-intel-driver":
+        versions = [b for b in map(parse_blocker, marker.blockers) if isinstance(b, DriverVersion)]
+        behind += [device for device in applying if not any(version.names(device) for version in versions)]
     if behind:
-        return BlockerStatus(text, State.DRIVER_NOT_REACHED, detail=", ".join(sorted(behind)))
+        detail = ", ".join(sorted({f"{device.driver} {device.driver_version}" for device in behind}))
+        return BlockerStatus(text, State.DRIVER_NOT_REACHED, detail=detail)
     return BlockerStatus(text, State.DRIVER_REACHED)
+
+
+def _shows_whose_driver(marker: Marker) -> bool:
+    """Under `is_hip and driver < (6, 0)`, the version of whatever driver a runner has says nothing."""
+    only_versions = all(map(awaited_versions, re.split(r" and |&&", marker.condition)))
+    return not marker.condition or only_versions or applies_with(marker, ()) is not None

@@ -9,7 +9,8 @@ from kernelgate.markers.source import Comment, Source, in_order
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _LIKE_CODE = re.compile(
-    r"[;{}]$|^[@(\[{}\])'\"]|^[\w.:\[\]]+(?:\(| [-+]?= )|^def |^(?:self\.)?assert\b|^COMMAND "
+    r"[;{}(=]$|^[@(\[{}\])'\"]|^[\w.:\[\]]+(?:\(| [-+]?= )|^def |^(?:self\.)?assert\b|^COMMAND "
+    r"|^[\w./-]+\.[a-z]+(?:\s+#|$)"
 )
 _LONGEST = 300
 

@@ -27,6 +27,7 @@ _CONDITIONAL = re.compile(r"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b((
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*+(?="))?')
 _NAME_BEFORE = re.compile(r"[\w:~]*")
 _CLASS = re.compile(r"\b(?:struct|class)\s+(\w+)\s*+(?:final\s*+)?(?::[^;{}]*+)?$")
+_SCOPE = re.compile(r"\b(?:namespace|struct|class|extern)\b[^;{}()=]*+\Z")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "try", "catch")
 _QUALIFIERS = ("override", "const", "final", "noexcept")
 _DEPTH = 20
@@ -118,6 +119,14 @@ class Code:
         """Where the names that hold one of the fragments begin. Much faster than a search for whole names."""
         ends = (match.start() for part in fragments for match in re.finditer(re.escape(part), self.bare))
         return sorted({end - len(self._name_before(end).rpartition(":")[2]) for end in ends})
+
+    def qualified(self, start: int) -> int:
+        """Where a name begins with its namespace."""
+        return start - len(self._name_before(start))
+
+    def in_function(self, offset: int) -> bool:
+        block = next(self.blocks(offset), None)
+        return block is not None and not _SCOPE.search(self.bare, max(0, block - 400), block)
 
     def _name_before(self, end: int) -> str:
         word = _NAME_BEFORE.match(self.bare[max(0, end - 120) : end][::-1])
@@ -285,6 +294,10 @@ def test_name(arguments: str) -> str:
     """`Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
     words = [argument.strip(" \n/)") for argument in arguments.split(",")[:2]]
     return _first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
+
+
+def instantiation(prefix: str, suite: str) -> Subject:
+    return Subject(f"{prefix}/{suite}", Scope.TEST, (f"{prefix}/{suite}.*",))
 
 
 def _first_string(text: str) -> str:

@@ -15,28 +15,32 @@ _FAULT = re.compile(
     |wrong\w*|incorrect\w*|mismatch\w*|inaccura\w+|regressed|(?:a|performance|perf)\ regression|miscompil\w+
     |leak(?:s|ing)?|race|corrupt\w*|freez\w+|stuck|spurious\w*|misbehav\w+|unexpected\w*|investigat\w+
     |fix\ ?me\w*|illegal\ (?:memory|instruction)|not\ (?:properly|correctly)|in\ progress
-    |fix(?:e[ds]|ing)?(?![ -](?:size|point|width|length))|temporarily|temporary\ (?:skip|disabl)\w*
-    |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|until|issues?
+    |fix(?:es|ing)?|fixed(?![ -](?!(?:in|by|on|for|with|and|upstream|see)\b)[a-z])
+    |temporarily|temporary\ (?:skip|disabl)\w*|(?<!supported\ )(?<!added\ )(?<!available\ )until
+    |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|issues?|known\ to
     |discrepanc\w+|non-?determinis\w+|instabilit\w+|known\ problems?|problems?\ (?:with|in)|problematic
-    |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile)
-    |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion)\ errors?)\b""",
+    |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile|converge|finish|accurate|precise)
+    |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion|link\w*|build|large)\ errors?
+    |(?:caus\w+|gives|produces|hits?|triggers)\ (?:\S+\ ){0,3}(?:errors?|assert\w*|nans?)|errors?\ out)\b""",
     re.VERBOSE,
 )
 _UNFINISHED = re.compile(
     r"\b(?:todo|yet|wip|for now|unimplemented|not implemented|disabl(?:e|ing)"
-    r"|(?:^|tests? (?:is |are )?)disabled|disabled (?:on|for|due|because|since|as))\b"
+    r"|(?:^|tests? (?:is |are )?)disabled|(?<!is )(?<!are )disabled (?:on|for|due|because|since|as))\b"
 )
 _TODO = re.compile(r"\btodo\b")
 _PROMISE = re.compile(r"\b(?:todo|fixme).{0,80}\b(?:(?:re-?)?enable|remove|(?:un)?skip|xfail|once)\b")
 _CAPABILITY = re.compile(
     r"""\b(?:(?:un)?support\w*|requir\w+|needs?|needed|only|(?:un)?availab\w+|installed|missing|lack\w*
     |(?:in)?compatible|(?:in)?applicable|capab\w+|enough|insufficient|at\ least|must\ be|invalid|n/a
-    |too\ (?:old|small|few|large|big)|no\ \w+|without|specific|(?:introduced|added|new|removed|deprecated)\ in
+    |too\ (?:old|small|few|large|big|low)|no\ \w+|without|specific
+    |(?:introduced|added|new|removed|deprecated)\ in
     |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)
-    |(?:not|\w+n't)\ (?:have|exist|apply))\b""",
+    |(?:not|\w+n't)\ (?:have|exist|apply)|duplicated?\ tests?|redundant|irrelevant)\b""",
     re.VERBOSE,
 )
 _CAUGHT = re.compile(r"\b(?:except|catch)\b")
+_NEGATED = re.compile(r"\bnot \(?[\w.]+")
 _SIMULATOR = re.compile(r"simulat|cudasim|\bsim\b|interpreter")
 _DELIBERATE = re.compile(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|won'?t ?fix)\b")
 _CITATION = re.compile(
@@ -111,7 +115,7 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind) 
     both = f"{said}\n{nearby}"
     if _DELIBERATE.search(both):
         return Kind.INTENDED
-    if _SIMULATOR.search(f"{said} {condition}") and not tracked:
+    if _SIMULATOR.search(f"{said} {_NEGATED.sub('', condition)}") and not tracked:
         return Kind.GUARD
     if _FAULT.search(said):
         return Kind.DISABLED

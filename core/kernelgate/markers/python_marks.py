@@ -84,7 +84,7 @@ class Marks:
         named = {word.arg: word.value for word in node.keywords} if isinstance(node, ast.Call) else {}
         if owner.rpartition(".")[2] == "mark" and name in _MARKS:
             form = _MARKS[name]
-        elif owner.rpartition(".")[2] in ("", "unittest") and name in _UNITTEST:
+        elif owner.rpartition(".")[2] in ("", "unittest", "case") and name in _UNITTEST:
             form = "unittest-expected-failure" if name == "expectedFailure" else "unittest-skip"
         else:
             return None

@@ -52,7 +52,11 @@ _HOMES = {
     "pytest": "pytest-dev/pytest",
     "triton": "triton-lang/triton",
     "pyopencl": "inducer/pyopencl",
+    "llvm": "llvm/llvm-project",
     "llvm-project": "llvm/llvm-project",
+    "jax": "jax-ml/jax",
+    "polars": "pola-rs/polars",
+    "tensorflow": "tensorflow/tensorflow",
 }
 _OLDER_THAN = re.compile(
     r"(?i:(pocl|driver))\w{0,40}(?:\([\w., ]{0,60}\))? ?(<=?) ?[(\['\"]?(\d+(?:(?:\.|, ?)\d+)+)"
@@ -144,4 +148,4 @@ def _home(before: str, reference: str, source: Source) -> str | None:
         return home
     if attached:
         return f"{own.partition('/')[0]}/{word}" if own else word
-    return word if re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+", word) else own
+    return word if re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+(?<!Error)", word) else own

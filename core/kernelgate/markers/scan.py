@@ -17,6 +17,7 @@ __all__ = ["ScanSettings", "scan", "scan_file"]
 _SYMLINK = "120000"
 _NOTHING = Scan(())
 _TEST_SIGNS = ("RUN:", "\nTEST", "gtest/", "def test")
+_SIGNS_WITHIN = 100_000  # Generated sources can be huge, and a test shows what it is early.
 
 
 def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None) -> Scan:
@@ -53,7 +54,7 @@ class _Reader:
         if content.startswith((b"\xff\xfe", b"\xfe\xff")):
             return Scan((), (LeftOut(path, "saved as UTF-16; save it as UTF-8"),))
         text = content.decode("latin-1")  # A plain copy, in which ASCII keywords are found fastest.
-        in_test = is_test_path(path) or any(sign in text for sign in _TEST_SIGNS)
+        in_test = is_test_path(path) or any(text.find(sign, 0, _SIGNS_WITHIN) >= 0 for sign in _TEST_SIGNS)
         forms = [
             form
             for form in _forms(path, self.settings)

@@ -64,7 +64,7 @@ EXAMPLES = {
 
         // XFAIL: Acme-Issue-5<-
         // UNSUPPORTED: true<-
-        // REQUIRES-INTEL-DRIVER: lin: 12345<-
+        // REQUIRES-INTEL-DRIVER: lin: 12345, win: 101.4943<-
         const char *text = "XFAIL: *"; // buffer #1
         """,
         [
@@ -77,7 +77,76 @@ EXAMPLES = {
             "disabled t/a.cpp [] acme/gpu#4",
             "disabled t/a.cpp [Acme-Issue-5] acme/gpu#5",
             "disabled t/a.cpp []",
-            "disabled t/a.cpp [lin: 12345] intel-driver >= 12345",
+            "disabled t/a.cpp [lin: 12345, win: 101.4943] neo-linux >= 12345 neo-windows >= 101.4943",
+        ],
+    ),
+    "lit, features that say what is lacking": Example(
+        "t/a.cpp",
+        """
+        // UNSUPPORTED: c++11, c++14<-
+        // UNSUPPORTED: pre-sm-70 || has-no-threads<-
+        // UNSUPPORTED: gpu && !fp64<-
+        // UNSUPPORTED: !fp64 || windows<-
+        """,
+        [
+            "guard t/a.cpp [c++11, c++14]",
+            "guard t/a.cpp [pre-sm-70 || has-no-threads]",
+            "guard t/a.cpp [gpu && !fp64]",
+            "disabled t/a.cpp [!fp64 || windows]",
+        ],
+    ),
+    "C++, wrapped skips and comments outside functions": Example(
+        "unit/a.cc",
+        """
+        void ACME_SKIP_TEST(const char *why);
+        namespace acme {
+        // Call it so
+        //   EXPECT_OK(tracker.Wait());
+        class Tracker;
+        }
+        TEST_CASE("copy") {
+          SKIP_IF_NO_IMAGES(device);<-
+          if (amd) {
+            Acme::ACME_SKIP_TEST("ACME-58");<-
+            return;
+          }
+          copy();
+        }
+        // Crashes, #4
+        // INSTANTIATE_TEST_SUITE_P(Big, Fft, Values("a"));<-
+        """,
+        [
+            "guard copy [SKIP_IF_NO_IMAGES(device)]",
+            "disabled copy [amd] ACME-58",
+            "disabled Big/Fft [] acme/gpu#4",
+        ],
+    ),
+    "CMake, source files and documented wrappers": Example(
+        "tests/CMakeLists.txt",
+        """
+        # acme_test(NAME name)
+        # USE_ADD_TARGET_IN_TEST_NAME (Default ON)
+        function(acme_test)
+        endfunction()
+        acme_test(NAME ops SRCS
+          abs.mlir
+          # "fft.mlir"  # TODO(#1)<-
+          # pow.mlir<-
+        )
+        # acme_test(NAME scan)<-
+        add_library(core
+          # old.cpp
+        )
+        if(ACME_GPU)
+          list(REMOVE_ITEM SOURCES ${dir}/TestSort.cpp)<-
+          list(REMOVE_ITEM SOURCES main.cpp)
+        endif()
+        """,
+        [
+            "disabled fft.mlir [] acme/gpu#1",
+            "disabled pow.mlir []",
+            "disabled scan []",
+            "disabled ${dir}/TestSort.cpp [ACME_GPU]",
         ],
     ),
     "lit, stacked": Example(

@@ -1,43 +1,67 @@
-"""An `add_test`, or a project's wrapper for it, that was commented out."""
+"""An `add_test`, a project's wrapper for it, or a test's source file in a list, that was commented out."""
 
 import re
 from collections.abc import Iterator
 
-from kernelgate.markers.cmake_syntax import CMAKE_SUFFIXES, is_cmake
+from kernelgate.markers.cmake_syntax import CMAKE_SUFFIXES, commands, is_cmake
 from kernelgate.markers.commented_code import Commented, balanced, explanation, restored, shows_usage
 from kernelgate.markers.form import Form
 from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker, Scope
-from kernelgate.markers.source import Source
+from kernelgate.markers.source import Comment, Source, is_test_path
 
-_START = r"#[ \t#]{0,40}(\w{0,30}add_\w{0,30}test\w{0,30}) ?\("
-_LINE = re.compile(rf"^[ \t]*{_START}", re.IGNORECASE | re.MULTILINE)
+_START = (
+    r"#[ \t#]{0,40}+(?:(?P<call>add_test ?|(?=\w{0,60}test)\w*add_\w*+|(?-i:\w{1,60}[_a-z][tT]est))\("
+    r'|"?(?P<file>[\w./-]{1,200}\.(?:c|cc|cpp|cu|hip|cl|mlir|py))"?[ \t]*+(?:#|\r?$))'
+)
+_LINE = re.compile(rf"^[ \t]*+{_START}", re.IGNORECASE | re.MULTILINE)
 _NAME = re.compile(r'\([\s#]*(?:NAME\s+)?"?([^\s")]+)')
 _PLACEHOLDER = re.compile(r"<\w+>|\.\.\.|\[[A-Z_]+\b")
+_DOCUMENTS_IT = re.compile(r"[\s#]*+(\w+)\(.*+\n(?:[ \t]*+#.*+\n){0,60}+\s*+(?i:function|macro) ?\(\1\b")
 
 
 def _find(source: Source) -> Iterator[Marker]:
     for match in _LINE.finditer(source.text):
         line = source.line_at(match.start())
+        above = explanation(source, line, "#")
+        if match["file"]:
+            found, name = Commented(line, line, source.line(line).partition("#")[2]), match["file"]
+            if _lists_tests(source, match.start(), name):
+                # In a list, a comment further up may be another entry's.
+                own = above if above.lines or not found.code.partition("#")[2] else Comment()
+                yield _marker(source, found, name, own, whole=True)
+            continue
         whole = balanced(source, line, "#", (")",))
         found = whole or Commented(line, line, source.line(line))
-        above = explanation(source, line, "#")
-        name = _NAME.search(found.code)
-        if not name or shows_usage(above) or _PLACEHOLDER.search(found.code):
-            continue
-        kind, blockers, reason = judge(source, Kind.DISABLED, said=above.text, certain=True)
-        yield Marker(
-            path=source.path,
-            line=line,
-            end_line=found.end_line,
-            test=name[1],
-            kind=kind,
-            form="cmake-commented-test",
-            scope=Scope.TEST,
-            blockers=blockers,
-            reason=reason,
-            removal=restored(source, found, "#", above) if whole and "##" not in match[0] else (),
-        )
+        named = _NAME.search(found.code)
+        documents = shows_usage(above) or _DOCUMENTS_IT.match(source.text, match.start())
+        if named and not documents and not _PLACEHOLDER.search(found.code):
+            yield _marker(source, found, named[1], above, whole=bool(whole) and "##" not in match[0])
 
 
-FORM = Form(_find, CMAKE_SUFFIXES, (), re.compile(_START, re.IGNORECASE), claims=is_cmake)
+def _lists_tests(source: Source, offset: int, file: str) -> bool:
+    return any(
+        is_test_path(" ".join([file, command.name, *(word.text for word in command.words[:1])]))
+        for command in commands(source)
+        if command.start < offset < command.end
+    )
+
+
+def _marker(source: Source, found: Commented, test: str, above: Comment, *, whole: bool) -> Marker:
+    remark = source.line(found.line).lstrip("# \t").partition("#")[2]
+    kind, blockers, reason = judge(source, Kind.DISABLED, said=f"{above.text}\n{remark}", certain=True)
+    return Marker(
+        path=source.path,
+        line=found.line,
+        end_line=found.end_line,
+        test=test,
+        kind=kind,
+        form="cmake-commented-test",
+        scope=Scope.TEST,
+        blockers=blockers,
+        reason=reason,
+        removal=restored(source, found, "#", above) if whole else (),
+    )
+
+
+FORM = Form(_find, CMAKE_SUFFIXES, (), re.compile(_START, re.IGNORECASE | re.MULTILINE), claims=is_cmake)

@@ -18,6 +18,7 @@ from kernelgate.markers.cpp_syntax import (
     Code,
     Subject,
     code_of,
+    instantiation,
     test_name,
 )
 from kernelgate.markers.form import C_FAMILY, Form
@@ -56,9 +57,10 @@ def _find(source: Source) -> Iterator[Marker]:
 
 def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:
     source = code.source
-    inside = next(code.blocks(match.start()), None) is not None
+    inside = code.in_function(match.start())
     if match["test"]:
-        return balanced(source, line, "//", ("}",) if not inside else ("}", ";"))
+        is_statement = inside or match["test"].startswith("INSTANTIATE_")
+        return balanced(source, line, "//", ("}", ";") if is_statement else ("}",))
     if match["check"]:
         return balanced(source, line, "//", (");",)) if inside else None
     in_list = inside and code.bare[code.before(match.start()) - 1] in ",{"
@@ -77,11 +79,15 @@ def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
         said += "\n" + " ".join(re.findall(r"(?m)^[\s/]*(?:See|TODO|FIXME|Issue|http).*", found.code))
     is_test = bool(match["test"]) and found.code.rstrip().endswith("}")
     name = test_name(found.code.partition("(")[2].partition("{")[0])
+    subject = Subject(name, Scope.TEST) if is_test else code.subject(match.start())
+    if (match["test"] or "").startswith("INSTANTIATE_"):
+        _, prefix, suite, *_ = [*re.findall(r"\w+", found.code), "", ""]
+        is_test, subject = True, instantiation(prefix, suite)
     safe = is_test or match["row"] or stands_alone(source, found, "//")
     return code.marker(
         f"cpp-commented-{'test' if is_test else 'case' if match['row'] else 'assertion'}",
         (match.start(), source.offset(found.end_line + 1)),
-        Subject(name, Scope.TEST) if is_test else code.subject(match.start()),
+        subject,
         judge(source, Kind.DISABLED, said=said, certain=True),
         removal=restored(source, found, "//", above) if safe else (),
         part="" if is_test else without_remarks(found.code, "//"),
@@ -94,7 +100,7 @@ def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
     if not found or text.startswith(("/**", "/*!")):
         return
     tests = [match for match in found if match[3] == "{" and re.fullmatch(TEST_MACRO, match[1])]
-    inside = next(code.blocks(start), None) is not None
+    inside = code.in_function(start)
     said = f"{code.comment_above(start).text}\n{text[2 : found[0].start()]}"
     for match in tests or (found if inside else ()):
         yield code.marker(

@@ -10,7 +10,7 @@ from kernelgate.markers.kinds import judge
 from kernelgate.markers.model import Kind, Marker
 from kernelgate.markers.source import Source
 
-_PRINT = re.compile(r"(?:std::)?\b(?:cout|cerr)\s*<<|\b(?:f?printf|puts)\s*\(")
+_PRINT = re.compile(r"(?:cout|cerr)\s*<<|(?:f?printf|puts)\s*\(")
 _SKIP_MESSAGE = re.compile(r'(?:kip|KIP|isabled)[^"\n(]{0,200}+["(][^;]{0,400}+;\s*(?:return|exit)')
 _SAYS_SO = re.compile(r"\bskip|\bdisabled\b", re.IGNORECASE)
 _LEAVES = re.compile(
@@ -22,8 +22,10 @@ def _find(source: Source) -> Iterator[Marker]:
     if not _SKIP_MESSAGE.search(source.text):
         return
     code = code_of(source)
-    for match in _PRINT.finditer(code.bare):
-        start, end = match.start(), statement_end(code, match.start())
+    for name in code.words("cout", "cerr", "printf", "puts"):
+        if not _PRINT.match(code.bare, name):
+            continue
+        start, end = code.qualified(name), statement_end(code, name)
         leaves = _LEAVES.match(code.bare, end)
         if not leaves or not _SAYS_SO.search(strings_in(source.text[start:end])):
             continue

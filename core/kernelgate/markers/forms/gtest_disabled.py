@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.markers.cpp_syntax import TEST_MACRO, Code, Subject, code_of
+from kernelgate.markers.cpp_syntax import TEST_MACRO, Code, Subject, code_of, instantiation
 from kernelgate.markers.form import C_FAMILY, Form
 from kernelgate.markers.kinds import judge, own_comment
 from kernelgate.markers.model import Kind, Marker, Scope
@@ -28,7 +28,7 @@ def _find(source: Source) -> Iterator[Marker]:
             judgement = inside if inside.blockers else judgement
         subject = Subject(f"{suite}.{case}", Scope.TEST)
         if macro.startswith("INSTANTIATE_"):
-            subject = Subject(f"{suite}/{case}", Scope.TEST, (f"{suite}/{case}.*",))
+            subject = instantiation(suite, case)
         prefixed = [group for group in (2, 3) if match[group].startswith(_PREFIX)]
         edits = [source.edit(match.start(group), match.start(group) + len(_PREFIX)) for group in prefixed]
         # A fixture's class, and a registered typed test, carry the same name elsewhere.

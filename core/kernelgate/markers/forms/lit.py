@@ -28,7 +28,9 @@ _NEVER_DEFINED = re.compile(
     r"(?![\w-])",
     re.IGNORECASE,
 )
-_LACKING = re.compile(r"(?:[\s(,|&]*!\s*(?:aspect|has|supports?|sg)[-_][\w-]+[\s)]*)+")
+# `!aspect-fp64`, `has-no-threads`, `pre-sm-70` and `c++11` each say what is lacking.
+_LACKING = re.compile(r"![ (]*\w|\b(?:no|pre|without)[-_]|c\+\+\d\d")
+_INTEL_DRIVERS = {"lin": "neo-linux", "win": "neo-windows", "cpu": "intelocl"}
 _ALSO_NOT_LIT = suffixes("py yaml yml txt sh")
 
 
@@ -170,7 +172,8 @@ def _judged(source: Source, directive: _Directive, notes: dict[str, Comment], co
     if "INTENDED" in notes:
         return Judgement(Kind.INTENDED, (), squeezed(notes["INTENDED"].text))
     if keyword == "REQUIRES-INTEL-DRIVER":
-        versions = tuple(f"intel-driver >= {number}" for number in re.findall(r"\d+(?:\.\d+)*", value)[:1])
+        wanted = re.findall(r"\b(lin|win|cpu): *(\d+(?:\.\d+)*)", value)
+        versions = tuple(f"{_INTEL_DRIVERS[system]} >= {number}" for system, number in wanted)
         return Judgement(Kind.DISABLED, versions, squeezed(comment.text))
     if keyword == "REQUIRES" and not _NEVER_DEFINED.search(value):
         return Judgement(Kind.GUARD, (), "")
@@ -179,7 +182,8 @@ def _judged(source: Source, directive: _Directive, notes: dict[str, Comment], co
             Kind.DISABLED, stated_blockers(notes["TRACKER"].text, source), squeezed(comment.text)
         )
     certain = keyword != "UNSUPPORTED" or value in ("*", "true")
-    default = Kind.GUARD if _LACKING.fullmatch(value[:200]) else Kind.DISABLED
+    lacking = all(_LACKING.search(term) for term in re.split(r",|\|\|", value) if term.strip())
+    default = Kind.GUARD if lacking else Kind.DISABLED
     named = " ".join(re.findall(r"[_-]issue[_-]\d+", value, re.IGNORECASE))
     if named and not blockers_in(comment.text, source):
         return judge(source, default, said=f"{comment.text} {named}", certain=True)

@@ -23,7 +23,7 @@ from kernelgate.markers.python_syntax import parse
 from kernelgate.markers.source import Source, UnreadableError, squeezed
 
 _START = (
-    r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}\.){0,3}assert\w+\()"
+    r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}[._]){0,3}assert\w+\()"
     r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().{0,300},[ \t]*+(?:#.*+)?\r?$))"
 )
 _LINE = re.compile(_START, re.MULTILINE)
