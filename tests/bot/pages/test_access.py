@@ -6,7 +6,7 @@ from aiohttp.test_utils import make_mocked_request
 
 from kernelgate_bot.pages import access
 from kernelgate_bot.pages.cookies import Attempt, Jar, Visitor
-from tests.bot.pages.visiting import HOME, guest, open_site, run_path
+from tests.bot.pages.visiting import HOME, guest, open_site, run_path, served
 from tests.support.bench import CPU, FAILING, FILES, bot_settings
 from tests.support.hub import create_project, eventually
 
@@ -73,7 +73,7 @@ async def test_a_repository_that_goes_private_without_an_event_is_hidden(bench):
 
 async def test_runners_need_write_access_and_nothing_of_another_repository_shows(bench):
     other = await create_project(bench.hub, FILES, name="acme/secret", private=True, app=bench.project.app)
-    await bench.settle()
+    await served(bench, other)
     wire = await bench.wire(CPU, "acme/kernels", "acme/secret")
     await bench.wire(CPU.model_copy(update={"name": "Secret CPU"}), "acme/secret")
     wire.device = CPU.model_copy(update={"driver_version": "3.1"})

@@ -74,8 +74,8 @@ async def test_a_run_shows_its_override_its_successor_and_a_failed_build(bench):
     old = await run_path(bench, number)
     assert "1 of 2 tests failed" in (await visitor.get(old)).text
 
-    await bench.say(number, "/override <i>known</i>")
-    assert "Override by maintainer: <i>known</i>" in (await visitor.get(old)).text
+    await bench.say(number, "/override 1 < 2 & known")
+    assert "Override by maintainer: 1 < 2 & known" in (await visitor.get(old)).text
 
     await bench.maintainer.push("work", bench.edit())
     await bench.settle()

@@ -13,11 +13,22 @@ from kernelgate_bot import links
 from kernelgate_bot.store import repositories, runs
 from kernelgate_bot.store.rows import Task
 from tests.support.bench import FILES, open_bench
-from tests.support.hub import create_project
+from tests.support.hub import create_project, eventually
 from tests.support.needs import need_program
 
 HOME = "/repos/acme/kernels"
 QUIET = ["background-networking", "component-update", "sync", "quic"]
+
+
+async def served(bench, project):
+    """Wait until the bot has learnt of the repository."""
+
+    async def stored():
+        async with bench.database.read() as tx:
+            return await repositories.get(tx, project.repo.id)
+
+    await eventually(stored)
+    await bench.settle()
 
 
 @contextlib.asynccontextmanager
@@ -27,6 +38,7 @@ async def open_site(hub, folder, files=FILES, *, private=False, **settings):
     client = {"client_id": project.app.client_id, "client_secret": project.app.client_secret}
     async with open_bench(hub, folder, project=project, **client, **settings) as bench:
         project.app.callback_urls = [f"{bench.url}/auth/callback"]
+        await served(bench, project)
         yield bench
 
 
