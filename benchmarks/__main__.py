@@ -7,6 +7,7 @@ import importlib
 import os
 import platform
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -70,6 +71,7 @@ def main() -> int:
     if unknown := [name for name in names if name not in ROWS]:
         parser.error(f"no benchmark is named {unknown[0]}; choose from {', '.join(ROWS)}")
     _prepare()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwinding ends the servers.
     print(f"{_machine()}\n\n| Work | Figure | Baseline | Target | Holds |\n|---|---|---|---|---|", flush=True)
     started, all_hold = time.monotonic(), True
     with tempfile.TemporaryDirectory(prefix="kernelgate-bench-") as scratch:

@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from kernelgate.jobs import JobState
+from kernelgate_bot.errors import StoreUnavailable
 from kernelgate_bot.queue.fitness import is_online
 from kernelgate_bot.queue.roster import state_of
 from kernelgate_bot.services import SERVICES
@@ -21,6 +22,8 @@ from kernelgate_bot.store.rows import RunnerDevice
 from kernelgate_bot.store.schema import devices, inbox, jobs, tasks
 
 routes = web.RouteTableDef()
+
+_UNHEALTHY_SECONDS = 3
 
 
 @dataclass
@@ -49,7 +52,10 @@ async def _set_aside(tx: Transaction) -> dict[str, int]:
 
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
-    async with request.app[SERVICES].database.read() as tx:
+    database = request.app[SERVICES].database
+    if time.time() < database.failed_at + _UNHEALTHY_SECONDS:  # A full disk can still be read.
+        raise StoreUnavailable("the database failed a moment ago")
+    async with database.read() as tx:
         return web.json_response({"status": "ok", "set_aside": sum((await _set_aside(tx)).values())})
 
 

@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
+import math
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 from kernelgate_bot import logs
@@ -20,6 +20,9 @@ log = logging.getLogger(__name__)
 
 _AT_ONCE = 32
 _MOST_FAILURES = 5
+_MOST_OUTAGES = 12
+"""About eight minutes' worth. GitHub fails some requests for good, such as comparing huge changes."""
+_OUTAGE = "outage: "
 _LONGEST_BACKOFF = 120
 
 
@@ -66,48 +69,65 @@ class Worker:
     async def _hold(self, claim: Claim, owner: str) -> None:
         about = {claim.kind.value: claim.subject} if claim.subject else {"task": claim.kind}
         with logs.about(repository=claim.repository_id, **about):
-            work = asyncio.create_task(self._attempt(claim))
             try:
-                while not (await asyncio.wait([work], timeout=self._seconds / 4))[0]:
-                    async with asyncio.timeout(self._seconds / 2), self._database.write() as tx:
-                        if not await tasks.renew(tx, claim.task, owner, self._seconds):
-                            raise StoreUnavailable("another replica has taken the task")
+                again_at, retry = await self._while_locked(claim, owner)
                 async with self._database.write() as tx:
-                    await tasks.release(tx, claim.task, owner, *work.result())
+                    await tasks.release(tx, claim.task, owner, again_at, retry)
             except (StoreUnavailable, TimeoutError) as error:
                 log.warning("task dropped until its lock runs out: %s", error)
-            finally:
-                work.cancel()
-                await asyncio.gather(work, return_exceptions=True)
+
+    async def _while_locked(self, claim: Claim, owner: str) -> tuple[float | None, Retry]:
+        work = asyncio.create_task(self._attempt(claim))
+        try:
+            while not (await asyncio.wait([work], timeout=self._seconds / 4))[0]:
+                async with asyncio.timeout(self._seconds / 2), self._database.write() as tx:
+                    if not await tasks.renew(tx, claim.task, owner, self._seconds):
+                        log.warning("another replica has taken the task")
+                        return None, claim.retry
+            return work.result()
+        finally:
+            work.cancel()
+            await asyncio.gather(work, return_exceptions=True)
 
     async def _attempt(self, claim: Claim) -> tuple[float | None, Retry]:
         handler = self._handlers[claim.kind]
-        backoff = time.time() + min(2 ** min(claim.failures, 16) / 2, _LONGEST_BACKOFF)
+        sweep_seconds = self._services.settings.sweep_seconds
         try:
-            return await handler.work(self._services, claim.task), Retry()
+            again_at = await handler.work(self._services, claim.task)
         except Later as later:
-            return later.at, Retry(failures=claim.failures)
-        except Outage as outage:
-            log.warning("will try again: %s", outage)
-            return backoff, Retry(failures=claim.failures + 1, error=str(outage))
+            return later.at, claim.retry
         except InstallationGone as gone:
             log.info("task dropped: %s", gone)
-            with suppress(StoreUnavailable):
-                async with self._database.write() as tx:
-                    await tasks.wake(tx, [Task(kind=TaskKind.INSTALLATIONS)], time.time() + 1)
+            async with self._database.write() as tx:
+                await tasks.wake(tx, [Task(kind=TaskKind.INSTALLATIONS)], time.time() + 1)
             return None, Retry()
         except Exception as error:
-            retry = Retry(
-                failures=claim.failures + 1,
-                error=f"{type(error).__name__}: {error}"[:2000],
-                set_aside=claim.failures + 1 >= _MOST_FAILURES,
-            )
-            log.exception("task set aside until the next sweep" if retry.set_aside else "task failed")
-            if not retry.set_aside:
-                return backoff, retry
+            retry, outage = after_failure(claim.retry, error), isinstance(error, Outage)
+            if retry.set_aside:
+                log.error("task set aside: %s", error, exc_info=not outage)
+                await self._give_up(handler, claim.task)
+            else:
+                log.warning("will try again: %s", error, exc_info=not outage)
+            backoff = min(2 ** min(retry.failures, 16) / 4, _LONGEST_BACKOFF)
+            return time.time() + (sweep_seconds if retry.set_aside and not outage else backoff), retry
+        if claim.failures:  # A write that timed out may yet land, on top of the one that replaced it.
+            again_at = min(again_at or math.inf, time.time() + sweep_seconds)
+        return again_at, Retry()
+
+    async def _give_up(self, handler: Handler, task: Task) -> None:
+        try:
             if handler.give_up:
-                try:
-                    await handler.give_up(self._services, claim.task)
-                except Exception:
-                    log.exception("could not report that the task was set aside")
-            return time.time() + self._services.settings.sweep_seconds, retry
+                await handler.give_up(self._services, task)
+        except Exception as error:
+            log.warning("could not report that the task was set aside: %s", error)
+
+
+def after_failure(before: Retry, error: Exception) -> Retry:
+    """Outages and errors are counted apart, so that one error after a bad hour sets nothing aside."""
+    outage = isinstance(error, Outage)
+    failures = 1 + (before.failures if outage == (before.error or "").startswith(_OUTAGE) else 0)
+    return Retry(
+        failures=failures,
+        error=(f"{_OUTAGE}{error}" if outage else f"{type(error).__name__}: {error}")[:2000],
+        set_aside=failures >= (_MOST_OUTAGES if outage else _MOST_FAILURES),
+    )

@@ -26,9 +26,7 @@ async def current_run(
     if run:
         async with services.database.write() as tx:
             await runs.retire(tx, subject.task)
-            await tasks.wake(
-                tx, [each.task for each in await runs.current_in(tx, run.repository_id, run.head_sha)]
-            )
+            await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
     if not plan:
         return None
     planned = await plan_run(services, github, subject)
@@ -43,9 +41,7 @@ async def report_check(
     run = situation.run
     async with services.database.write() as tx:
         await tx.lock(f"check {run.head_sha}")
-        others = [
-            each for each in await runs.current_in(tx, run.repository_id, run.head_sha) if each.id != run.id
-        ]
+        others = await runs.sharing(tx, run)
         if (standing.conclusion, standing.headline) != (run.conclusion, run.headline):
             decided_at = time.time() if standing.conclusion else None
             await runs.change(
@@ -54,34 +50,41 @@ async def report_check(
             await tasks.wake(tx, [each.task for each in others])
         if standing.conclusion is None and not run.check_open:
             await runs.change(tx, run.id, check_open=True)
-    rivals = [each.conclusion for each in others if not each.paused]
-    outranked = any(_gravity(conclusion) > _gravity(standing.conclusion) for conclusion in rivals)
-    if outranked or (run.paused and (rivals or not run.started)):
+        rivals = [each for each in others if not each.paused]
+        weight = _weight(standing.conclusion, run.id)
+        ahead = [each for each in rivals if run.paused or _weight(each.conclusion, each.id) > weight]
+        # This run may have written last, and died before it could tell them.
+        await tasks.wake(tx, [each.task for each in ahead])
+    if ahead:
         return
-    url = links.run_url(services.settings, github.repo, run.id)
-    await publish_check(github, situation, standing, report if standing.conclusion else _IN_PROGRESS, url)
+    if run.started or not run.paused:
+        url = links.run_url(services.settings, github.repo, run.id)
+        await publish_check(github, situation, standing, report if standing.conclusion else _IN_PROGRESS, url)
+    elif run.check_open:
+        await close_checks(github, run.head_sha, Standing(Conclusion.CANCELLED, standing.headline))
     async with services.database.write() as tx:
         if standing.conclusion and run.check_open:
             await runs.change(tx, run.id, check_open=False)
         # One that moved meanwhile may have written first, and must have the last word.
-        now = await runs.current_in(tx, run.repository_id, run.head_sha)
-        await tasks.wake(tx, [each.task for each in now if each.id != run.id and each not in others])
+        await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run) if each not in others])
 
 
-def _gravity(conclusion: Conclusion | None) -> int:
-    return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2
+def _weight(conclusion: Conclusion | None, run_id: int) -> tuple[int, int]:
+    """The worst news speaks for the commit. Among equals the newest run does, or they would take turns."""
+    return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2, run_id
 
 
 async def close_superseded(services: Services, github: RepositoryApi, task: Task) -> None:
     async with services.database.read() as tx:
-        superseded = [
-            (old, await runs.current_in(tx, task.repository_id, old.head_sha))
-            for old in await runs.left_open(tx, task)
-        ]
-    for old, heirs in superseded:
-        if all(heir.paused for heir in heirs):
+        superseded = [(old, await runs.sharing(tx, old)) for old in await runs.left_open(tx, task)]
+    for old, sharing in superseded:
+        heirs = [each for each in sharing if not each.paused]
+        if not heirs:
             await close_checks(
                 github, old.head_sha, Standing(Conclusion.CANCELLED, "Superseded by a newer commit")
             )
         async with services.database.write() as tx:
             await runs.change(tx, old.id, check_open=False)
+            for heir in heirs:
+                await runs.change(tx, heir.id, check_open=True)
+            await tasks.wake(tx, [heir.task for heir in heirs])

@@ -8,11 +8,11 @@ from kernelgate.plan.model import PlannedJob
 from kernelgate_bot.gate.reuse import reusable_jobs
 from kernelgate_bot.gate.situation import Subject
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.queue.fitness import ONLINE_SECONDS, offers
+from kernelgate_bot.queue.fitness import ONLINE_SECONDS, RECONNECT_SECONDS, offers
 from kernelgate_bot.queue.order import new_jobs
 from kernelgate_bot.queue.splitting import split
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import history, jobs, runners, runs
+from kernelgate_bot.store import history, jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Run, Urgency
 
@@ -28,6 +28,7 @@ async def staff(
             run = await runs.amend(tx, run, paused=not subject.active)
             if run.paused:
                 await jobs.cancel(tx, run.id)
+                await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
             else:
                 run = await _resume(tx, subject, run, urgency)
     if run.started or run.paused or not run.plan.jobs or not (subject.trusted or run.approved_by):
@@ -82,6 +83,7 @@ async def mind_deadlines(services: Services, run: Run) -> float | None:
     Returns when to look again.
     """
     now = time.time()
+    heard_by = max(services.database.opened_at, services.database.failed_at) + RECONNECT_SECONDS
     moments = []
     async with services.database.write() as tx:
         queued = await jobs.queued_in(tx, run.id)
@@ -91,6 +93,9 @@ async def mind_deadlines(services: Services, run: Run) -> float | None:
             if not any(offers(device, job.rule.match, job.trusted, now) for device in devices):
                 awaited = job.rule.required or job.rule.workflow
                 deadline = job.deadline or now + (60 * job.rule.wait_minutes if awaited else 0)
+                # A device may only look offline because the bot or its database was.
+                if any(offers(each, job.rule.match, job.trusted, each.seen_at) for each in devices):
+                    deadline = max(deadline, heard_by)
             if deadline and deadline <= now:
                 await jobs.end(tx, job, JobState.NO_DEVICE)
                 continue

@@ -12,6 +12,7 @@ from kernelgate_bot.store.schema import github_writes
 
 _SPACING = 1.0
 _HOUR = 3600
+_LONGEST_STAGGER = 120
 _PROGRESS_SHARE = 0.6
 """Past this part of the hourly budget, only verdicts and answers are written."""
 _PATIENCE = {True: 20.0, False: 3.0}
@@ -48,5 +49,6 @@ class Pacer:
     def _put_off(self, installation_id: int, urgent: bool, earliest: float) -> float:
         """Staggered, so that everything put off does not come back at once."""
         key = installation_id, urgent
-        self._put_off_until[key] = max(earliest, self._put_off_until[key] + 2 * _SPACING)
+        next_in_line = min(self._put_off_until[key] + 2 * _SPACING, earliest + _LONGEST_STAGGER)
+        self._put_off_until[key] = max(earliest, next_in_line)
         return self._put_off_until[key]

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPStatus
+from typing import Any
 
 import aiohttp
 from cachetools import LRUCache
@@ -18,6 +19,7 @@ Credential = Callable[[bool], Awaitable[str]]
 Response = tuple[int, Mapping[str, str], bytes]
 
 _CACHED_RESPONSES = 1000
+_FULL_PAGE = 100
 # Secondary limit: 900 points a minute. Paced writes take 300, which leaves 600 reads.
 _READ_INTERVAL = 0.125
 _READ_BURST = 100
@@ -35,11 +37,19 @@ def limited_until(response: Response, now: float) -> float | None:
     return now + 60 if status == HTTPStatus.TOO_MANY_REQUESTS or b"rate limit" in body.lower() else None
 
 
+class _Responses(LRUCache[str, tuple[str | None, str | None, Any, str | None]]):
+    def __setitem__(self, url: str, response: tuple[str | None, str | None, Any, str | None]) -> None:
+        """A full last page is not kept: its ETag stays the same when a further page appears."""
+        _, _, data, next_page = response
+        if next_page or not (isinstance(data, list) and len(data) >= _FULL_PAGE):
+            super().__setitem__(url, response)
+
+
 class Transport(GitHubAPI):
     """One for each identity, since gidgethub keys its ETag cache by URL alone."""
 
     def __init__(self, session: aiohttp.ClientSession, settings: Settings, credential: Credential) -> None:
-        super().__init__("kernelgate", base_url=settings.github_api, cache=LRUCache(_CACHED_RESPONSES))
+        super().__init__("kernelgate", base_url=settings.github_api, cache=_Responses(_CACHED_RESPONSES))
         self._session = session
         self._credential = credential
         self._paced = settings.writes_per_hour > 0

@@ -8,6 +8,8 @@ from kernelgate_bot.store.rows import RunnerDevice
 
 ONLINE_SECONDS = 90
 """A runner polls or sends a heartbeat more often than this."""
+RECONNECT_SECONDS = 10
+"""A runner that could not reach the bot has tried again by then."""
 
 _satisfies = lru_cache(maxsize=4096)(satisfies)
 

@@ -8,6 +8,7 @@ from kernelgate.protocol import Ending, Update
 from kernelgate.results import JobReport, Status
 from kernelgate_bot import logs
 from kernelgate_bot.queue import learning
+from kernelgate_bot.queue.fitness import RECONNECT_SECONDS
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Transaction
@@ -111,7 +112,10 @@ async def give_back(tx: Transaction, job: Job, why: str) -> None:
 
 
 async def take_back_expired(services: Services, task: Task) -> float:
-    async with services.database.write() as tx:
-        for job in await jobs.expired(tx):
-            await give_back(tx, job, "its lease expired")
-    return time.time() + services.settings.lease_seconds / 4
+    seconds = services.settings.lease_seconds
+    # No runner could renew its lease while the database was away.
+    if time.time() > services.database.failed_at + min(seconds, RECONNECT_SECONDS):
+        async with services.database.write() as tx:
+            for job in await jobs.expired(tx):
+                await give_back(tx, job, "its lease expired")
+    return time.time() + seconds / 4

@@ -10,13 +10,13 @@ Serial = BigInteger().with_variant(Integer(), "sqlite")
 
 
 class Words(TypeDecorator[str]):
-    """Text from outside. PostgreSQL refuses NUL."""
+    """Text from outside. PostgreSQL refuses NUL, and both refuse half a surrogate pair."""
 
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", "\ufffd")
+        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 class Json(TypeDecorator[Any]):

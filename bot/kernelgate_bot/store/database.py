@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,7 +25,11 @@ M = TypeVar("M", bound=BaseModel)
 
 _CHANNEL = "kernelgate"
 _CONNECTION_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
-_POSTGRES_OUTAGES = ("08", "40", "53", "57", "58")  # SQLSTATE classes: connection, deadlock, disk, shutdown.
+_DEADLOCK = "40"
+_POSTGRES_OUTAGES = ("08", "25006", _DEADLOCK, "53", "57", "58")
+"""SQLSTATEs: connection, a read-only standby, disk or memory, shutdown, I/O."""
+_SILENCE_SECONDS = 60
+"""After this long, a server that does not answer, or a replica that holds locks, is taken for dead."""
 
 
 class Signal(StrEnum):
@@ -42,7 +47,15 @@ class Transaction:
     async def execute(
         self, statement: Executable, rows: Sequence[Mapping[str, Any]] | None = None
     ) -> CursorResult[*tuple[Any, ...]]:
-        return await self.connection.execute(statement, rows)
+        with _naming_outages():
+            return await self.connection.execute(statement, rows)
+
+    @asynccontextmanager
+    async def savepoint(self) -> AsyncIterator[None]:
+        """An error undoes the block alone. StoreUnavailable must still end the whole transaction."""
+        with _naming_outages():
+            async with self.connection.begin_nested():
+                yield
 
     async def all(self, model: type[M], statement: Executable) -> list[M]:
         return [model.model_validate(dict(row)) for row in (await self.execute(statement)).mappings()]
@@ -98,12 +111,24 @@ def _parse(address: str) -> URL:
     raise KernelgateError("DATABASE_URL should be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
 
 
-def _is_outage(error: exc.DBAPIError) -> bool:
-    return (
-        isinstance(error, exc.OperationalError | exc.InterfaceError)
-        or error.connection_invalidated
-        or str(getattr(error.orig, "sqlstate", "")).startswith(_POSTGRES_OUTAGES)
-    )
+def _sqlstate(error: BaseException | None) -> str:
+    return str(getattr(getattr(error, "orig", None), "sqlstate", ""))
+
+
+@contextmanager
+def _naming_outages() -> Iterator[None]:
+    try:
+        yield
+    except (*_CONNECTION_ERRORS, exc.TimeoutError) as error:
+        raise StoreUnavailable(f"the database is not answering: {error}") from error
+    except exc.DBAPIError as error:
+        if (
+            isinstance(error, exc.OperationalError | exc.InterfaceError)
+            or error.connection_invalidated
+            or _sqlstate(error).startswith(_POSTGRES_OUTAGES)
+        ):
+            raise StoreUnavailable(f"the database is not answering: {error.orig}") from error
+        raise
 
 
 class Database:
@@ -111,35 +136,42 @@ class Database:
         self._url = _parse(address)
         self.postgres = self._url.drivername == "postgresql"
         self._signals = {signal: asyncio.Event() for signal in Signal}
+        self.opened_at = time.time()
+        self.failed_at = 0.0
+        """The last time that it was out of reach or out of room."""
         if self.postgres:
-            self._writer = self._reader = create_async_engine(
+            self._writer = create_async_engine(
                 "postgresql+asyncpg://",
                 async_creator=self._connect_postgres,
                 pool_size=8,
                 max_overflow=0,
                 hide_parameters=True,
             )
+            # A reader sees one moment, as in SQLite.
+            self._reader = self._writer.execution_options(isolation_level="REPEATABLE READ")
         else:
             self._writer = _sqlite_engine(self._url, 1, "BEGIN IMMEDIATE")
             self._reader = _sqlite_engine(self._url, 4, "BEGIN")
 
     async def _connect_postgres(self) -> Any:
         # asyncpg reads libpq's parameters, such as sslmode, only from a whole URL.
-        return await asyncpg.connect(self._url.render_as_string(hide_password=False), timeout=5)
+        address = self._url.render_as_string(hide_password=False)
+        connection = await asyncpg.connect(address, timeout=5, command_timeout=_SILENCE_SECONDS)
+        await connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENCE_SECONDS}s'")
+        return connection
 
     @asynccontextmanager
     async def _transaction(self, engine: AsyncEngine) -> AsyncIterator[Transaction]:
         try:
-            async with engine.begin() as connection:
-                transaction = Transaction(connection)
-                yield transaction
-                for signal in transaction.signals if self.postgres else ():
-                    await transaction.execute(select(func.pg_notify(_CHANNEL, signal.value)))
-        except (*_CONNECTION_ERRORS, exc.TimeoutError) as error:
-            raise StoreUnavailable(f"the database is not answering: {error}") from error
-        except exc.DBAPIError as error:
-            if _is_outage(error):
-                raise StoreUnavailable(f"the database is not answering: {error.orig}") from error
+            with _naming_outages():
+                async with engine.begin() as connection:
+                    transaction = Transaction(connection)
+                    yield transaction
+                    for signal in transaction.signals if self.postgres else ():
+                        await transaction.execute(select(func.pg_notify(_CHANNEL, signal.value)))
+        except StoreUnavailable as error:
+            if not _sqlstate(error.__cause__).startswith(_DEADLOCK):
+                self.failed_at = time.time()
             raise
         for signal in transaction.signals:
             self.signal(signal)
@@ -167,7 +199,7 @@ class Database:
 
     async def listen(self) -> None:
         """Pass on other replicas' signals for as long as the connection lasts. PostgreSQL only."""
-        try:
+        with _naming_outages():
             connection = await self._connect_postgres()
             try:
                 await connection.add_listener(_CHANNEL, lambda *notice: self.signal(Signal(notice[-1])))
@@ -176,8 +208,6 @@ class Database:
                     await connection.execute("SELECT 1", timeout=10)
             finally:
                 connection.terminate()
-        except _CONNECTION_ERRORS as error:
-            raise StoreUnavailable(f"the database is not answering: {error}") from error
 
     async def migrate(self) -> None:
         def upgrade(connection: Connection) -> None:
@@ -196,7 +226,9 @@ class Database:
                 f"the database cannot be used: {error.orig}. Check DATABASE_URL."
             ) from error
         except CommandError as error:
-            raise KernelgateError(f"the database belongs to a newer kernelgate ({error})") from error
+            raise KernelgateError(
+                f"the database belongs to a newer kernelgate ({error}). Run that one, or restore a backup."
+            ) from error
 
     async def close(self) -> None:
         await self._writer.dispose()

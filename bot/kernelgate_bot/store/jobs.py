@@ -78,19 +78,22 @@ async def of_run(tx: Transaction, run_id: int) -> list[Job]:
     return [await _with_pieces(tx, job) for job in found]
 
 
-async def change(tx: Transaction, job_id: int, state_now: JobState, **values: Any) -> None:
-    """Does nothing if the job has left `state_now` meanwhile."""
-    await tx.execute(update(jobs).where(jobs.c.id == job_id, jobs.c.state == state_now).values(**values))
+async def change(tx: Transaction, job_id: int, state_now: JobState, **values: Any) -> bool:
+    """Does nothing, and returns False, if the job has left `state_now` meanwhile."""
+    still = update(jobs).where(jobs.c.id == job_id, jobs.c.state == state_now)
+    return (await tx.execute(still.values(**values))).rowcount == 1
 
 
 async def end(tx: Transaction, job: Job, state: JobState) -> None:
-    await change(tx, job.id, job.state, state=state, report=job.report, ended_at=time.time())
-    await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
-    await _mind_workflows(tx, [job])
+    if await change(tx, job.id, job.state, state=state, report=job.report, ended_at=time.time()):
+        await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
+        await _mind_workflows(tx, [job])
 
 
 async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = None) -> None:
     unfinished = select(jobs).where(jobs.c.run_id == run_id, or_(_QUEUED, _RUNNING)).order_by(jobs.c.id)
+    # Lock, then read: a job that is being handed on has a successor by the time that it is ours.
+    await tx.execute(unfinished.with_only_columns(jobs.c.id).with_for_update())
     for job in await tx.all(Job, unfinished.with_for_update()):
         if only is None or job.id in only:
             await end(tx, await _with_pieces(tx, job), JobState.CANCELLED)
@@ -104,7 +107,7 @@ async def replace(tx: Transaction, run_id: int, replaced: Collection[int]) -> No
 async def requeue(tx: Transaction, job_id: int, attempts: int, not_before: float = 0) -> None:
     """Start a running job afresh, in its old place in the queue."""
     fresh = {"state": JobState.QUEUED, "sequence": 0, "attempts": attempts, "not_before": not_before}
-    await change(tx, job_id, JobState.RUNNING, **fresh, **_NO_HOLDER)
+    await change(tx, job_id, JobState.RUNNING, **fresh, **_NO_HOLDER, deadline=None)
     await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job_id))
     tx.signals.add(Signal.JOBS)
 

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, and_, insert, select, update
 
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import Conclusion, Run, Task
+from kernelgate_bot.store.rows import Conclusion, Run, Task, TaskKind
 from kernelgate_bot.store.schema import runs
 
 
@@ -55,6 +55,12 @@ async def previous(tx: Transaction, run: Run) -> Run | None:
 async def current_in(tx: Transaction, repository_id: int, head_sha: str | None = None) -> list[Brief]:
     found = _BRIEF.where(runs.c.repository_id == repository_id, runs.c.current)
     return await tx.all(Brief, found if head_sha is None else found.where(runs.c.head_sha == head_sha))
+
+
+async def sharing(tx: Transaction, run: Run | Brief) -> list[Brief]:
+    """The other current runs that have a say in the check on this run's commit."""
+    found = await current_in(tx, run.repository_id, run.head_sha)
+    return [each for each in found if each.id != run.id and each.kind is not TaskKind.TRACKING]
 
 
 async def left_open(tx: Transaction, task: Task) -> list[Brief]:

@@ -11,18 +11,20 @@ from kernelgate_bot.store.rows import Task
 from kernelgate_bot.store.schema import tasks
 
 
-class Claim(Task):
-    failures: int
-
-    @property
-    def task(self) -> Task:
-        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
-
-
 class Retry(Record):
     failures: int = 0
     error: str | None = None
     set_aside: bool = False
+
+
+class Claim(Task, Retry):
+    @property
+    def task(self) -> Task:
+        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
+
+    @property
+    def retry(self) -> Retry:
+        return Retry(failures=self.failures, error=self.error, set_aside=self.set_aside)
 
 
 def _is(task: Task) -> ColumnElement[bool]:
@@ -53,11 +55,12 @@ async def claim(tx: Transaction, owner: str, most: int, seconds: float) -> list[
         .order_by(func.coalesce(tasks.c.due_at, 0))
         .limit(most)
         .with_for_update(skip_locked=True)
+        .cte()  # PostgreSQL may run a plain subquery once for each row, and so take more than `most`.
     )
     return await tx.all(
         Claim,
         update(tasks)
-        .where(tuple_(*tasks.primary_key).in_(free))
+        .where(tuple_(*tasks.primary_key).in_(select(free)))
         .values(locked_by=owner, locked_until=now + seconds, due_at=None)
         .returning(tasks),
     )
@@ -69,11 +72,13 @@ async def renew(tx: Transaction, task: Task, owner: str, seconds: float) -> bool
 
 
 async def release(tx: Transaction, task: Task, owner: str, again_at: float | None, retry: Retry) -> None:
-    held = and_(_is(task), tasks.c.locked_by == owner)
-    if again_at is None and not retry.set_aside:
-        await tx.execute(delete(tasks).where(held, tasks.c.due_at.is_(None)))
-    await tx.execute(update(tasks).where(held).values(locked_by=None, locked_until=None, **dict(retry)))
-    if again_at is not None:
+    """An owner that has lost its lock may have overwritten its successor's work, so the task runs again."""
+    held = update(tasks).where(_is(task), tasks.c.locked_by == owner)
+    if not (await tx.execute(held.values(locked_by=None, locked_until=None, **dict(retry)))).rowcount:
+        await wake(tx, [task])
+    elif again_at is None:
+        await tx.execute(delete(tasks).where(_is(task), tasks.c.due_at.is_(None)))
+    else:
         await wake(tx, [task], again_at)
 
 

@@ -74,7 +74,7 @@ class Place:
 
 
 def place_name(cell: Cell, device: Device | None) -> str:
-    driver = f" ({device.driver} {device.driver_version})" if device else ""
+    driver = f" with {device.driver} {device.driver_version}" if device else ""
     return f"{cell.device}{driver}" + f" in {cell.variant}" * (cell.variant != "default")
 
 

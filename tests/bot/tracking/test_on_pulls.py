@@ -14,8 +14,9 @@ async def test_a_pull_request_that_fixes_an_issue_has_its_tests_probed_outside_t
     assert "waiting for an idle device" in await bench.comment(number)
     lease = await probe(bench, wire, "fails")
     assert (lease.source.head, names(lease)) == (await bench.maintainer.head_sha(number), ["test_nan"])
-    assert "`tests/test_off.py:4`: fails on `cpu (pocl 3.0)` (0 of 10 runs passed)\n" in await bench.comment(
-        number
+    assert (
+        "`tests/test_off.py:4`: fails on `cpu with pocl 3.0` (0 of 10 runs passed)\n"
+        in await bench.comment(number)
     )
     assert (await bench.verdict(number)).conclusion == "success"
     assert await queued_probes(bench) == []
@@ -49,7 +50,7 @@ async def test_probe_runs_the_disabled_tests_that_a_glob_names(bench):
     for _ in range(2):
         await bench.say(number, "/probe test=*nan")
     assert names(await probe(bench, wire)) == ["test_nan"]
-    assert "passes on `cpu (pocl 3.0)` (10 of 10 runs passed)" in await bench.comment(number)
+    assert "passes on `cpu with pocl 3.0` (10 of 10 runs passed)" in await bench.comment(number)
 
     await bench.say(number, "/probe")
     assert names(await probe(bench, wire, "flaky")) == ["test_nan", "test_inf"]

@@ -67,7 +67,7 @@ async def test_a_new_driver_is_probed_on_itself_and_its_pass_hides_no_failure_on
     assert len(await queued_probes(bench)) == 1
     assert await old.poll() is None
     await probe(bench, new)
-    assert "still fails on cpu (pocl 3.0)" in (await section(bench, "Waiting")).replace("`", "")
+    assert "still fails on cpu with pocl 3.0" in (await section(bench, "Waiting")).replace("`", "")
 
     old.device = NEWER
     await old.hello()
@@ -139,10 +139,10 @@ async def test_the_nan_test_fails_on_pocl_3_0_and_is_ready_once_only_pocl_3_1_is
         await eventually(found, timeout=120)
 
     old = await bench.runner(["pocl-wheel-0"], opencl={"enabled": True})
-    await says("Waiting", "still fails on any (pocl 3.0")
+    await says("Waiting", "still fails on any with pocl 3.0")
     await bench.runner(["pocl-0"], opencl={"enabled": True})
-    await says("Waiting", "passed every run on any (pocl 3.1")
-    await says("Waiting", "still fails on any (pocl 3.0")
+    await says("Waiting", "passed every run on any with pocl 3.1")
+    await says("Waiting", "still fails on any with pocl 3.0")
 
     old.cancel()
     async with bench.database.write() as tx:
