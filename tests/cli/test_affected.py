@@ -36,6 +36,9 @@ def test_check_config_notes_an_empty_root_and_exits_2_on_a_mistake(repo):
     repo.write({CONFIG_PATH: CONFIG})
     (note,) = kernelgate_json("check-config", "-C", repo.path)["notes"]
     assert note.startswith(f"{CONFIG_PATH}:4: `suites.k.root`: `k` holds no files")
+    repo.write({CONFIG_PATH: CONFIG + "    sources: [src]\n", "k/test_a.py": "", "src/a.py": ""})
+    (note,) = kernelgate_json("check-config", "-C", repo.path)["notes"]
+    assert "`suites.k.sources`: this replaces the default, `root`; add `/k/`" in note
     repo.write({CONFIG_PATH: CONFIG + "    devices: [gpus]\n"})
     done = kernelgate("check-config", "-C", repo.path)
     assert (done.returncode, done.stdout) == (2, "")

@@ -78,7 +78,9 @@ def test_a_python_test_is_selected_through_what_it_uses(affected, test, others, 
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
-        ({}, {"docs/a.txt": "", "k/README.md": ""}, []),
+        ({}, {"docs/a.txt": "", "README.md": ""}, []),
+        ({}, {"k/README.md": ""}, WHOLE),
+        ({"k/test_all.py": "open('cases.txt')", "k/cases.txt": "new.cl"}, {"k/new.cl": ""}, WHOLE),
         ({}, {"k/unknown.bin": ""}, WHOLE),
         ({}, {"k/include/index.h": None}, ["k/test_fill.py"]),
         ({}, {"k/sum.cl": None, "k/add.cl": "sum", "k/test_sum.py": "kernel('add.cl')"}, ["k/test_sum.py"]),
@@ -106,6 +108,43 @@ def test_a_change_selects_what_may_use_it_and_little_else(affected, before, afte
 
 
 @pytest.mark.parametrize(
+    ("suite", "changed", "expected"),
+    [
+        (PYTEST | {"root": "."}, "README.md", []),
+        (PYTEST | {"root": "."}, "unknown.bin", WHOLE),
+        (PYTEST | {"root": ".", "sources": ["src/**"]}, "src/README.md", WHOLE),
+        (PYTEST | {"sources": ["src/**"]}, "k/unknown.bin", []),
+        (PYTEST | {"sources": ["src/**"]}, "k/test_new.py", ["k/test_new.py"]),
+        (PYTEST | {"sources": ["src/**"]}, "k/sum.cl", ["k/test_sum.py"]),
+        (PYTEST | {"sources": ["!*.md"]}, "k/README.md", []),
+        (PYTEST | {"sources": ["!*.md"]}, "k/unknown.bin", WHOLE),
+        (COMMAND | {"sources": ["src/**"]}, "misc/maybe_a_test", WHOLE),
+    ],
+)
+def test_sources_replaces_the_root_as_the_place_where_any_file_counts(affected, suite, changed, expected):
+    assert picked(affected(suite, KERNELS, {changed: "new = 1"})) == expected
+
+
+@pytest.mark.parametrize(
+    ("test", "others", "changed"),
+    [
+        ("load('cases.json')", {"k/cases.json": '[{"file": "sum.cl"}]'}, "k/sum.cl"),
+        ("HERE.glob('cases/*.yml')", {"k/cases/a.yml": "base: b.ini", "k/b.ini": "k=sum.cl"}, "k/sum.cl"),
+        ("run('./all.sh')", {"k/all.sh": 'for k in "$HERE"/s*.cl; do clc $k; done'}, "k/sum.cl"),
+        ("run('./all.sh')", {"k/all.sh": "python3 -m pkg.cli"}, "pkg/cli.py"),
+        ("run([ROOT / 'bin/tool'])", {"bin/tool": "#!/usr/bin/python3\nfrom pkg import cli"}, "pkg/cli.py"),
+        ("run(['tool'])", {"pyproject.toml": "[project.scripts]\ntool = 'pkg.cli:main'"}, "pkg/cli.py"),
+        ("run('tool -v')", {"setup.py": "f(console_scripts=['tool=pkg.cli:main'])"}, "pkg/cli.py"),
+        ("run(f'{python} -m pkg')", {"pkg/__main__.py": "from . import cli"}, "pkg/cli.py"),
+        ("run([python, '-c', 'import os; from pkg import cli'])", {}, "pkg/cli.py"),
+    ],
+)
+def test_a_file_that_one_test_names_also_selects_its_indirect_users(affected, test, others, changed):
+    before = {**KERNELS, "k/test_it.py": test, "k/test_sum.py": "import pkg.cli; f('sum.cl')", **others}
+    assert picked(affected(PYTEST, before, {changed: "new = 1"})) == ["k/test_it.py", "k/test_sum.py"]
+
+
+@pytest.mark.parametrize(
     ("suite", "before", "changed"),
     [
         (PYTEST, {}, "k/sub/conftest.py"),
@@ -113,6 +152,8 @@ def test_a_change_selects_what_may_use_it_and_little_else(affected, before, afte
         (PYTEST, {"conftest.py": "import skips"}, "ci/skips.py"),
         (PYTEST, {"k/conftest.py": "open('skips.txt')"}, "ci/skips.txt"),
         (PYTEST, {"pytest.ini": "[pytest]\naddopts = -p plug"}, "ci/plug.py"),
+        (PYTEST, {"pyproject.toml": "[project.entry-points.pytest11]\na = 'a'\nb = 'ci.plug'"}, "ci/plug.py"),
+        (PYTEST, {"k/conftest.py": "open('all.txt')", "k/all.txt": "sum.cl"}, "k/sum.cl"),
         (PYTEST | {"config": ["ci/*.txt"]}, {}, "ci/flags.txt"),
         (LIT, {}, "t/lit.site.cfg.py.in"),
         (LIT, {}, "t/lit.local.cfg"),
@@ -245,7 +286,7 @@ def test_cmake_is_given_each_changed_file_with_its_includers(affected):
 )
 def test_a_command_suite_runs_whole_unless_a_rule_accounts_for_the_file(affected, changed, expected):
     suite = COMMAND | {"sources": ["src/**"], "rules": [{"changed": ["src/conv*"], "run": ["*conv*"]}]}
-    before = {"misc/a.cpp": '#include "../inc/h.h"\n#include "../src/conv.h"'}
+    before = {"misc/a.cpp": '#include "../inc/h.h"\n#include "../src/conv.h"', "run.sh": "cc src/conv.h"}
     assert picked(affected(suite, before, {changed: "new"})) == expected
 
 

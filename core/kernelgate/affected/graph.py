@@ -20,8 +20,10 @@ class Role(IntEnum):
     MODULE = auto()
     FOLDER = auto()
     PATTERN = auto()
+    MENTIONS = auto()
+    """What a manifest or a script mentions. From this role on, a link is no evidence of use."""
     GUESS = auto()
-    """A pattern so wide that a match is no evidence of use."""
+    """A pattern as wide as `*.cl`."""
     ANY_INCLUDE = auto()
     ANYTHING = auto()
 
@@ -82,7 +84,7 @@ class Users:
         while pending:
             used = pending.popleft()
             for user in self._users.get(used, ()):
-                if user not in trail and (guesses or user.role < Role.GUESS):
+                if user not in trail and (guesses or user.role < Role.MENTIONS):
                     trail[user] = used
                     pending.append(user)
         return trail

@@ -101,7 +101,7 @@ class Impact:
                 continue
             if path in submodules:
                 yield f"the submodule {path} changed, and its files cannot be scanned"
-            elif scope.is_source(path) and not head.is_traced and not self._is_accounted(path):
+            elif head.is_source(path) and not head.is_traced and not self._is_accounted(path):
                 lack = "no rule covers it" if head.layout.tests is None else "no test is known to use it"
                 yield f"{path} changed, and {lack}"
         if not head.is_traced:
@@ -120,7 +120,7 @@ class Impact:
     def _is_accounted(self, path: str) -> bool:
         if self.head.layout.tests is None:
             return False
-        if path in self.head.known or path.endswith(kinds.PROSE):
+        if path in self.head.known or self.scope.is_exempt(path):
             return True
         return path in self.head.index.deleted and path in self._base.known
 
@@ -162,7 +162,7 @@ class Impact:
             if scope.globs_for(path):
                 wanted = any(file.endswith(kinds.COMPILED) for file in (path, *includers))
             else:
-                wanted = bool(includers) or path.endswith(kinds.C_FAMILY) or scope.is_source(path)
+                wanted = bool(includers) or path.endswith(kinds.C_FAMILY) or head.is_source(path)
             if wanted and (includers or path.endswith(kinds.COMPILED)):
                 traces[path] = tuple(sorted(includers | guessed))
             elif wanted:

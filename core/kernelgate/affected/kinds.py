@@ -10,5 +10,20 @@ HEADERS = (
 )
 C_FAMILY = SOURCES + HEADERS
 CODE = (*C_FAMILY, ".py")
+SCRIPTS = (".sh", ".bash", ".mk", "Makefile")
+MANIFESTS = (
+    *SCRIPTS,
+    ".json",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".ini",
+    ".cfg",
+    ".xml",
+    ".txt",
+    ".csv",
+    ".list",
+    ".rsp",
+)
 PROSE = (".md", ".rst", ".clang-format", ".clang-tidy", ".editorconfig", ".gitignore", "CODEOWNERS")
-"""For people and editors: of no effect on a test that does not name them."""
+"""For people and editors."""

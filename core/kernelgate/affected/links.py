@@ -7,12 +7,14 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from kernelgate.affected import kinds
+from kernelgate.affected.entry_points import entry_points
 from kernelgate.affected.graph import Role, Use, use_of
 from kernelgate.affected.imports import import_uses, module_files, package_uses
 from kernelgate.affected.index import FileIndex, folder_of, folders_above, name_of
 from kernelgate.affected.run_lines import run_paths
 from kernelgate.affected.scan_c import CFile, Include, scan_c
 from kernelgate.affected.scan_python import PythonFile, scan_python
+from kernelgate.affected.scan_text import may_mention, scan_text
 from kernelgate.affected.scope import Scope
 
 _EXTENSION = re.compile(r"\.[A-Za-z]\w*")
@@ -27,6 +29,7 @@ class Linker:
         self.scope = scope
         self.changed = changed
         self.include_dirs = dict.fromkeys(scope.suite.include_dirs)
+        self._commands = dict(entry for found in entry_points(index, scope) for entry in found.commands)
         self._included = cache(self._find_included)
         self._on_include_path = cache(self._search_include_path)
 
@@ -36,20 +39,25 @@ class Linker:
         real = {
             use: target
             for use in uses
-            if use.is_file and use.role != Role.DATA
+            if use.role == Role.MENTIONS or (use.is_file and use.role != Role.DATA)
             if (target := index.resolve(use.path)[0]) in index.tree.files
         }
         as_c = index.tree.parse({real[u] for u in real if u.role in (Role.C, Role.LIT_TEST)}, scan_c)
         as_python = index.tree.parse(
             {real[u] for u in real if u.role in (Role.PYTHON, Role.LIT_CONFIG)}, scan_python
         )
+        as_text = index.tree.parse({real[u] for u in real if u.role == Role.MENTIONS}, scan_text)
         edges = {}
         for use in uses:
             found = [] if use.is_file else [use_of(path) for path in self._members(use)]
             if use.is_file and use.path in index.links:
                 found += [Use(path, use.role) for path in index.locate(use.path, "")]
                 found += self._folder(use.path, "") if use.role == Role.DATA else []
-            if use in real and use.role in (Role.C, Role.LIT_TEST):
+            if use.role == Role.DATA and may_mention(use.path):
+                found.append(Use(use.path, Role.MENTIONS))
+            elif use in real and use.role == Role.MENTIONS:
+                found += self._from_python(use, file) if (file := as_text[real[use]]) else []
+            elif use in real and use.role in (Role.C, Role.LIT_TEST):
                 found += self._from_c(use, as_c[real[use]])
             elif use in real:
                 found += self._from_python(use, as_python[real[use]])
@@ -113,6 +121,8 @@ class Linker:
     def _named(self, names: Iterable[str]) -> Iterator[Use]:
         for written in names:
             name = _LEADING_FOLDERS.sub("", written.replace("\\", "/"))
+            if module := self._commands.get(name):
+                yield Use(module, Role.MODULE)
             if "*" not in name and name_of(name) in self.index.by_name:
                 yield Use(name, Role.NAME)
             elif _EXTENSION.fullmatch(name):
@@ -160,6 +170,8 @@ class Linker:
                 return index.ending_in(group.path) or index.by_name[name_of(group.path)]
             case Role.MODULE:
                 return module_files(index, group.path)
+            case Role.MENTIONS:
+                return ()
             case Role.FOLDER:
                 return index.under(group.path)
             case Role.PATTERN | Role.GUESS:
@@ -168,7 +180,7 @@ class Linker:
         return [
             path
             for path in self.changed
-            if path.endswith(foreign) or (self._is_own(path) and not path.endswith(kinds.PROSE))
+            if path.endswith(foreign) or (self._is_own(path) and not self.scope.is_exempt(path))
         ]
 
     def _matching(self, pattern: str) -> list[str]:

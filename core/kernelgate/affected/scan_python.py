@@ -14,6 +14,8 @@ _LISTERS = {"iterdir", "listdir", "scandir", "walk", "copytree", "iter_modules",
 _JOINERS = {"join", "joinpath", "Path"}
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?\d*[sd]|\[[^][]*\]|\?")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:\.\w+)+")
+_RUN_MODULE = re.compile(r"(?<!\S)-m +([\w.]+)")
+_IMPORT = re.compile(r"""(?:^|[;"'])[ \t]*+(?:from +(\w[\w.]*+) +)?import +(\w[\w., ]*)""", re.MULTILINE)
 
 
 class PythonFile(NamedTuple):
@@ -21,10 +23,10 @@ class PythonFile(NamedTuple):
     """Dotted names, with leading dots when relative. `*` stands for a part that is computed."""
     names: tuple[str, ...]
     """Words in its strings. `*` stands for a part that is computed."""
-    includes: tuple[Include, ...]
+    includes: tuple[Include, ...] = ()
     """From kernel source in its strings."""
-    lists_folders: bool
-    finds_tests: bool
+    lists_folders: bool = False
+    finds_tests: bool = False
     """It changes which files pytest collects tests from."""
 
 
@@ -34,6 +36,14 @@ def parse_python(content: bytes) -> ast.Module | None:
             return ast.parse(content)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def modules_run_by(text: str) -> set[str]:
+    """For a command line, or for code that another interpreter is given."""
+    modules = {f"{name}.__main__" for name in _RUN_MODULE.findall(text)}
+    for package, names in _IMPORT.findall(text) if "import" in text else ():
+        modules.update(f"{package}.{name}".strip(".") for name in re.findall(r"\w[\w.]*", names))
+    return modules
 
 
 def scan_python(path: str, content: bytes) -> PythonFile | None:
@@ -53,6 +63,7 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
         modules=tuple(
             sorted(
                 scanner.modules
+                | modules_run_by("\n".join(scanner.strings))
                 | {name for name in names if _DOTTED.fullmatch(name) and not name.endswith(kinds.CODE)}
             )
         ),

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from kernelgate.affected import kinds
 from kernelgate.affected.index import folders_above, is_under
 from kernelgate.config.models import Suite
 from kernelgate.globs import path_matcher
@@ -16,6 +17,7 @@ class Scope:
         self.rules = [(path_matcher(rule.changed), rule.run) for rule in suite.rules]
         self._root_and_above = {self.root, *folders_above(self.root)}
         self._listed = cache(path_matcher(suite.sources))
+        self._lists_files = any(not pattern.startswith("!") for pattern in suite.sources)
         self._not_excluded = cache(path_matcher(["**", *suite.sources] if suite.sources else []))
 
     def in_root(self, path: str) -> bool:
@@ -25,10 +27,15 @@ class Scope:
         return self.in_root(path) or path.rpartition("/")[0] in self._root_and_above
 
     def is_source(self, path: str) -> bool:
-        """`sources` adds to the root, unless that is the whole repository; `!` takes away from it."""
-        if not self.suite.sources:
-            return self.in_root(path)
-        return self._not_excluded(path) if self.root and self.in_root(path) else self._listed(path)
+        return self._listed(path) if self._lists_files else self.is_kept_in_root(path)
+
+    def is_kept_in_root(self, path: str) -> bool:
+        """Under the root, and not taken away by a `!` in `sources`."""
+        return self.in_root(path) and (not self.suite.sources or self._not_excluded(path))
+
+    def is_exempt(self, path: str) -> bool:
+        """A suite that is simply the whole repository need not run for its README."""
+        return not (self.root or self.suite.sources) and path.endswith(kinds.PROSE)
 
     def globs_for(self, path: str) -> list[str]:
         return [glob for matches, globs in self.rules if matches(path) for glob in globs]

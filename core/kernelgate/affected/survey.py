@@ -37,10 +37,14 @@ class Survey:
         self.graph = Graph(Linker(index, scope, changed).expand)
         self.graph.reach(self.tests)
 
+    def is_source(self, path: str) -> bool:
+        """Where the tests cannot be told, any file under the root may be one."""
+        return self.scope.is_source(path) or (self.layout.tests is None and self.scope.is_kept_in_root(path))
+
     @cached_property
     def known(self) -> set[str]:
         """The files that some test is known to use."""
-        return files_in(self.graph.reach(self.tests, lambda user, used: used.role < Role.GUESS))
+        return files_in(self.graph.reach(self.tests, lambda user, used: used.role < Role.MENTIONS))
 
     @cached_property
     def reached(self) -> set[str]:
@@ -53,6 +57,10 @@ class Survey:
         return self.graph.reach(self._config_roots, self._config_reads)
 
     def _config_reads(self, user: Use, used: Use) -> bool:
+        if used.role == Role.MENTIONS and user in self._config_roots:
+            return (
+                False  # A build script or a list of flags names the very sources that are to be told apart.
+            )
         if used.role == Role.GUESS:
             # A conftest.py has fixtures that load kernels; a lit config's wide patterns only pick tests.
             return self.scope.suite.type != SuiteType.LIT
@@ -87,7 +95,7 @@ class Survey:
 
     def _is_library(self, path: str) -> bool:
         scope = self.scope
-        if path in self.test_paths or not scope.is_source(path):
+        if path in self.test_paths or not self.is_source(path):
             return False
         if self.layout.tests is None:
             return True

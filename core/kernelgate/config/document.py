@@ -1,5 +1,6 @@
 """YAML as a tree that remembers its lines. Scalars stay as typed: the models say what `1.10` or `off` is."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from kernelgate.errors import ConfigError
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _MERGE = "<<"
+# Pasted from a web page, it joins a key, a dash or an indent to the value, often without any YAML error.
+_NO_BREAK_SPACE = re.compile(rb"""^(?:[ \t-]*+|[^#"'\n]*?[:,] *+)\xc2\xa0""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Node:
 def read_document(content: bytes, path: str) -> Node:
     if len(content) > limits.CONFIG_BYTES:
         raise too_large(path)
+    if found := _NO_BREAK_SPACE.search(content):
+        line = content.count(b"\n", 0, found.start()) + 1
+        raise ConfigError(path, line, "a no-break space, which YAML reads as a letter; type a plain one")
     try:
         return _Composer(path, yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))).document()
     except yaml.MarkedYAMLError as error:
@@ -45,12 +51,13 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> Con
     mark = error.context_mark if is_open else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
     text = lines[index]
-    if "nesting depth" in (error.problem or ""):
+    above = next((n for n in reversed(range(index)) if lines[n].partition("#")[0].strip()), None)
+    if "mapping values" in (error.problem or "") and above is not None and _lacks_colon(lines[above]):
+        index, fix = above, "put `: `, with the space, after the key"
+    elif "nesting depth" in (error.problem or ""):
         fix = f"it is over the limit of {limits.CONFIG_DEPTH} levels"
     elif "\t" in text[: len(text) - len(text.lstrip())]:
         fix = "indent with spaces, not tabs"
-    elif "\N{NO-BREAK SPACE}" in text:
-        fix = "replace the no-break spaces with plain ones"
     elif any(word in (error.context or "") for word in ("alias", "anchor", "tag")):
         fix = "put quotes around a value that starts with `*`, `&` or `!`"
     elif is_open:
@@ -58,6 +65,11 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> Con
     else:
         fix = "check the indentation, and put quotes around a value that holds `: `"
     return ConfigError(path, index + 1, f"not valid YAML ({error.problem}); {fix}")
+
+
+def _lacks_colon(line: str) -> bool:
+    """Such a line runs on into the next, where YAML reports it."""
+    return not re.search(r":(\s|$)|^\s*-", line)
 
 
 class _Composer:

@@ -116,7 +116,7 @@ class Suite(Section):
     devices: tuple[Name, ...] = Field(default=(ANY_DEVICE,), min_length=1)
     """The suite runs once on each."""
     timeout: float = Field(default=120, gt=0)
-    """Seconds per test."""
+    """Seconds per test; in a command suite, for the whole command."""
     variants: dict[Name, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)
     """The suite runs once in each."""
     configure: Filled | None = None

@@ -1,5 +1,6 @@
 """What is valid in a config and probably not meant."""
 
+from kernelgate.affected.scope import Scope
 from kernelgate.config.models import Config
 from kernelgate.globs import path_matcher
 from kernelgate.trees import Tree
@@ -23,7 +24,13 @@ def config_notes(config: Config, tree: Tree) -> list[str]:
             for key, pattern in patterns
             if not any(map(path_matcher([pattern.removeprefix("!")]), paths))
         ]
+        problems = [(key, f"{problem}; paths start at the repository root") for key, problem in problems]
+        scope = Scope(suite)
+        own = list(filter(scope.in_root, paths))
+        if scope.root and own and not any(map(scope.is_source, own)):
+            fix = f"add `/{suite.root}/`, so that a file there which no test is known to use runs the suite"
+            problems.append(("sources", f"this replaces the default, `root`; {fix}"))
         for key, problem in problems:
-            text = f"`suites.{name}.{key}`: {problem}; paths start at the repository root"
+            text = f"`suites.{name}.{key}`: {problem}"
             notes.append(str(config._origin.error(("suites", name, key), text)))
     return notes

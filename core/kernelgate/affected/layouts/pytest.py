@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from kernelgate.affected.entry_points import entry_points
 from kernelgate.affected.graph import Role, Use, use_of
 from kernelgate.affected.index import FileIndex, name_of
 from kernelgate.affected.layouts.model import Layout
@@ -45,8 +46,9 @@ def pytest_layout(index: FileIndex, scope: Scope) -> Layout:
     read = tree.parse((path for path in settings_files if path in tree.files), _read_settings)
     given = [_settings("\n".join(scope.suite.args))]
     files = [found for found in read.values() if found]
-    plugins = [Use(plugin, Role.MODULE) for found in given + files for plugin in found.plugins]
-    config = [*map(use_of, conftests + settings_files), *plugins]
+    plugins = [plugin for found in given + files for plugin in found.plugins]
+    plugins += [plugin for found in entry_points(index, scope) for plugin in found.plugins]
+    config = [*map(use_of, conftests + settings_files), *(Use(plugin, Role.MODULE) for plugin in plugins)]
 
     hooks = tree.parse((path for path in conftests if path in tree.files), scan_python).values()
     if any(found.doctests for found in given + files) or any(hook and hook.finds_tests for hook in hooks):
