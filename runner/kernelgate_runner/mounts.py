@@ -16,6 +16,7 @@ _ETC = (
 )
 _ETC_NETWORK = ("resolv.conf", "services", "ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs")
 _GPU_NODES = ("dri", "kfd", "dxg", "nvidia*", "accel", "mali*")
+_PRIVATE = {"/proc": "--proc", "/dev": "--dev", "/tmp": "--tmpfs", "/var/tmp": "--tmpfs"}
 
 
 def _matching(folder: str, patterns: Iterable[str]) -> list[Path]:
@@ -37,7 +38,9 @@ def python_paths() -> list[Path]:
     return [*map(Path, environment), Path(kernelgate.__file__).parent, Path(__file__).parent]
 
 
-def mount_options(*, readable: Iterable[Path], writable: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
+def mount_options(
+    *, readable: Iterable[Path], writable: Iterable[Path], devices: Iterable[Path], hidden: Iterable[Path]
+) -> list[str]:
     """bubblewrap's options. Where two paths nest, the inner one decides.
 
     Everything is mounted at its real path, and symlinks on the way are made again, so that a hidden file has
@@ -45,13 +48,17 @@ def mount_options(*, readable: Iterable[Path], writable: Iterable[Path], hidden:
     """
     shown = [(path, "--ro-bind") for path in readable if path.exists()]
     shown += [(path, "--bind") for path in writable]
+    shown += [(path, "--dev-bind") for path in devices]
     real = {path.resolve(): option for path, option in shown}
     mounts = {path: [option, str(path), str(path)] for path, option in real.items()}
+    # These stay the sandbox's own even where the operator shows them, or all of `/`.
+    private = {Path(name).resolve(): option for name, option in _PRIVATE.items()}
+    mounts |= {path: [option, str(path)] for path, option in private.items()}
     masked = {path.resolve() for path in hidden if path.exists()}
 
     def is_visible(path: Path) -> bool:
-        nearest = next((parent for parent in path.parents if parent in real or parent in masked), None)
-        return nearest is not None and nearest not in masked
+        nearest = next((parent for parent in path.parents if parent in mounts or parent in masked), None)
+        return nearest in real and nearest not in masked and nearest not in private
 
     for path in masked:
         if path in real or is_visible(path):

@@ -20,10 +20,7 @@ _INHERITED = (
     *("LD_LIBRARY_PATH", "TZ", "RUSTICL_ENABLE", "ZE_AFFINITY_MASK", "GPU_DEVICE_ORDINAL"),
     *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"),
 )
-_ISOLATION = (
-    *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-    *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"),
-)
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
 @dataclass(frozen=True)
@@ -68,10 +65,10 @@ class Sandbox(Unconfined):
         self._options = [
             *_ISOLATION,
             *(["--share-net"] if options.network else []),
-            *(word for node in mounts.gpu_nodes() for word in ("--dev-bind", str(node), str(node))),
             *mounts.mount_options(
                 readable=(*system, *mounts.python_paths(), *options.paths, *folders.readable),
                 writable=(folders.home, folders.cache, *folders.writable),
+                devices=mounts.gpu_nodes(),
                 hidden=settings.private_paths,
             ),
         ]

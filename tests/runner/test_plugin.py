@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from pyopencl import cltypes
 
 from kernelgate_runner.opencl.discovery import discover
 from kernelgate_runner.plugin.kernel import Kernels
@@ -18,6 +19,9 @@ from tests.support.repos import ROOT, Repo
 SOURCE = """
     #include "step.h"
     kernel void poke(global int *first, global int *second, int at) { second[at] = STEP; }
+    typedef struct { int whole; float part; } Pair;
+    kernel void sum(global float *out, float2 v, Pair p) { *out = v.x + v.y + p.whole + p.part; }
+    kernel void copy(global int *out, global const int *in) { *out = *in; }
     kernel void add(global const uchar *in, global uchar *out) {
         out[get_global_id(0)] += in[get_global_id(0)] * (EXTRA);
     }
@@ -68,6 +72,20 @@ def test_an_empty_array_may_be_passed(kernels):
     assert out.tolist() == [0, 7]
 
 
+def test_vectors_and_structs_are_passed_by_value(kernels):
+    out = np.zeros(1, np.float32)
+    for vector in (np.float32([1, 2]), cltypes.make_float2(1, 2), np.complex64(1 + 2j)):
+        out[0] = 0
+        build(kernels, "sum")(1, out, vector, np.array((4, 0.5), "i4,f4"))
+        assert out[0] == 7.5
+
+
+def test_an_input_does_not_undo_what_was_written_to_a_view_of_it(kernels):
+    values = np.int32([5, 0])
+    build(kernels, "copy")(1, values[1:], values)
+    assert values.tolist() == [5, 5]
+
+
 ARRAY, ZERO = np.zeros(1, np.int32), np.int32(0)
 
 
@@ -78,17 +96,27 @@ ARRAY, ZERO = np.zeros(1, np.int32), np.int32(0)
         (lambda k: k("bad_header.cl", "k"), r"inc/bad\.h:2:1: .*nonsense"),
         (lambda k: k("none.cl", "k"), "there is no none.cl in"),
         (lambda k: k("k.cl", "poke", includes="inc"), "take lists"),
-        (lambda k: build(k, "pike"), "no kernel `pike`; it has: add, poke"),
+        (lambda k: build(k, "pike"), "no kernel `pike`; it has: add, copy, poke, sum"),
         (lambda k: build(k, "poke")(1, ARRAY), r"takes 3 arguments \(first, second, at\)"),
-        (lambda k: build(k, "poke")(1, ARRAY, ARRAY, 0), "such as np.int32.7., not int"),
+        (lambda k: build(k, "poke")(1, ARRAY, ARRAY, 0), "`at` of poke is int; pass np.int32.7., not int"),
         (
             lambda k: build(k, "poke")(1, ARRAY, ARRAY, np.int64(0)),
             "`at` of poke is int; pass np.int32, not int64",
         ),
         (lambda k: build(k, "poke")(1, np.int64(8), ARRAY, ZERO), "`first` of poke is a pointer"),
-        (lambda k: build(k, "poke")(1, ARRAY, ARRAY, ARRAY), "`at` of poke is a scalar"),
+        (lambda k: build(k, "poke")(1, ARRAY, ARRAY, ARRAY), "pass np.int32.7., not ndarray"),
+        (
+            lambda k: build(k, "poke")(1, ARRAY, np.zeros(1, np.int64), ZERO),
+            r"is int\*; pass np.int32, not int64",
+        ),
+        (lambda k: build(k, "sum")(1, np.zeros(1), ZERO, ZERO), "pass np.float32, not float64"),
+        (lambda k: build(k, "sum")(1, ARRAY, ZERO, ZERO), "pass np.float32, not int32"),
+        (lambda k: build(k, "add")(1, np.zeros(1, ">i4"), ARRAY), "cannot take an array of >i4"),
+        (lambda k: build(k, "add")(1, np.array([None]), ARRAY), "cannot take an array of object"),
+        (lambda k: build(k, "poke")(1, ARRAY, ARRAY.copy(), np.int32(1)), r"\(1 element of int32\)"),
+        (lambda k: build(k, "poke")(2.5, ARRAY, ARRAY, ZERO), "positive whole numbers"),
         (lambda k: build(k, "poke")(1, ARRAY, ARRAY, np.float32(0)), "pass np.int32, not float32"),
-        (lambda k: build(k, "poke")(0, ARRAY, ARRAY, ZERO), "one to three positive numbers"),
+        (lambda k: build(k, "poke")(0, ARRAY, ARRAY, ZERO), "positive whole numbers"),
         (lambda k: build(k, "poke")(3, ARRAY, ARRAY, ZERO, local_size=2), "INVALID_WORK_GROUP_SIZE"),
         (
             lambda k: build(k, "poke")(1, ARRAY, np.broadcast_to(ZERO, 1), ZERO),

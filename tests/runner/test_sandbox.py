@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import os
 import shutil
 import sys
@@ -7,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from kernelgate.errors import KernelgateError
-from kernelgate_runner import devices
+from kernelgate_runner import devices, mounts
 from kernelgate_runner.contained import read_inside
+from kernelgate_runner.redaction import RedactingFormatter, hiding
 from kernelgate_runner.sandbox import Folders, Sandbox, Unconfined, sandbox_problem
 from kernelgate_runner.settings import RunnerSettings, load
 from kernelgate_runner.workdir import remove_tree
@@ -61,6 +63,42 @@ async def test_a_job_sees_the_system_and_python_and_little_else(job):
     imports = f"{sys.executable} -c 'import kernelgate.limits, kernelgate_runner'"
     finished = await shell(job, f"{checks} {imports}; grep -E 'Cap(Eff|Bnd)' /proc/self/status")
     assert finished.output.split() == ["CapEff:", "0" * 16, "CapBnd:", "0" * 16]
+
+
+async def test_showing_the_whole_machine_keeps_processes_devices_and_tmp_private(job):
+    script = f"test -e /proc/{os.getpid()} && echo sees; echo lost > /dev/null && touch /tmp/new mine"
+    finished = await shell(job, script, paths=["/"])
+    assert (finished.exit_code, finished.output) == (0, "")
+
+
+async def test_a_gpu_node_can_be_opened_inside(job, monkeypatch):
+    # A terminal stands in for the node. Unlike a GPU's, it is in the way of the sandbox's own /dev.
+    monkeypatch.setattr(mounts, "_PRIVATE", {"/proc": "--proc"})
+    ours, theirs = os.openpty()
+    node = Path(os.ttyname(theirs))
+    try:
+        assert (await shell(job, f"printf shut > {node}", paths=[node])).exit_code != 0
+        monkeypatch.setattr(mounts, "gpu_nodes", lambda: [node])
+        assert (await shell(job, f"printf open > {node}")).exit_code == 0
+        assert os.read(ours, 4) == b"open"
+    finally:
+        os.close(ours)
+        os.close(theirs)
+
+
+async def test_the_kernel_bounds_processes_too(job):
+    finished = await shell(job, "awk '/^Max processes/ {print $3, $4}' /proc/self/limits", processes=10)
+    assert finished.output == "20 20\n"
+
+
+def test_tokens_are_redacted_from_the_log_and_its_tracebacks():
+    error = ValueError("the runner's token")
+    record = logging.LogRecord(
+        "", logging.ERROR, "", 0, "%s", (f"ghs_{'a' * 36}",), (ValueError, error, None)
+    )
+    with hiding("the runner's token"):
+        lines = RedactingFormatter().format(record).splitlines()
+    assert [line[:-10] for line in lines] == ["[redacted", "ValueError: [redacted"]
 
 
 @pytest.mark.parametrize("kind", [Sandbox, Unconfined])

@@ -43,14 +43,15 @@ class GuardedBuffer:
         received = np.empty_like(sent)
         cl.enqueue_copy(self._queue, received, self._whole)
         start, end = self._guard, self._guard + array.nbytes
-        if array.flags.writeable:
+        # An input is left alone, or it would undo the results in another view of the same memory.
+        if not np.array_equal(received[start:end], sent[start:end]):
+            if not array.flags.writeable:
+                return f"wrote to `{self._name}`, which is a read-only array"
             array[...] = received[start:end].view(array.dtype).reshape(array.shape)
-        elif not np.array_equal(received[start:end], sent[start:end]):
-            return f"wrote to `{self._name}`, which is a read-only array"
         after = np.flatnonzero(received[end:] != sent[end:]) + array.nbytes
         before = np.flatnonzero(received[:start] != sent[:start]) - start
         for offsets, where in ((after, "past the end"), (before[::-1], "before the start")):
             if offsets.size:
-                size = f"{array.size} elements of {array.dtype}"
+                size = f"{array.size} element{'s' * (array.size != 1)} of {array.dtype}"
                 return f"wrote {where} of `{self._name}` ({size}), at index {offsets[0] // array.itemsize}"
         return None

@@ -41,7 +41,8 @@ class Kernel:
     def __call__(self, global_size: Range, *args: object, local_size: Range | None = None) -> None:
         """Run to the end. Arrays are copied to the device and back."""
         if len(args) != len(self._parameters):
-            wanted = f"{len(self._parameters)} arguments ({', '.join(p.name for p in self._parameters)})"
+            names = [parameter.name for parameter in self._parameters]
+            wanted = f"{len(names)} argument{'s' * (len(names) != 1)} ({', '.join(names)})"
             pytest.fail(f"{self._name} takes {wanted} after the global size, but was given {len(args)}")
         buffers: dict[int, GuardedBuffer] = {}
         for index, value in enumerate(args):
@@ -66,7 +67,9 @@ class Kernel:
         if objection := parameter.objection(array):
             pytest.fail(f"`{parameter.name}` of {self._name} {objection}")
         argument: Any = value
-        if isinstance(array, np.ndarray):
+        if isinstance(array, np.ndarray) and not parameter.is_pointer:
+            argument = array.tobytes()
+        elif isinstance(array, np.ndarray):
             if id(array) not in buffers:  # An array that is passed twice is one buffer.
                 buffers[id(array)] = GuardedBuffer(self._on, parameter.name, array, svm=array is not value)
             argument = buffers[id(array)].argument
@@ -124,7 +127,7 @@ class Kernels:
 
 
 def _range(size: Range) -> tuple[int, ...]:
-    sizes = tuple(int(extent) for extent in np.atleast_1d(size))
-    if not 1 <= len(sizes) <= 3 or min(sizes) < 1:
-        pytest.fail(f"a range is one to three positive numbers, not {size}")
-    return sizes
+    sizes = np.atleast_1d(size)
+    if sizes.shape not in ((1,), (2,), (3,)) or any(extent < 1 or extent % 1 for extent in sizes):
+        pytest.fail(f"a range is one to three positive whole numbers, not {size}")
+    return tuple(map(int, sizes))

@@ -17,6 +17,7 @@ class Parameter:
     name: str
     type_name: str
     is_local: bool
+    is_pointer: bool
 
     @classmethod
     def of(cls, kernel: cl.Kernel, index: int) -> "Parameter":
@@ -25,18 +26,34 @@ class Parameter:
             name=str(kernel.get_arg_info(index, cl.kernel_arg_info.NAME)),
             type_name=str(kernel.get_arg_info(index, cl.kernel_arg_info.TYPE_NAME)).strip("\0 "),
             is_local=space == cl.kernel_arg_address_qualifier.LOCAL,
+            is_pointer=space != cl.kernel_arg_address_qualifier.PRIVATE,
         )
 
     def objection(self, value: object) -> str | None:
-        """An array's element type is left to the test, which may well hold `half` in uint16."""
         if self.is_local:
             return None if isinstance(value, cl.LocalMemory) else "is local; pass kernel.local(dtype, count)"
-        if self.type_name.endswith("*"):
-            return None if isinstance(value, np.ndarray) else "is a pointer; pass a numpy array"
-        wanted = _SCALARS.get(self.type_name)
-        if not isinstance(value, np.generic):
-            example = f"np.{wanted or 'int32'}(7)"
-            return f"is a scalar of a definite size; pass one such as {example}, not {type(value).__name__}"
-        if wanted not in (None, value.dtype.name):
-            return f"is {self.type_name}; pass np.{wanted}, not {value.dtype}"
-        return None
+        element = self.type_name.rstrip("* ").rstrip("0123456789")
+        wanted = _SCALARS.get(element)
+        if self.is_pointer and not isinstance(value, np.ndarray):
+            return "is a pointer; pass a numpy array"
+        is_number = wanted is not None and self.type_name == element
+        if not isinstance(value, np.generic | np.ndarray) or (is_number and value.ndim):
+            example = f"np.{wanted}(7)" if is_number else "a numpy scalar or array of that type"
+            return f"is {self.type_name}; pass {example}, not {type(value).__name__}"
+        dtype = value.dtype
+        if dtype.hasobject or not dtype.isnative:
+            return f"cannot take an array of {dtype}; convert it with astype"
+        if wanted is None or dtype == wanted or (not is_number and _may_hold(dtype, np.dtype(wanted))):
+            return None
+        hint = "; to pass its bits, use view" if self.is_pointer else ""
+        return f"is {self.type_name}; pass np.{wanted}, not {dtype}{hint}"
+
+
+def _may_hold(given: np.dtype[np.generic], wanted: np.dtype[np.generic]) -> bool:
+    """Raw bytes, records, complex pairs, `half` in uint16, and integers of either sign."""
+    if wanted.itemsize == 1 or given.kind == "V":
+        return True
+    if given.kind == "c":
+        return wanted.kind == "f" and given.itemsize == 2 * wanted.itemsize
+    is_bits = wanted.kind != "f" or wanted == np.float16
+    return given.kind in "iu" and is_bits and given.itemsize == wanted.itemsize

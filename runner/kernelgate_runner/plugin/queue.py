@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pyopencl as cl
 import pytest
 
@@ -45,7 +46,8 @@ class DeviceQueue:
         self, path: Path, defines: Mapping[str, object], includes: Sequence[Path], options: Sequence[str]
     ) -> cl.Program:
         # Drivers split options at spaces, so defines go in the text.
-        macros = "".join(f"#define {k} {int(v) if isinstance(v, bool) else v}\n" for k, v in defines.items())
+        values = {name: int(v) if isinstance(v, bool | np.bool_) else v for name, v in defines.items()}
+        macros = "".join(f"#define {name} {value}\n" for name, value in values.items())
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         source = f'{macros}#line 1 "{path.as_posix()}"\n{text}'  # Or errors would name a temporary file.
         key = (source, *map(str, includes), *options)
