@@ -102,6 +102,8 @@ class JobReport(Record):
     """Selected paths and globs that match no test on either side, and ids that every variant filters out."""
     unreached: tuple[str, ...] = ()
     """Changed files that the build system links to no test."""
+    installed: tuple[str, ...] = ()
+    """Folders of Python packages for which the tests imported an installed copy, not the commit's."""
     probes: tuple[ProbeResult, ...] = ()
     problems: tuple[Problem, ...] = ()
 

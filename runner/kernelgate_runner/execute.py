@@ -5,14 +5,14 @@ from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 
 from kernelgate import limits
-from kernelgate.config.models import Suite
+from kernelgate.config.models import Suite, SuiteType
 from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Hints, JobSpec
 from kernelgate.markers.model import Scope
 from kernelgate.protocol import Ending
 from kernelgate.results import JobReport, ListedTest, Problem, Result, Status
 from kernelgate.verdict.diff import Markers
-from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.baseline import BASE_RUNS, Baseline, DeviceSick, check_health
 from kernelgate_runner.selecting import Choice, choose, longest_first, widened
@@ -72,7 +72,13 @@ class _Job:
     emit: Emit
 
     async def run(self) -> None:
-        choice = await self._choose()
+        try:
+            choice = await self._choose()
+        except NoTestsError:
+            if self.spec.narrowed or not await self.base.listing(None):
+                raise
+            await _compare(Choice(self.spec), {}, self.base, self.emit)
+            return
         tests = longest_first(choice.taken(choice.listing, self.suite), self.hints.seconds, self.suite)
         if len(tests) > limits.TESTS_PER_JOB:
             raise SuiteError(
@@ -80,6 +86,8 @@ class _Job:
             )
         reenabled = await self._reenabled(tests, choice)
         self.emit(JobReport(planned=tuple(tests), reenabled=tuple(reenabled), unreached=choice.unreached))
+        if self.adapter.installed:
+            self.emit(JobReport(installed=self.adapter.installed))
 
         first = await self._run(tests, again=False)
         needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
@@ -93,7 +101,9 @@ class _Job:
         doubtful = await self._rerun(failed, first)
         await self.adapter.close()  # Frees the device for the base, and may show a bad exit.
 
-        if self.spec.compare or not tests or any(status.is_off for status in first.values()):
+        # An old failure accounts for a command's exit code, which could hide that it stopped half way.
+        may_have_stopped = failed and self.suite.type is SuiteType.COMMAND
+        if self.spec.compare or may_have_stopped or not tests or any(s.is_off for s in first.values()):
             await _compare(choice, first, self.base, self.emit)
         for _ in range(BASE_RUNS):
             await self._run_at_base(

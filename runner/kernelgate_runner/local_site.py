@@ -1,15 +1,19 @@
 """Running a job on this machine, as the user and without a sandbox."""
 
+import os
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kernelgate.config.models import DeviceRule
-from kernelgate.errors import KernelgateError
+from kernelgate.errors import GitError, KernelgateError
 from kernelgate.features import satisfies
+from kernelgate.git import Repository
 from kernelgate.trees import Tree
+from kernelgate_runner import redirect
 from kernelgate_runner.devices import sickness
 from kernelgate_runner.process import Launcher
 from kernelgate_runner.site import Checkout, LocalDevice, Side
@@ -18,6 +22,25 @@ from kernelgate_runner.site import Checkout, LocalDevice, Side
 def pick_device(rule: DeviceRule, devices: Sequence[LocalDevice]) -> LocalDevice | None:
     """The first device that satisfies the rule, and never another."""
     return next((local for local in devices if satisfies(local.device.features, rule.match)), None)
+
+
+class _BaseLauncher(Launcher):
+    """Whatever in the user's environment leads to the work tree leads to the merge base instead."""
+
+    def __init__(self, work_tree: Path, base: Path, folder: Path) -> None:
+        self._redirect, self._folder = redirect.Redirect(work_tree.resolve(), base), folder
+        folder.mkdir()
+        shutil.copy(redirect.__file__, folder / "sitecustomize.py")
+        (folder / "work-tree").symlink_to(work_tree.resolve())
+        (folder / "base").symlink_to(base)
+
+    def command(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
+    ) -> tuple[Sequence[str], Mapping[str, str]]:
+        whole = {name: ":".join(map(self._redirect.moved, v.split(":"))) for name, v in os.environ.items()}
+        whole |= env
+        search = ":".join(filter(None, (str(self._folder), whole.get("PYTHONPATH"))))
+        return argv, {**whole, "PYTHONPATH": search, "KERNELGATE_REDIRECT": str(self._folder)}
 
 
 @dataclass
@@ -35,8 +58,14 @@ class LocalSite:
                 raise KernelgateError("there is no merge base; pass --base REV")
             scratch = self.folder / side / "scratch"
             scratch.mkdir(parents=True, exist_ok=True)
-            root = source if isinstance(source, Path) else _export(source, self.folder / side)
-            self._checkouts[side] = Checkout(root, scratch, Launcher())
+            root = source if isinstance(source, Path) else self.folder / side / "source"
+            if isinstance(source, Tree):
+                _export(source, root, self.folder / side / "index")
+            if side == "base" and isinstance(head := self.sides["head"], Path):
+                launcher = _BaseLauncher(head, root, self.folder / side / "redirect")
+                self._checkouts[side] = Checkout(root, scratch, launcher, head)
+            else:
+                self._checkouts[side] = Checkout(root, scratch, Launcher())
         return self._checkouts[side]
 
     async def sickness(self) -> str | None:
@@ -53,12 +82,14 @@ def local_site(device: LocalDevice, head: Path | Tree, base: Tree | None = None)
         yield LocalSite(device, {"head": head, "base": base}, Path(folder).resolve())
 
 
-def _export(tree: Tree, folder: Path) -> Path:
+def _export(tree: Tree, root: Path, index: Path) -> None:
     """Not `git archive`, which leaves out what is marked `export-ignore`."""
-    root = folder / "source"
-    root.mkdir(exist_ok=True)
-    env = {**tree.repository.env, "GIT_INDEX_FILE": str(folder / "index"), "GIT_WORK_TREE": str(root)}
+    root.mkdir(parents=True, exist_ok=True)
+    env = {**tree.repository.env, "GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(root)}
     git = replace(tree.repository, env=env)
     git.run("-c", "core.sparseCheckout=false", "read-tree", tree.revision)
     git.run("checkout-index", "--all", "--force")
-    return root
+    for path, entry in tree.submodules.items():
+        if (tree.repository.path / path / ".git").exists():
+            with suppress(GitError):  # That commit was never fetched; the build will say what it lacks.
+                _export(Tree(Repository(tree.repository.path / path), entry.blob), root / path, index)

@@ -31,6 +31,8 @@ class Checkout:
     scratch: Path
     """A writable folder outside `root`, at the same path inside the sandbox."""
     launcher: Launcher
+    work_tree: Path | None = None
+    """For a merge base that was exported from one. It lacks what git ignores there."""
 
 
 class Site(Protocol):

@@ -95,7 +95,7 @@ def test_a_repeated_or_reenabled_test_must_pass_every_run():
     assert verdict(run({"a": "p"}, reenabled=["a"])) == "incomplete"
 
 
-@pytest.mark.parametrize("state", set(JobState) - {JobState.DONE})
+@pytest.mark.parametrize("state", sorted(set(JobState) - {JobState.DONE}))
 def test_a_job_that_is_not_done_is_incomplete(state):
     assert verdict(run({"a": "p"}, state=state)) == "incomplete"
 

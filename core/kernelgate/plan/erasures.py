@@ -11,7 +11,7 @@ WORD = re.compile(r"\w+")
 
 _WORDS_KEPT = 20_000
 _PROSE = {".md", ".rst", ".svg", ".html", ".lock"}
-_C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".hip", ".cl", ".h", ".hh", ".hpp", ".hxx", ".inc"}
+C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".hip", ".cl", ".h", ".hh", ".hpp", ".hxx", ".inc"}
 _COMMENT = re.compile(r"(?:#\s|//).*")
 _TEST_MACRO = re.compile(r"(?:TEST|SCENARIO)\w{0,40}\s*\(([^;]{0,2000}?)\)\s*[;{]")
 
@@ -37,6 +37,6 @@ def _words(path: str, content: bytes | None) -> Counter[str] | None:
     if content is None or b"\0" in content:
         return None
     code = _COMMENT.sub("", content.decode(errors="replace"))
-    if PurePosixPath(path).suffix in _C_FAMILY:
+    if PurePosixPath(path).suffix in C_FAMILY:
         code = " ".join(_TEST_MACRO.findall(code))
     return Counter(WORD.findall(code))

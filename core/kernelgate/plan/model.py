@@ -3,7 +3,7 @@
 from kernelgate.affected.model import Affected
 from kernelgate.config.models import DeviceRule
 from kernelgate.jobs import JobSpec
-from kernelgate.markers.model import MarkerChange
+from kernelgate.markers.model import Marker, MarkerChange
 from kernelgate.record import Record
 from kernelgate.trees import FileChange
 
@@ -28,6 +28,10 @@ class Plan(Record):
     affected: Affected = Affected()
     files: tuple[FileChange, ...] = ()
     marker_changes: tuple[MarkerChange, ...] = ()
+    own_guards: tuple[Marker, ...] = ()
+    """New marks of the project's own making. They count as markers on tests that then do not run."""
+    restated: tuple[Marker, ...] = ()
+    """Disabling markers that the change gives another blocker, or moves."""
     erased: dict[str, Erased] = {}
     """By the file's path at the merge base. Tells a deleted test from a lost one."""
     has_base: bool = True

@@ -35,6 +35,7 @@ def plan_change(
     """`config` has the head's suites and the base branch's other settings."""
     from kernelgate.affected.find import find_affected  # A run of everything needs neither analysis.
     from kernelgate.markers.changes import marker_changes
+    from kernelgate.plan.marks import own_guards, restated_markers
 
     affected = find_affected(change, config.suites, base_suites)
     dropped = list(_dropped_jobs(config, base_suites))
@@ -55,6 +56,8 @@ def plan_change(
         affected=affected,
         files=change.files,
         marker_changes=markers,
+        own_guards=tuple(own_guards(change)) if needs_words else (),
+        restated=tuple(replace(marker, removal=()) for marker in restated_markers(change, settings)),
         erased=erasures(change) if needs_words else {},
     )
 

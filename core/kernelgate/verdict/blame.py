@@ -1,9 +1,28 @@
 """Whose failure is it?"""
 
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from kernelgate.results import Status
+from kernelgate.results import Result, Status
 from kernelgate.verdict.model import Blame
+
+_LACK = re.compile(
+    r"no such file|no module named|not ?found|cannot (?:open|import|find)|does not exist", re.I
+)
+_INCIDENTAL = re.compile(r"[^\s'\"]*/|\d+")
+
+
+def comparable(base: Sequence[Result], head: Sequence[Result]) -> list[Result]:
+    """A base that failed for want of a file that the head has, such as an ignored one, shows nothing."""
+    lacks = {line for result in head for line in _lacks(result)}
+    fails = any(result.status.is_failure for result in head)
+    return [result for result in base if not fails or _lacks(result) <= lacks]
+
+
+def _lacks(result: Result) -> set[str]:
+    lines = result.message.splitlines() if result.status.is_failure else ()
+    return {_INCIDENTAL.sub("", line[:300]) for line in lines if _LACK.search(line)}
 
 
 @lru_cache(maxsize=1024)  # Nearly all tests of a run have the same statuses.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kernelgate.config.models import Suite
 from kernelgate.jobs import Cell, JobRun, JobSpec, JobState
 from kernelgate.results import ListedTest, Problem, Result, Status
-from kernelgate.verdict.blame import blame
+from kernelgate.verdict.blame import blame, comparable
 from kernelgate.verdict.diff import is_whole_file
 from kernelgate.verdict.model import Outcome
 
@@ -102,6 +102,10 @@ class CellRuns:
     @cached_property
     def base_problems(self) -> tuple[Problem, ...]:
         return tuple(dict.fromkeys(problem for run in self.current for problem in run.report.base_problems))
+
+    @cached_property
+    def installed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(package for run in self.current for package in run.report.installed))
 
     @cached_property
     def head(self) -> dict[str, AtHead]:
@@ -210,6 +214,8 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
         needed = run.spec.runs_of(reenabled=test_id in reenabled)
         head_runs = tuple(map(_status, results))
         base_runs = tuple(map(_status, base.get(test_id, ())))
+        if base_runs:
+            base_runs = tuple(map(_status, comparable(base[test_id], results)))
         outcome = Outcome(
             cell=run.spec.cell,
             device=run.device,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kernelgate.config.models import SuiteType
 from kernelgate.markers.coverage import covers
 from kernelgate.markers.model import Marker
-from kernelgate.plan.erasures import WORD
+from kernelgate.plan.erasures import C_FAMILY, WORD
 from kernelgate.plan.model import Plan
 from kernelgate.results import ListedTest
 
@@ -100,6 +100,10 @@ class Diff:
             return not path and (
                 bool(self._files_losing(leaf)) or not self._gone_anywhere.isdisjoint(name.groups[-1:])
             )
+        if name.groups and PurePosixPath(path).suffix in C_FAMILY:
+            # Another file may instantiate it, but a prefix such as `Smoke` is shared by many suites.
+            named = {group for group in name.groups if not group.isdigit()}
+            return bool(self._files_losing(named if len(named) > 1 else named | leaf))
         if name.groups:
             # A GoogleTest case may be listed under the file that registers its executable.
             with_leaf = self._files_losing(leaf)

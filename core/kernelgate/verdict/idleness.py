@@ -76,6 +76,9 @@ class Idleness:
         if ran and not runs.required:
             return True
         taken_out = {test for cell, test in self._by_the_diff if cell.suite == suite}
+        edited_files = {
+            side[test].listed.path for side in (runs.head, runs.base) for test in taken_out if test in side
+        }
         for test_id, test in runs.head.items():
             # A skip at run time is also what a broken driver looks like, so only a declared one counts.
             meant_for_others = (
@@ -84,6 +87,11 @@ class Idleness:
             was_off = test.outcome.result.status in (Status.DISABLED, Status.EXPECTED_FAILURE) and (
                 runs.cell in self._edited_cells or (partial and bool(ran))
             )
-            if not ((runs.cell, test_id) in self._by_the_diff or meant_for_others or was_off):
+            # Selected only because it shares a file with a test that the diff takes out.
+            old = runs.base.get(test_id)
+            bystander = (
+                partial and test.listed.path in edited_files and test.listed.off and old and not old.ran
+            )
+            if not ((runs.cell, test_id) in self._by_the_diff or meant_for_others or was_off or bystander):
                 return False
         return True

@@ -1,7 +1,9 @@
 """The verdict. `docs/verdicts.md` states its rules for users."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
+from kernelgate.globs import path_matcher
 from kernelgate.jobs import JobRun, JobState
 from kernelgate.plan.model import Plan
 from kernelgate.verdict.cells import CellRuns
@@ -26,7 +28,7 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
             or any(problem.in_code for problem in cell.problems)
             or any(outcome.blame and outcome.blame.blocks for outcome in outcomes)
         )
-        own_gaps = list(cell.gaps())
+        own_gaps = [*cell.gaps(), *_untested_packages(cell, plan)]
         if finished and not (failed or own_gaps):
             own_gaps += idleness.gaps(cell)
         gaps += own_gaps
@@ -75,6 +77,18 @@ def _verdict(*, failed: bool, incomplete: bool) -> Verdict:
     return Verdict.FAIL if failed else Verdict.INCOMPLETE if incomplete else Verdict.PASS
 
 
+def _untested_packages(cell: CellRuns, plan: Plan) -> Iterator[str]:
+    """The change is to code that the tests did not import."""
+    if not (cell.installed and cell.suite):
+        return
+    root, is_source = cell.suite.root, path_matcher(cell.suite.sources)
+    changed = {PurePosixPath(path) for file in plan.files for path in file if path}
+    built_in = any(is_source(str(path)) and not path.is_relative_to(root) for path in changed)
+    for package in cell.installed:
+        if built_in or any(path.is_relative_to(package) for path in changed):
+            yield f"{cell.title} did not test this change to {package}."
+
+
 def _unreached(cells: Sequence[CellRuns]) -> list[str]:
     """Changed files that no build which traced them links to a test."""
     unreached: set[str] = set()
@@ -93,6 +107,11 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
                     f"{cell.title} could not be fully compared with the merge base, where it is broken: "
                     f"{problem.summary.rstrip('.')}."
                 )
+        for package in cell.installed:
+            yield (
+                f"The tests of {cell.cell.suite} import an installed copy of {package}, not this commit's. "
+                "Give the suite a `build` that installs it, and `python`."
+            )
         if cell.waived:
             yield f"{cell.title} did not run: that device is optional, and none was available."
     filters: dict[tuple[str, ...], list[JobRun]] = {}

@@ -1,19 +1,33 @@
 """Which tests the change adds, removes, renames, switches on or off, and loses."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kernelgate.config.models import ANY_DEVICE, SuiteType
 from kernelgate.jobs import Cell
 from kernelgate.markers.model import Kind, Scope
 from kernelgate.plan.model import Plan
-from kernelgate.results import ListedTest
+from kernelgate.results import ListedTest, Status
 from kernelgate.verdict.cells import AtBase, AtHead, CellRuns
 from kernelgate.verdict.diff import Diff, Markers, is_whole_file, name_of
 from kernelgate.verdict.model import Shift, Shifted
 
 _Key = tuple[object, ...]
+
+
+class _Keys(NamedTuple):
+    """What stays the same through each way of renaming a test, the surest first."""
+
+    moved_with_file: _Key
+    relabelled: _Key
+    regrouped: _Key
+    moved_alone: _Key
+    same_line: _Key
+
+
+_SAME, _RELABELLED, _REGROUPED, _MOVED_ALONE, _SAME_LINE = range(len(_Keys._fields))
 
 
 @dataclass
@@ -42,21 +56,28 @@ class _Comparison:
         changes = [(changed.change, changed.marker) for changed in plan.marker_changes]
         # Switching off a folder is how tests get lost, and a marker on one check leaves its test running.
         narrow = (Scope.TEST, Scope.FILE)
-        self.added = Markers((m for how, m in changes if how == "added" and m.scope in narrow), tests, kind)
+        added = [*(m for how, m in changes if how == "added"), *plan.own_guards]
+        self.added = Markers((m for m in added if m.scope in narrow), tests, kind)
+        self._restated = Markers((m for m in plan.restated if m.scope in narrow), tests, kind)
         self.removed = Markers((m for how, m in changes if how == "removed"), tests, kind)
 
-    def keys(self, test: ListedTest, path: str | None) -> tuple[_Key, _Key, _Key]:
-        """What stays when a test moves with its file, has its cases relabelled, or moves alone."""
+    def keys(self, test: ListedTest, path: str | None) -> _Keys:
         name = name_of(test, self.kind)
         place = path if self.kind in (SuiteType.PYTEST, SuiteType.LIT) else None
-        return (place, name), (place, name.groups, name.leaf), (name.leaf or path, name.case)
+        return _Keys(
+            (place, name),
+            (place, name.groups, name.leaf),
+            (place, name.leaf, name.case),
+            (name.leaf or path, name.case),
+            (path, test.line, name.case) if test.line else (test.id,),
+        )
 
     def vanished(self) -> Iterator[_Vanished]:
         absent = [test for test_id, test in self.runs.base.items() if test_id not in self.runs.head]
         if not absent:
             return
         running = {
-            self.keys(test.listed, test.listed.path)[1]
+            self.keys(test.listed, test.listed.path).relabelled
             for test in self.runs.head.values()
             if not test.outcome.result.status.is_off
         }
@@ -67,7 +88,7 @@ class _Comparison:
                 path
             ):
                 continue
-            others_run = self.keys(test.listed, path)[1] in running
+            others_run = self.keys(test.listed, path).relabelled in running
             deleted = self.diff.deletes(
                 test.listed, self.kind, config_changed=self.config_changed, other_cases_run=others_run
             )
@@ -92,7 +113,9 @@ class _Comparison:
     def shift(self, old: AtBase, new: AtHead) -> Shifted | None:
         """For a test that is on both sides."""
         result = new.outcome.result
-        if old.ran and result.status.is_off:
+        # A test that passes under a lenient xfail can no longer fail.
+        toothless = new.listed.off is Status.EXPECTED_FAILURE and result.status is Status.PASSED
+        if old.ran and (result.status.is_off or (toothless and old.listed.off is None)):
             if self.added.on(new.listed):
                 return self.shifted(old, result.id, Shift.DISABLED, result.message)
             if old.unproven and new.listed.off is None:
@@ -100,7 +123,7 @@ class _Comparison:
             reason = result.message or new.listed.reason
             status = result.status.replace("_", " ")
             return self.shifted(old, result.id, Shift.LOST, f"{status}: {reason}" if reason else status)
-        if not old.ran and result.status.ran:
+        if not old.ran and result.status.ran and not toothless:
             unmarked = self.removed.on(old.listed) or self.removed.on(new.listed)
             return self.shifted(old, result.id, Shift.REENABLED if unmarked else Shift.RESTORED)
         if old.listed.id != result.id:
@@ -113,7 +136,9 @@ class _Comparison:
         was_on = (old and old.ran) or (
             is_whole_file(test.listed, self.kind) and test.listed.path in self._ran_files
         )
-        return any(was_on or marker.kind is not Kind.GUARD for marker in self.added.on(test.listed))
+        return any(was_on or marker.kind is not Kind.GUARD for marker in self.added.on(test.listed)) or bool(
+            self._restated.on(test.listed)
+        )
 
     def shifted(self, old: AtBase, test_id: str, shift: Shift, detail: str = "") -> Shifted:
         return Shifted(self.runs.cell, test_id, shift, detail, old.failed)
@@ -128,10 +153,15 @@ class _Arrivals:
         self._by_key: dict[_Key, dict[Cell, list[str]]] = defaultdict(lambda: defaultdict(list))
         for comparison in comparisons:
             cell = comparison.runs.cell
-            for test in comparison.arrivals():
-                self.unclaimed[cell, test.listed.id] = comparison, test
+            arrivals = list(comparison.arrivals())
+            listed = [test.listed for test in comparison.runs.head.values()] if arrivals else []
+            lines = Counter(comparison.keys(test, test.path).same_line for test in listed)
+            for test in reversed(arrivals):
                 for level, key in enumerate(comparison.keys(test.listed, test.listed.path)):
-                    self._by_key[level, key][cell].append(test.listed.id)
+                    # A line in a loop defines many tests, and one that is off takes nobody's place.
+                    if level != _SAME_LINE or (lines[key] == 1 and test.outcome.result.status.ran):
+                        self._by_key[level, key][cell].append(test.listed.id)
+            self.unclaimed |= {(cell, test.listed.id): (comparison, test) for test in arrivals}
 
     def claim(self, gone: _Vanished, level: int, *, any_variant: bool) -> tuple[_Comparison, AtHead] | None:
         old, listed = gone.comparison.runs.cell, gone.test.listed
@@ -140,7 +170,9 @@ class _Arrivals:
             same_device = old.device == ANY_DEVICE or self._rules.get(old.device) == self._rules.get(
                 cell.device
             )
-            if cell == old or (level == 0 and same_device and (any_variant or cell.variant == old.variant)):
+            if cell == old or (
+                level == _SAME and same_device and (any_variant or cell.variant == old.variant)
+            ):
                 while ids:
                     if heir := self.unclaimed.pop((cell, ids.pop()), None):
                         return heir
@@ -177,11 +209,14 @@ def find_shifts(plan: Plan, cells: Sequence[CellRuns]) -> Shifts:
 
 def _follow(vanished: list[_Vanished], arrivals: _Arrivals, found: Shifts) -> list[_Vanished]:
     """Pair tests with their new names, surest matches first. Returns the tests that have none."""
-    for level, any_variant in ((0, False), (0, True), (1, False), (2, False)):
+    later = (_RELABELLED, _REGROUPED, _MOVED_ALONE, _SAME_LINE)
+    for level, any_variant in ((_SAME, False), (_SAME, True), *((level, False) for level in later)):
         left = []
         for gone in vanished:
             # A namesake in another file stands in only for a test that the diff takes out of its own.
-            heir = arrivals.claim(gone, level, any_variant=any_variant) if level < 2 or gone.deleted else None
+            in_own_file = gone.comparison.kind is SuiteType.PYTEST and not gone.comparison.config_changed
+            may_follow = gone.deleted or level <= (_REGROUPED if in_own_file else _RELABELLED)
+            heir = arrivals.claim(gone, level, any_variant=any_variant) if may_follow else None
             if heir is None:
                 left.append(gone)
             elif shifted := heir[0].shift(gone.test, heir[1]):

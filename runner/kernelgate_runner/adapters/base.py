@@ -17,6 +17,10 @@ class SuiteError(Exception):
         self.problem = Problem(summary=summary, log=log, in_code=in_code)
 
 
+class NoTestsError(SuiteError):
+    """The suite holds no test. Only the merge base can tell whether they were deleted or lost."""
+
+
 @dataclass(frozen=True)
 class Workspace:
     """One suite, in one checkout, on one device, in one variant."""
@@ -54,6 +58,8 @@ class Adapter(ABC):
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.installed: tuple[str, ...] = ()
+        """Once listed: the folders of the checkout's packages for which tests get an installed copy."""
 
     @abstractmethod
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:

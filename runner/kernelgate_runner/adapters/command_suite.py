@@ -1,11 +1,13 @@
 """Suites that a shell command runs, and that report in JUnit XML."""
 
 import asyncio
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import suppress
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from kernelgate.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
@@ -17,6 +19,13 @@ from kernelgate_runner.adapters.simulator import SimulatorLog
 from kernelgate_runner.opencl import oclgrind
 
 _CLOCK_TICK = 0.02
+_FINDING_SECONDS = 120
+_FIND_REPORTS = """
+import json, pathlib, sys
+found = {str(path): path.stat() for path in sorted(pathlib.Path().glob(sys.argv[1])) if path.is_file()}
+print(json.dumps({name: f"{status.st_ino} {status.st_ctime_ns}" for name, status in found.items()}))
+"""
+_STAMPS = TypeAdapter(dict[str, str])
 
 
 class CommandAdapter(Adapter):
@@ -57,7 +66,7 @@ class CommandAdapter(Adapter):
         await self._build.build()
         checkout, suite = self.workspace.checkout, self.workspace.suite
         assert suite.run
-        before = self._reports()
+        before = await self._reports()
         if before:
             await asyncio.sleep(_CLOCK_TICK)  # So that a report written anew gets a later time.
         with (
@@ -79,7 +88,7 @@ class CommandAdapter(Adapter):
         log = clipped(done.output)
         if done.timed_out:
             raise SuiteError(f"The test command did not finish in {suite.timeout:g} s (`timeout`)", log)
-        fresh = [path for path, stamp in self._reports().items() if before.get(path) != stamp]
+        fresh = [path for path, stamp in (await self._reports()).items() if before.get(path) != stamp]
         if not fresh:
             stale = "; what matches is stale, from before it ran" if before else ""
             raise SuiteError(
@@ -106,12 +115,13 @@ class CommandAdapter(Adapter):
             raise SuiteError(f"The report at {self.workspace.suite.report} holds no test", log)
         return [same[0]._replace(result=worst(case.result for case in same)) for same in by_id.values()]
 
-    def _reports(self) -> dict[Path, tuple[int, int]]:
+    async def _reports(self) -> dict[Path, str]:
         """Each file that `report` matches, with what changes whenever it is written."""
-        assert self.workspace.suite.report
-        stamps = {}
-        for path in sorted(self.workspace.checkout.root.glob(self.workspace.suite.report)):
-            with suppress(OSError):
-                status = path.stat()
-                stamps[path] = (status.st_ino, status.st_ctime_ns)
-        return stamps
+        checkout, suite = self.workspace.checkout, self.workspace.suite
+        # The job itself looks, since its folders may be links to anywhere.
+        argv = [sys.executable, "-I", "-S", "-c", _FIND_REPORTS, str(suite.report)]
+        done = await checkout.launcher.run(argv, cwd=checkout.root, env={}, timeout=_FINDING_SECONDS)
+        try:
+            return {checkout.root / name: stamp for name, stamp in _STAMPS.validate_json(done.output).items()}
+        except ValueError:
+            raise SuiteError(f"Cannot look for the report at {suite.report}", clipped(done.output)) from None

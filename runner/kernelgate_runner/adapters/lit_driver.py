@@ -112,7 +112,10 @@ class Server:
         groups = {name: threading.Semaphore(n) for name, n in lit_config.parallelism_groups.items() if n}
         for request in self.requests:
             test = unrun_copy(tests[request["index"]])
-            test.config.environment.update(request["env"])
+            environment = test.config.environment
+            environment.update(request["env"])
+            if redirect := os.environ.get("KERNELGATE_REDIRECT"):  # lit does not pass PYTHONPATH on.
+                environment["PYTHONPATH"] = ":".join(filter(None, (redirect, environment.get("PYTHONPATH"))))
             group = test.config.parallelism_group
             turn = groups.get(group(test) if callable(group) else group, nullcontext())
             arguments = (request["index"], test, lit_config, turn)

@@ -12,7 +12,7 @@ from typing import Literal, TypeVar
 
 from kernelgate import limits
 from kernelgate.record import Record
-from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.reports import check_count
 
@@ -106,7 +106,8 @@ async def lit_session(workspace: Workspace) -> AsyncIterator[LitSession]:
             raise SuiteError(summary, session.log)
         if discovery is None:
             cause = _cause(session.log).replace(f"{checkout.root}/", "")
-            raise SuiteError(f"lit could not list the tests: {cause}", session.log)
+            kind = NoTestsError if "did not discover any tests" in session.log else SuiteError
+            raise kind(f"lit could not list the tests: {cause}", session.log)
         check_count(len(discovery.tests))
         session.discovery = discovery
         yield session

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from kernelgate import limits
 from kernelgate.results import ListedTest, Result, Status
-from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, start_worker
@@ -49,6 +49,9 @@ class PytestAdapter(Adapter):
         self._exit_checked = False
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
+        await self._build.build()
+        if not (self.workspace.checkout.root / (root := self.workspace.suite.root)).exists():
+            raise NoTestsError(f"The suite's `root`, {root}, does not exist")
         await self._include(paths)
         session = await self._warm()
         return [*session.tests.values(), *(ListedTest(id=path, path=path) for path in self._deadly)]
@@ -127,6 +130,8 @@ class PytestAdapter(Adapter):
             self._deadly[file] = result.model_copy(update={"message": f"In collection: {result.message}"})
             return None
         session.worker.printed()
+        if not self.workspace.suite.build:  # A build is how the commit's own copy gets installed.
+            self.installed = message.installed
         return session
 
     async def _run_one(self, session: _Session, test: str, following: str | None) -> Result:

@@ -38,6 +38,8 @@ class Message(Record):
     result: Result | None = None
     fatal: Result | None = None
     ready: bool = False
+    installed: tuple[str, ...] = ()
+    """With `ready`: the checkout's packages for which tests get another copy."""
 
 
 class WorkerLostError(Exception):
@@ -145,6 +147,16 @@ def _install(folder: Path) -> None:
     shutil.copy(Path(lit.origin).with_name("BooleanExpression.py"), folder)
 
 
+def _python(workspace: Workspace) -> str:
+    checkout, python = workspace.checkout, workspace.suite.python or sys.executable
+    if "/" not in python:
+        return python
+    # An environment that the user made by hand is in the work tree alone.
+    if checkout.work_tree and not os.path.lexists(checkout.root / python):
+        return str(checkout.work_tree / python)
+    return str(checkout.root / python)
+
+
 def _environment(workspace: Workspace, folder: Path) -> dict[str, str]:
     env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(folder / "hypothesis"), **workspace.env}
     if "simulator" in workspace.features:  # Out of the reach of `capfd`.
@@ -177,9 +189,8 @@ async def start_worker(
             "log_characters": limits.LOG_CHARACTERS,
         }
         (folder / "orders.json").write_text(json.dumps(orders))
-        python = suite.python or sys.executable
         starting = checkout.launcher.start(
-            [str(checkout.root / python) if "/" in python else python, "-u", "-c", _BOOT, str(folder)],
+            [_python(workspace), "-u", "-c", _BOOT, str(folder)],
             cwd=checkout.root,
             env=_environment(workspace, folder),
             pass_fds=[theirs.fileno()],

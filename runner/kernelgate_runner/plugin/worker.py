@@ -14,7 +14,9 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import _bootstrap_external
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -147,7 +149,7 @@ class Worker:
             line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
             self._send(test=listed, once=not isinstance(item, pytest.Function))
-        self._send(ready=True)
+        self._send(ready=True, installed=list(_installed_copies(self._root)))
         return items
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
@@ -167,6 +169,21 @@ class Worker:
             vars(item).pop("_instance", None)
             vars(item).pop("_obj", None)
         self._send(result=self._result(test, status, message, "\n".join(log), seconds))
+
+
+def _installed_copies(root: Path) -> Iterator[str]:
+    """The folders of the checkout's packages whose names import a copy from somewhere else."""
+    library = Path(os.__file__).resolve().parent
+    for home in (".", "src", "python", "lib"):
+        for package in sorted(file.parent for file in (root / home).glob("*/__init__.py")):
+            with suppress(ImportError, ValueError):
+                spec = find_spec(package.name) if package.name.isidentifier() else None
+                if not (spec and spec.has_location and spec.origin) or package.name in ("test", "tests"):
+                    continue
+                found = Path(spec.origin).resolve()
+                elsewhere = not (found.is_relative_to(root) or found.is_relative_to(library))
+                if elsewhere or {"site-packages", "dist-packages"} & set(found.parts):
+                    yield str(package.relative_to(root))
 
 
 def _keep_bytecode_out_of(root: Path, folder: Path) -> None:

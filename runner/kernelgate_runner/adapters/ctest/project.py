@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kernelgate import limits
 from kernelgate.errors import KernelgateError
-from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.ctest import file_api, googletest
 from kernelgate_runner.adapters.ctest.batches import batch_folder, execute
@@ -48,7 +48,7 @@ class Project:
             await self._learn_targets()
             tests = await self._with_cases(await self._show())
             if not tests:
-                raise SuiteError(f"CTest finds no test in {self._workspace.suite.build_dir}")
+                raise NoTestsError(f"CTest finds no test in {self._workspace.suite.build_dir}")
             check_count(len(tests))
             self._built = tests
         return self._built
@@ -100,7 +100,7 @@ class Project:
         try:
             tests = parse_listing(content)
         except (ValueError, IndexError):
-            raise SuiteError(f"CTest finds no test in {self._workspace.suite.build_dir}", log) from None
+            raise NoTestsError(f"CTest finds no test in {self._workspace.suite.build_dir}", log) from None
         check_count(len(tests))
         return tests
 

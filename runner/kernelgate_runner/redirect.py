@@ -1,0 +1,51 @@
+"""Becomes `sitecustomize` in each Python of a local merge-base run, so that it imports the base's code.
+
+An editable install leads to the work tree, where a new failure would look old. It runs in any Python 3.7.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+
+class Redirect:
+    def __init__(self, work_tree: Path, base: Path) -> None:
+        self._work_tree, self._base = work_tree, base
+
+    def moved(self, path: str) -> str:
+        """The base's counterpart of a path in the work tree. An environment kept there serves both sides."""
+        real = Path(os.path.realpath(path)) if path.startswith("/") else Path()
+        places = [real, *real.parents]
+        if self._work_tree not in places or any(
+            map(self._is_shared, places[: places.index(self._work_tree)])
+        ):
+            return path
+        return str(self._base / real.relative_to(self._work_tree))
+
+    def _is_shared(self, folder: Path) -> bool:
+        # The base's own temporary folder may lie in the work tree too.
+        return folder == self._base.parent.parent or any(
+            os.access(folder / sign, os.F_OK) for sign in ("pyvenv.cfg", "conda-meta")
+        )
+
+    def find_spec(self, name: str, *where: Any) -> ModuleSpec | None:
+        finders: list[Any] = sys.meta_path
+        later = (finder for finder in finders[finders.index(self) + 1 :] if hasattr(finder, "find_spec"))
+        spec: ModuleSpec | None = next(filter(None, (f.find_spec(name, *where) for f in later)), None)
+        if not (spec and spec.origin) or (own := self.moved(spec.origin)) == spec.origin:
+            return spec
+        if not Path(own).exists():
+            raise ModuleNotFoundError(f"No module named {name!r} at the merge base", name=name)
+        return spec_from_file_location(name, own)
+
+
+if __name__ == "sitecustomize":
+    _here = Path(__file__).parent
+    _redirect = Redirect((_here / "work-tree").resolve(), (_here / "base").resolve())
+    sys.path[:] = map(_redirect.moved, sys.path)
+    sys.meta_path.insert(0, _redirect)
