@@ -12,6 +12,7 @@ _LIKE_CODE = re.compile(
     r"[;{}(=]$|^[@(\[{}\])'\"]|^[\w.:\[\]]+(?:\(| [-+]?= )|^def |^(?:self\.)?assert\b|^COMMAND "
     r"|^[\w./-]+\.[a-z]+(?:\s+#|$)"
 )
+_LIKE_PROSE = re.compile(r"(?:TODO|FIXME|NOTE|XXX|BUG)\(|\(?(?:see:? )?https?://", re.IGNORECASE)
 _LONGEST = 300
 
 
@@ -57,7 +58,7 @@ def explanation(source: Source, line: int, sign: str) -> Comment:
         if (row := uncommented(source, number, sign)) is None:
             break
         text = row.lstrip(sign).strip()
-        if text and not (_LIKE_CODE.search(text) or row.startswith("    ")):
+        if _LIKE_PROSE.match(text) or (text and not (_LIKE_CODE.search(text) or row.startswith("    "))):
             rows.insert(0, (number, text))
         elif rows:
             break
@@ -92,9 +93,8 @@ def stands_alone(source: Source, found: Commented, sign: str) -> bool:
     names = set(re.findall(r"[A-Za-z_]\w*", _QUOTED.sub("", found.code)))
     for line in range(max(1, found.line - 60), found.line):
         row = (uncommented(source, line, sign) or "").strip()
-        is_setup = _LIKE_CODE.search(row) and not re.search(
-            r"assert|expect|check|require", row, re.IGNORECASE
-        )
+        is_code = _LIKE_CODE.search(row) and not _LIKE_PROSE.match(row)
+        is_setup = is_code and not re.search(r"assert|expect|check|require", row, re.IGNORECASE)
         if is_setup and names.intersection(re.findall(r"[A-Za-z_]\w*", row)):
             return False
     return True

@@ -12,6 +12,8 @@ _NAMED_BY_CTEST = ("gtest-", "catch2-", "known-failure-", "cpp-")
 def covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
     """Ids are pytest's from the repository root, lit's paths, or CTest's and GoogleTest's names."""
     file, _, name = test_id.partition("::")
+    if marker.form == "python-mark-value":
+        return False
     if marker.form.startswith("list-"):
         return any(_listed(entry, test_id) for entry in marker.reaches)
     if marker.form.startswith("cmake-"):

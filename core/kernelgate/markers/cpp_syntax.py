@@ -149,19 +149,24 @@ class Code:
         for _ in range(4):
             if self.bare[end - 1 : end] == ")" and not arguments:
                 opening = self.partner(end - 1)
-                arguments, end = (
-                    self.source.text[opening + 1 : min(end - 1, opening + 2000)] or " ",
-                    self.before(opening),
-                )
+                arguments = self._uncommented(opening + 1, min(end - 1, opening + 2000)) or " "
+                end = self.before(opening)
             name = self._name_before(end)
             if name not in (*_QUALIFIERS, "constexpr"):
                 break
             end = self.before(end - len(name))
         return Head(name, end - len(name), squeezed(arguments) if arguments else None)
 
+    def _comment_spans(self, start: int, end: int) -> list[tuple[int, int]]:
+        return self.comments[bisect_left(self.comments, (start, 0)) : bisect_left(self.comments, (end, 0))]
+
+    def _uncommented(self, start: int, end: int) -> str:
+        edges = [start, *(edge for span in self._comment_spans(start, end) for edge in span), end]
+        return " ".join(self.source.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
     def comments_in(self, start: int, end: int) -> str:
-        found = self.comments[bisect_left(self.comments, (start, 0)) : bisect_left(self.comments, (end, 0))]
-        return " ".join(self.source.text[first:last].strip("/* ") for first, last in found[:40])
+        spans = self._comment_spans(start, end)[:40]
+        return " ".join(self.source.text[first:last].strip("/* ") for first, last in spans)
 
     def comment_above(self, offset: int) -> Comment:
         source, line = self.source, self.source.line_at(offset)
@@ -229,6 +234,13 @@ class Code:
             return Subject(self.source.path, Scope.FILE)
         return Subject(
             function, Scope.TEST, tuple(test for test, words in self._tests.items() if name in words)
+        )
+
+    def opened_test(self, offset: int) -> Head | None:
+        """The test whose body begins with the statement at an offset."""
+        brace = self.before(offset) - 1
+        return (
+            self.head(brace) if self.bare[brace : brace + 1] == "{" and self._test_opened_by(brace) else None
         )
 
     def _test_opened_by(self, brace: int) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kernelgate.markers.model import Kind
@@ -62,6 +63,24 @@ class Marks:
     def call(self, node: ast.expr, block: list[ast.stmt]) -> Mark | None:
         """A call or a raised exception that ends a test early."""
         return self._standard_call(node, block) or (self._alias(node) if isinstance(node, ast.Call) else None)
+
+    def passed_on(self, holder: ast.expr) -> Iterator[tuple[ast.expr, ast.expr, Mark]]:
+        """Marks that are arguments or items, other than `marks=`; each after its call, or itself."""
+        match holder:
+            case ast.Call(_, arguments, words):
+                parts = [*arguments, *(word.value for word in words if word.arg != "marks")]
+            case ast.List(parts) | ast.Tuple(parts) | ast.Dict(_, parts):
+                pass
+            case ast.BinOp(left, _, right):
+                parts = [left, right]
+            case _:
+                return
+        for part in parts:
+            # A bare `skip` may be any variable.
+            if "." in self._name(part) and (mark := self._standard_mark(part)):
+                yield holder if isinstance(holder, ast.Call) else part, part, mark
+            else:
+                yield from self.passed_on(part)
 
     def _name(self, node: ast.expr) -> str:
         head, dot, rest = dotted(node).partition(".")

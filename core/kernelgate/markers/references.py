@@ -15,7 +15,8 @@ _REFERENCE = re.compile(
             (?:(?!https?://)[^\s<>"'`()\[\]{{}},;|])+)
     | (?<![\w./-])(?P<owner>{_NAME})/(?P<repo>{_NAME})
         (?:/?\#|\ (?i:issue|PR)\ ?\#?|/(?:issues|pull)/|/gh-)(?P<number>\d{{1,7}})\b
-    | (?:\#|\b(?i:gh-|(?:issue|PR|pull\ request)s?[ :_-]{{0,2}}\#?))(?P<bare>\d{{1,7}})(?!\w|\.\d)
+    | (?:\#|\b(?i:gh-|(?:issue|PR|pull\ request)s?[ :_/-]{{0,2}}\#?))(?P<bare>\d{{1,7}})
+        (?!\w|\.\d|-D\b)
     | (?<=[_-])(?i:issue)[_-](?P<named>\d{{1,7}})(?![^\W_])
     | WORKAROUND_(?!ISSUE)(?P<project>[A-Z]{{2,12}})_(?P<ticket>\d{{3,9}})
     | (?<![\w-])(?P<key>[A-Z][A-Z0-9]{{1,14}}-\d{{1,9}})(?![\w-]|\.\d)

@@ -121,6 +121,65 @@ EXAMPLES = {
             "disabled Big/Fft [] acme/gpu#4",
         ],
     ),
+    "C++, skips that open a test, tags and shown tests": Example(
+        "test/a.cpp",
+        """
+        // Run it with the harness
+        //   TEST(Quick, Shown) {
+        //   }
+
+        // Off until #3 is fixed
+        TEST(Fft, Big) {
+          GTEST_SKIP() << "Not supported yet";<-
+          run();
+        }
+        TEST(Fft, Odd) {
+          if (n % 2 ||  // odd sizes
+              n < 2) GTEST_SKIP();<-
+          // TODO(#4): should be an alias
+          // EXPECT_TRUE(alias);<-
+        }
+        TEST_CASE("sort [.]", "[sort][!mayfail]") {}<-
+        TEST_CASE("huge", "[.slow]") {}<-
+        // Hangs, #5
+        TEST_CASE("scan", "[scan][.]") {}<-
+        TEST_CASE("print [.2f]") {}
+        """,
+        [
+            "disabled Fft.Big [] acme/gpu#3",
+            "guard Fft.Odd [n % 2 || n < 2]",
+            "disabled Fft.Odd [] acme/gpu#4",
+            "disabled sort [.] []",
+            "guard huge []",
+            "disabled scan [] acme/gpu#5",
+        ],
+    ),
+    "Python, marks in tables": Example(
+        "test_ops.py",
+        """
+        np = pytest.importorskip("numpy")<-
+        slow = pytest.mark.skipif(quick, reason="slow")
+        OPS = [
+            # Wrong sums, #1
+            Case(pytest.mark.xfail, "test_sum", dtype=half),<-
+            # The CPU does not support half
+            Case(unittest.skip(""), "test_max", device="cpu"),<-
+            Case("test_min", skip),
+        ]
+        def marks_of(name):
+            if name == "fft":
+                marks.append(pytest.mark.skip(reason="#2"))<-
+            return marks
+        def pytest_collection_modifyitems(items):
+            marks = [pytest.mark.skip(reason="pass --slow")]
+        """,
+        [
+            "guard test_ops.py [numpy]",
+            "disabled OPS [dtype=half] acme/gpu#1",
+            'guard OPS [device="cpu"]',
+            'disabled marks_of [name == "fft"] acme/gpu#2',
+        ],
+    ),
     "CMake, source files and documented wrappers": Example(
         "tests/CMakeLists.txt",
         """

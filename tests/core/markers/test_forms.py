@@ -82,6 +82,7 @@ def test_a_damaged_file_never_stops_a_scan(example, data):
             "TEST(A, B) {\n  f();\n}\n",
         ),
         ("a.cpp", 'DISABLED_FOR_TEST_CASE(X)\n("n")({\n  f();\n});\n', 'TEST_CASE("n") {\n  f();\n}\n'),
+        ("test.cpp", '// Hangs\nTEST_CASE("n", "[.slow]") {}\n', 'TEST_CASE("n", "[slow]") {}\n'),
         ("test.cpp", "void f() {\n  // FIXME\n  // assert(x);\n}\n", "void f() {\n  assert(x);\n}\n"),
         (
             "test_a.py",
@@ -157,6 +158,8 @@ def test_the_hint_gives_a_marker_a_blocker(example):
         ("Issue #12, issue 13, PR #14, gh-15", "acme/gpu#12 acme/gpu#13 acme/gpu#14 acme/gpu#15"),
         ("lib#12 gpu#13", "acme/lib#12 acme/gpu#13"),
         ("SciPy Issue #12", "scipy/scipy#12"),
+        ("polars/issues/12", "pola-rs/polars#12"),
+        ("note #2701-D: not constant", ""),
         ("AcmeLib #12", "AcmeLib#12"),
         ("hangs on PoCL #12", "acme/gpu#12"),
         ("#12: https://github.com/old/gpu/issues/12", "old/gpu#12"),
@@ -199,8 +202,27 @@ def test_settings_name_the_server_and_the_repository_of_bare_numbers():
         ("", "not supported until CUDA 11.6", "guard"),
         ("", "this format is disabled on the device", "guard"),
         ("", "fails by design", "intended"),
+        ("", "RuntimeError: bad shape", "disabled"),
+        ("", "the non-deterministic mode does not support bias", "guard"),
+        ("pyre-fixme[56]: cannot infer the type", "", "guard"),
     ],
 )
 def test_a_conditional_skip_is_judged_by_what_its_author_wrote(comment, reason, kind):
     (marker,) = markers("test_a.py", f"def test_a():\n    # {comment}\n    if x:\n        skip({reason!r})\n")
+    assert marker.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("mark", "kind"),
+    [
+        ("skipif(x, reason='one row is missing')", "guard"),
+        ("xfail(x, reason='one row is missing')", "disabled"),
+        ("xfail(x, reason='half is not supported')", "guard"),
+        ("xfail(x, reason='half is not supported yet')", "disabled"),
+        ("skipif(not fp4_supported, reason=why)", "guard"),
+        ("skipif(arm, reason=why)", "disabled"),
+    ],
+)
+def test_the_form_and_the_condition_weigh_in_under_a_comment_on_the_test(mark, kind):
+    (marker,) = markers("test_a.py", f"# TODO: more sizes\n@pytest.mark.{mark}\ndef test_a(): f()\n")
     assert marker.kind == kind

@@ -1,6 +1,7 @@
 """The ways to write a marker, one module each."""
 
 from kernelgate.markers.forms import (
+    catch2_tags,
     catch2_wrapper,
     cmake_commented,
     cmake_properties,
@@ -24,6 +25,7 @@ FORMS = (
     python_commented.FORM,
     gtest_disabled.FORM,
     cpp_skip.FORM,
+    catch2_tags.FORM,
     catch2_wrapper.FORM,
     cpp_dead_block.FORM,
     cpp_early_return.FORM,

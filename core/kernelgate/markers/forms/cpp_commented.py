@@ -51,8 +51,15 @@ def _find(source: Source) -> Iterator[Marker]:
             yield from _block(code, start, end)
         elif (match := _LINE.match(source.text, start)) and (found := _whole(code, match, line)):
             covered = found.end_line
-            if not shows_usage(explanation(source, line, "//")):
+            if not _is_example(source, match, found):
                 yield _marker(code, match, found)
+
+
+def _is_example(source: Source, match: re.Match[str], found: Commented) -> bool:
+    """A test that stands indented under prose is being shown."""
+    above = explanation(source, found.line, "//")
+    shown = match["test"] and above.text and found.code.startswith("   ")
+    return shows_usage(above) or bool(shown and not reports_fault(above.text, source))
 
 
 def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:

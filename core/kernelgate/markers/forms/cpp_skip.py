@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kernelgate.markers.cpp_exits import read_exit, statement_end
 from kernelgate.markers.cpp_syntax import Code, Subject, code_of, test_name
 from kernelgate.markers.form import C_FAMILY, Form
-from kernelgate.markers.kinds import judge
+from kernelgate.markers.kinds import judge, own_comment
 from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.source import Source, is_test_path, squeezed
 
@@ -53,7 +53,11 @@ def _marker(code: Code, match: re.Match[str]) -> Marker:
     if wrapper and wrapper[1]:
         condition = " && ".join(filter(None, (condition, f"{match[1]}({arguments})")))
     default = Kind.GUARD if condition else Kind.DISABLED
-    judgement = judge(source, default, said=said, nearby=nearby, condition=condition, certain=known)
+    always = None if condition else code.opened_test(start)
+    if always:
+        nearby += "\n" + own_comment(code.comment_above(always.start), source).text
+    certain = known or bool(always and not wrapper)
+    judgement = judge(source, default, said=said, nearby=nearby, condition=condition, certain=certain)
     if known and not arguments.startswith('"'):
         condition = " && ".join(filter(None, (condition, arguments)))
     form = _SKIPS.get(match[1], "known-failure-macro" if known else "cpp-skip-macro")

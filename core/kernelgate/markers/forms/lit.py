@@ -32,6 +32,10 @@ _NEVER_DEFINED = re.compile(
 _LACKING = re.compile(r"![ (]*\w|\b(?:no|pre|without)[-_]|c\+\+\d\d")
 _INTEL_DRIVERS = {"lin": "neo-linux", "win": "neo-windows", "cpu": "intelocl"}
 _ALSO_NOT_LIT = suffixes("py yaml yml txt sh")
+_LIT_FILES = suffixes(
+    "test lit run mlir ll mir fir td pdll ttir ttgir s asm ptx spvasm spt cppm f f90 f95"
+    " cl clcpp hlsl glsl comp frag vert slang wgsl metal ispc"
+)
 
 
 class _Directive(NamedTuple):
@@ -206,6 +210,6 @@ def _unsatisfiable(source: Source, marker: Marker, explained: tuple[int, ...]) -
 
 FORM = Form(
     _find,
-    C_FAMILY | _ALSO_NOT_LIT | suffixes("test mlir ll mir cl clcpp hlsl glsl s spvasm spt td f90 ptx"),
+    C_FAMILY | _ALSO_NOT_LIT | _LIT_FILES,
     ("XFAIL", "UNSUPPORTED:", "REQUIRES", "RUNx"),
 )

@@ -23,6 +23,7 @@ from kernelgate.markers.source import Comment, Source, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
 _ASSIGNED_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
+_ASSIGNED_CALLS = ("importorskip", "pytest.skip")
 _LACKS = re.compile(r"not [\w.]+(?:\([^()]*\))?$|[\w.]+ != \S+$|except (?:Import|ModuleNotFound)")
 _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNORECASE)
 
@@ -47,20 +48,28 @@ class _Reader:
                     if self.module.has_keyword(decorator.lineno, last_line(decorator)):
                         yield from self._decorator(place, definition, decorator)
                         yield from self._parameters(place, decorator)
+                        yield from self._passed_on(place, decorator)
             case ast.Assign([ast.Name("pytestmark")], value) | ast.AugAssign(
                 ast.Name("pytestmark"), _, value
             ):
                 yield from self._pytestmark(place, value)
             case ast.Expr(ast.Call(ast.Attribute(_, "applymarker" | "add_marker"), [value])):
-                in_hook = any(holder.name.startswith("pytest_") for holder in place.definitions)
-                yield from self._statement(place, value, None if in_hook else self.marks.mark(value))
+                yield from self._statement(place, value, None if _in_hook(place) else self.marks.mark(value))
+            case ast.Assign(_, ast.Call() as value) if dotted(value).endswith(_ASSIGNED_CALLS):
+                for marker in self._statement(place, value, self.marks.call(value, place.block)):
+                    yield replace(marker, removal=())
             case ast.Expr(value) | ast.Raise(ast.expr() as value) | ast.Return(ast.Call() as value):
                 yield from self._statement(place, value, self.marks.call(value, place.block))
                 yield from self._parameters(place, value)
-            case ast.Assign(_, value) | ast.AugAssign(_, _, value) | ast.Return(ast.expr() as value):
+                yield from self._passed_on(place, value)
+            case (
+                ast.Assign(_, value)
+                | ast.AugAssign(_, _, value)
+                | ast.AnnAssign(_, _, ast.expr() as value)
+                | ast.Return(ast.expr() as value)
+            ):
                 yield from self._parameters(place, value)
-            case ast.AnnAssign(_, _, ast.expr() as value):
-                yield from self._parameters(place, value)
+                yield from self._passed_on(place, value)
 
     def _decorator(self, place: Place, definition: Definition, node: ast.expr) -> Iterator[Marker]:
         if not (mark := self.marks.mark(node)) or self._defines_alias(place):
@@ -148,6 +157,35 @@ class _Reader:
                         else marker
                     )
 
+    def _passed_on(self, place: Place, holder: ast.expr) -> Iterator[Marker]:
+        """Marks in a list or in a table of cases. Only running shows which tests they reach."""
+        if not self.module.has_keyword(holder.lineno, last_line(holder)):
+            return
+        for entry, node, mark in self.marks.passed_on(holder):
+            if _in_hook(place) or self._defines_alias(place):
+                return
+            said = self.module.trailing(entry.lineno, last_line(entry))
+            above = self.source.comment_above(entry.lineno, "#")
+            if entry.lineno == place.statement.lineno:
+                above = self.module.comments(place)[1]
+            call = entry if isinstance(entry, ast.Call) and entry is not node else None
+            words, values = (call.keywords, call.args) if call else ([], [])
+            branch = self.module.condition(place)
+            limits = ", ".join(f"{w.arg}={self.module.code(w.value)}" for w in words if w.value is not node)
+            mark = mark._replace(
+                condition=_both(branch, _both(limits, mark.condition)),
+                # A skip that a table lists for some cases asks nothing of the device.
+                expects_failure=mark.expects_failure or not (mark.condition or branch),
+            )
+            yield replace(
+                self._marker(place, node, mark, said.text, above.text, ()),
+                form="python-mark-value",
+                scope=Scope.TEST,
+                test="::".join(holder.name for holder in place.definitions) or _assigned_name(place),
+                subject=" ".join(self.module.code(value) for value in values if value is not node)[:200],
+                reaches=(),
+            )
+
     def _defines_alias(self, place: Place) -> bool:
         """An alias is reported where it is used."""
         return any(
@@ -199,6 +237,7 @@ class _Reader:
             nearby=nearby,
             condition=mark.condition,
             certain=always or mark.fixed_kind is Kind.DISABLED,
+            expects_failure=suspect,
         )
         stated = [blocker for value in mark.until for blocker in stated_blockers(value, self.source)]
         return judgement._replace(blockers=tuple(dict.fromkeys(stated))) if stated else judgement
@@ -210,6 +249,18 @@ class _Reader:
 
 def _both(outer: str, inner: str) -> str:
     return f"({outer}) and ({inner})" if outer and inner else outer or inner
+
+
+def _in_hook(place: Place) -> bool:
+    """pytest's hooks add marks by rules of their own, such as a command-line option."""
+    return any(holder.name.startswith("pytest_") for holder in place.definitions)
+
+
+def _assigned_name(place: Place) -> str:
+    match place.statement:
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            return name
+    return "parameters"
 
 
 def _returns_earlier(place: Place) -> bool:
