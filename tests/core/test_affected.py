@@ -67,6 +67,11 @@ def test_a_header_selects_the_tests_whose_kernels_include_it_and_says_how(affect
         ("build('#include \"a.h\"\\nkernel void f() {}')", {}, "elsewhere/a.h"),
         ("kernel('a.cl')", {"k/a.cl": '#include "t.tbl"', "k/t.tbl": '#include "b.h"'}, "k/b.h"),
         ("kernel('a.cl')", {"k/a.cl": "#include TYPE_HEADER"}, "elsewhere/a.h"),
+        ("kernel('a.cl', includes=['../far'])", {"k/a.cl": "#include <a.h>"}, "far/a.h"),
+        ("kernel('a.cl')", {"k/a.cl": '#include "a.h"'.encode("utf-16")}, "far/a.h"),
+        ("render('a.cl.j2')", {"k/a.cl.j2": '#include "a.h"'}, "far/a.h"),
+        ("open('all.txt')", {"k/all.txt": "\N{BYTE ORDER MARK}my a.cl\r\n".encode()}, "far/my a.cl"),
+        ("open('all.yml')", {"k/all.yml": "files:\n  - my a.cl"}, "far/my a.cl"),
         ("def broken(:", {}, "lib/a.py"),
     ],
 )
@@ -153,12 +158,15 @@ def test_a_file_that_one_test_names_also_selects_its_indirect_users(affected, te
         (PYTEST, {"k/conftest.py": "open('skips.txt')"}, "ci/skips.txt"),
         (PYTEST, {"pytest.ini": "[pytest]\naddopts = -p plug"}, "ci/plug.py"),
         (PYTEST, {"pyproject.toml": "[project.entry-points.pytest11]\na = 'a'\nb = 'ci.plug'"}, "ci/plug.py"),
-        (PYTEST, {"k/conftest.py": "open('all.txt')", "k/all.txt": "sum.cl"}, "k/sum.cl"),
+        (PYTEST, {"k/conftest.py": "open('all.txt')", "k/all.txt": "a.cl"}, "src/a.cl"),
+        (PYTEST | {"build": "pip install ."}, {}, "setup.py"),
         (PYTEST | {"config": ["ci/*.txt"]}, {}, "ci/flags.txt"),
         (LIT, {}, "t/lit.site.cfg.py.in"),
         (LIT, {}, "t/lit.local.cfg"),
         (CTEST, {}, "cmake/Options.cmake"),
         (COMMAND, {}, "run.sh"),
+        (COMMAND, {"run.sh": '. "$HERE/ci/env.sh"', "ci/env.sh": "python3 tools/run.py"}, "tools/run.py"),
+        (COMMAND | {"run": "make test"}, {"Makefile": "include ci/flags.mk"}, "ci/flags.mk"),
     ],
 )
 def test_test_config_runs_the_whole_suite(affected, suite, before, changed):
@@ -222,6 +230,7 @@ def test_a_rule_accounts_for_its_files_and_for_what_they_include(affected):
         ("#include <stdio.h>", "libc/include/stdio.h", False),
         ("#include <lib/h.h>", "lib/api/lib/h.h", True),
         ('fopen("golden.bmp")', "t/golden.bmp", True),
+        ('fopen("Größe 2.bmp")', "t/Größe 2.bmp", True),
     ],
 )
 def test_a_lit_test_is_selected_through_its_includes_and_run_lines(affected, test, changed, selected):
@@ -287,6 +296,7 @@ def test_cmake_is_given_each_changed_file_with_its_includers(affected):
 def test_a_command_suite_runs_whole_unless_a_rule_accounts_for_the_file(affected, changed, expected):
     suite = COMMAND | {"sources": ["src/**"], "rules": [{"changed": ["src/conv*"], "run": ["*conv*"]}]}
     before = {"misc/a.cpp": '#include "../inc/h.h"\n#include "../src/conv.h"', "run.sh": "cc src/conv.h"}
+    before |= {"Makefile": "all: ; python3 src/conv.py", "src/conv.py": "open('conv.h')"}
     assert picked(affected(suite, before, {changed: "new"})) == expected
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from kernelgate_cli.options import ConfigFile, Folder, Head, Json, RequiredBase
+from kernelgate_cli.terminal import one_line
 
 if TYPE_CHECKING:
     from kernelgate.affected.model import Affected
@@ -56,5 +57,4 @@ def _as_text(affected: "Affected") -> str:
         lines += [f"  {path} is no longer a test" for path in sorted(gone)]
     lines = lines or ["No test is affected."]
     lines += [f"No test is known to use the changed kernel {path}" for path in affected.unreached]
-    # File names may hold terminal escapes.
-    return "\n".join(line if line.isprintable() else repr(line)[1:-1] for line in lines)
+    return "\n".join(map(one_line, lines))

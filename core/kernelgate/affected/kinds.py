@@ -10,20 +10,9 @@ HEADERS = (
 )
 C_FAMILY = SOURCES + HEADERS
 CODE = (*C_FAMILY, ".py")
-SCRIPTS = (".sh", ".bash", ".mk", "Makefile")
-MANIFESTS = (
-    *SCRIPTS,
-    ".json",
-    ".yml",
-    ".yaml",
-    ".toml",
-    ".ini",
-    ".cfg",
-    ".xml",
-    ".txt",
-    ".csv",
-    ".list",
-    ".rsp",
-)
+BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "meson.build", "setup.py")
+SCRIPTS = (".sh", ".bash", ".mk", "Makefile", "makefile")
+MANIFESTS = (".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".xml", ".txt", ".csv", ".list", ".rsp")
+TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".tmpl", ".tpl", ".template")
 PROSE = (".md", ".rst", ".clang-format", ".clang-tidy", ".editorconfig", ".gitignore", "CODEOWNERS")
 """For people and editors."""

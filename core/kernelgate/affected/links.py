@@ -134,9 +134,9 @@ class Linker:
     def _includes(self, includer: str, includes: Iterable[Include]) -> Iterator[Use]:
         folder = folder_of(includer)
         for include in includes:
-            yield from self._included(folder, include)
+            yield from self._included(folder, include, includer.endswith(".cl"))
 
-    def _find_included(self, folder: str, include: Include) -> list[Use]:
+    def _find_included(self, folder: str, include: Include, is_opencl: bool) -> list[Use]:
         name = include.name
         found = self.index.locate(folder, name)
         if not (include.nearest and self.index.opens(folder, name)):
@@ -146,22 +146,21 @@ class Linker:
                 for above in folders_above(f"{folder}/x"):
                     found += self.index.locate(above, name) + self.index.locate(above, f"include/{name}")
             # A bare <name> that is nowhere near is a system header, not its namesake in a vendored libc.
-            if (include.nearest or "/" in name) and not any(path in self.index.tree.files for path in found):
+            # OpenCL C has no system headers.
+            is_ours = include.nearest or is_opencl or "/" in name
+            if is_ours and not any(path in self.index.tree.files for path in found):
                 found += self.index.ending_in(name)
         return [Use(path, Role.C) for path in found]
 
     def _search_include_path(self, name: str) -> list[str]:
-        found = [path for path in self.index.ending_in(name) if self._is_own(path)]
+        found = [path for path in self.index.ending_in(name) if self.scope.is_own(path)]
         if name_of(name) in self.index.by_name:
             found += [path for folder in self.include_dirs for path in self.index.locate(folder, name)]
         return found + self.index.ending_in(f"{name}.in")  # CMake's configure_file.
 
-    def _is_own(self, path: str) -> bool:
-        return self.scope.in_root(path) or self.scope.is_source(path)
-
     @cached_property
     def _own(self) -> list[str]:
-        return [path for path in self.index.paths if self._is_own(path)]
+        return [path for path in self.index.paths if self.scope.is_own(path)]
 
     def _members(self, group: Use) -> Iterable[str]:
         index = self.index
@@ -180,7 +179,7 @@ class Linker:
         return [
             path
             for path in self.changed
-            if path.endswith(foreign) or (self._is_own(path) and not self.scope.is_exempt(path))
+            if path.endswith(foreign) or (self.scope.is_own(path) and not self.scope.is_exempt(path))
         ]
 
     def _matching(self, pattern: str) -> list[str]:

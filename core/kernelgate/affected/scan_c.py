@@ -1,5 +1,6 @@
 """What a C-family file or a lit test refers to, on every branch of every `#if`."""
 
+import codecs
 import os
 import re
 from typing import NamedTuple
@@ -12,7 +13,7 @@ _DIRECTIVE = re.compile(
     re.MULTILINE,
 )
 _PROBE = re.compile(rb"__has_(?P<verb>include_next|include)\s*+\(\s*+" + _TARGET)
-_FILE_NAME = re.compile(rb'"([\w./%+-]{0,200}\.[A-Za-z]\w{0,9})"')
+_FILE_NAME = re.compile(rb'"([^"\n]{0,200}\.[A-Za-z]\w{0,9})(?=")')
 _RUN_LINE = re.compile(rb"(?:RUN|DEFINE):(.*)")
 
 
@@ -31,7 +32,10 @@ class CFile(NamedTuple):
     """The text of its `RUN:` lines."""
 
 
-def scan_c(path: str, content: bytes) -> CFile:
+def scan_c(path: str, content: bytes) -> CFile | None:
+    """None for UTF-16, which some Windows editors save."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
     lines = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = lines.replace(b"\\\n", b"")
     includes: dict[Include, None] = {}

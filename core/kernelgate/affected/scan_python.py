@@ -58,7 +58,8 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
         return None
     names = {word for text in scanner.strings for word in words(_PLACEHOLDER.sub("*", text))}
     names |= {text for text in scanner.strings if len(text) < 200 and "\n" not in text}
-    kernels = "\n".join(text for text in scanner.strings if "include" in text).encode(errors="replace")
+    source = "\n".join(text for text in scanner.strings if "include" in text)
+    kernels = scan_c(path, source.encode(errors="replace"))
     return PythonFile(
         modules=tuple(
             sorted(
@@ -68,7 +69,7 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
             )
         ),
         names=tuple(sorted(names)),
-        includes=scan_c(path, kernels).includes,
+        includes=kernels.includes if kernels else (),
         lists_folders=scanner.lists_folders,
         finds_tests=b"pytest_collect_file" in content or b"python_files" in content,
     )

@@ -29,6 +29,9 @@ class Scope:
     def is_source(self, path: str) -> bool:
         return self._listed(path) if self._lists_files else self.is_kept_in_root(path)
 
+    def is_own(self, path: str) -> bool:
+        return self.in_root(path) or self.is_source(path)
+
     def is_kept_in_root(self, path: str) -> bool:
         """Under the root, and not taken away by a `!` in `sources`."""
         return self.in_root(path) and (not self.suite.sources or self._not_excluded(path))

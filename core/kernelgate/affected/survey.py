@@ -8,7 +8,7 @@ from functools import cached_property
 
 from kernelgate.affected import kinds
 from kernelgate.affected.graph import Graph, Role, Trail, Use, Users, files_in, use_of
-from kernelgate.affected.index import FileIndex
+from kernelgate.affected.index import FileIndex, name_of
 from kernelgate.affected.layouts.ctest import ctest_layout
 from kernelgate.affected.layouts.lit import lit_layout
 from kernelgate.affected.layouts.model import Layout, is_cmake
@@ -58,9 +58,8 @@ class Survey:
 
     def _config_reads(self, user: Use, used: Use) -> bool:
         if used.role == Role.MENTIONS and user in self._config_roots:
-            return (
-                False  # A build script or a list of flags names the very sources that are to be told apart.
-            )
+            # A build script or a list of flags names the very sources that are to be told apart.
+            return False
         if used.role == Role.GUESS:
             # A conftest.py has fixtures that load kernels; a lit config's wide patterns only pick tests.
             return self.scope.suite.type != SuiteType.LIT
@@ -76,9 +75,21 @@ class Survey:
         paths = [path for path in paths if path not in self.test_paths]
         if suite.config:
             paths += filter(self.scope.is_config, index.paths)
-        if self.scope.is_built:
-            paths += [path for path in index.paths if is_cmake(path) and self.scope.in_or_above_root(path)]
-        return [*self.layout.config, *map(use_of, paths)]
+        roots = [*self.layout.config, *map(use_of, paths)]
+        if self.scope.is_built or suite.run:
+            builds = [path for path in index.paths if is_cmake(path) or name_of(path) in kinds.BUILD_FILES]
+            roots += [Use(path, Role.DATA) for path in builds if self.scope.in_or_above_root(path)]
+        return roots + self._called_by([root for root in roots if root.path.endswith(kinds.SCRIPTS)])
+
+    def _called_by(self, scripts: list[Use]) -> list[Use]:
+        """The scripts that these run, except tests and what is tested."""
+
+        def calls(user: Use, used: Use) -> bool:
+            is_script = not used.is_file or used.path.endswith((*kinds.SCRIPTS, ".py"))
+            return is_script and user.role != Role.PYTHON and used.role <= Role.MENTIONS
+
+        called = sorted(files_in(self.graph.reach(scripts, calls)))
+        return [Use(path, Role.DATA) for path in called if not self.scope.is_own(path)]
 
     @cached_property
     def libraries(self) -> list[Use]:
@@ -126,9 +137,9 @@ class Survey:
         is_open = self.is_traced or scope.is_built or any(use.role > Role.GUESS for use in self.used)
         digest = hashlib.sha256(json.dumps(scope.suite.model_dump(mode="json"), sort_keys=True).encode())
         for path, entry in (tree.files | tree.submodules).items():
-            is_own = scope.in_root(path) or scope.is_source(path) or scope.globs_for(path)
             if (
-                is_own
+                scope.is_own(path)
+                or scope.globs_for(path)
                 or path in used
                 or path in tree.submodules
                 or (is_open and not path.endswith(kinds.PROSE))
