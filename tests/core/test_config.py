@@ -31,6 +31,7 @@ def parse(text):
         (SUITE + "    timeout: 0\n", 5, "greater than 0"),
         (SUITE + "    timeout: inf\n", 5, "finite"),
         (SUITE + "\ttimeout: 1\n", 5, "spaces, not tabs"),
+        (f"```yaml\n{SUITE}```\n", 1, "remove the Markdown fence"),
         (SUITE.replace("type: ", "type:\xa0"), 3, "no-break space"),
         (SUITE.replace("    root", "\xa0\xa0  root"), 4, "no-break space"),
         (SUITE + "    sources:\n      -\xa0src\n", 6, "no-break space"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import typer
 
 from kernelgate_cli.options import ConfigFile, Folder, Json
+from kernelgate_cli.terminal import one_line
 
 
 def command(folder: Folder = Path(), config: ConfigFile = None, as_json: Json = False) -> None:
@@ -20,5 +21,5 @@ def command(folder: Folder = Path(), config: ConfigFile = None, as_json: Json = 
         typer.echo(json.dumps({"suites": suites, "notes": notes}))
         return
     for note in notes:
-        typer.echo(f"note: {note}")
+        typer.echo(f"note: {one_line(note)}")
     typer.echo(f"The config is valid. Suites: {', '.join(suites) or 'none'}")

@@ -45,7 +45,7 @@ def too_large(path: str) -> ConfigError:
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> ConfigError:
-    lines = content.decode(errors="replace").splitlines() or [""]
+    lines = content.decode("utf-8-sig", errors="replace").splitlines() or [""]
     # An open quote, bracket or key is noticed long after the line that opened it.
     is_open = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
     mark = error.context_mark if is_open else error.problem_mark
@@ -56,6 +56,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> Con
         index, fix = above, "put `: `, with the space, after the key"
     elif "nesting depth" in (error.problem or ""):
         fix = f"it is over the limit of {limits.CONFIG_DEPTH} levels"
+    elif text.lstrip().startswith("```"):
+        fix = "remove the Markdown fence around the config"
     elif "\t" in text[: len(text) - len(text.lstrip())]:
         fix = "indent with spaces, not tabs"
     elif any(word in (error.context or "") for word in ("alias", "anchor", "tag")):

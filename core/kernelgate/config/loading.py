@@ -86,7 +86,9 @@ def _explain(details: ErrorDetails) -> tuple[Location, str]:
         return at, f"{_subject(at)}: {cause}"
     if kind == "too_short":
         return at, f"{_subject(at)} is empty; give at least one entry"
-    if kind != "string_too_long" and (expected := _EXPECTED.get(kind.split("_")[0])):
+    if kind not in ("string_too_long", "string_pattern_mismatch") and (
+        expected := _EXPECTED.get(kind.split("_")[0])
+    ):
         return at, f"{_subject(at)} must be {expected}"
     return at, f"{_subject(at)} {details['msg'].split(' ', 1)[-1]}"
 
