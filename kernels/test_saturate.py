@@ -15,6 +15,7 @@ def test_out_of_range_saturates(kernel):
 
 
 @pytest.mark.disabled(on="pocl", until="pocl >= 3.1", reason="NaN is not saturated to 0")
+@pytest.mark.disabled(on="oclgrind", until="oclgrind > 21.10", reason="NaN is not saturated to 0")
 def test_nan_saturates(kernel):
     nans = (0x7FC00000 + np.arange(64, dtype=np.uint32)).view(np.float32)
     np.testing.assert_array_equal(saturated(kernel, nans), np.zeros(64, np.int32))
