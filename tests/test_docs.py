@@ -7,6 +7,7 @@ import typer
 import yaml
 from markdown_it import MarkdownIt
 
+from kernelgate import limits
 from kernelgate.config.loading import load_yaml, parse_config
 from kernelgate.config.models import Config
 from kernelgate_bot.commands.base import read_options
@@ -81,3 +82,12 @@ def test_every_slash_command_is_documented_in_a_form_that_parses():
     for name, arguments in found:
         if name == "retest":
             read_options(arguments, KEYS, SCOPES)
+
+
+def test_the_table_of_limits_has_every_limit():
+    table = (ROOT / "docs/operating.md").read_text().partition("## Limits")[2]
+    stated = re.findall(r"^\|[^|]+\| ([\d,]+)( MiB)?", table, re.MULTILINE)
+
+    assert [int(number.replace(",", "")) * (limits.MIB if unit else 1) for number, unit in stated] == [
+        value for name, value in vars(limits).items() if name.isupper() and name != "MIB"
+    ]

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import logging
+import re
 import time
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import open_database
 from kernelgate_bot.store.schema import github_writes, inbox
 from tests.support.bench import FAILING, GPU, ONE
+from tests.support.repos import ROOT
 
 
 async def test_metrics_show_the_queue_the_devices_and_the_quota(bench):
@@ -34,6 +36,8 @@ async def test_metrics_show_the_queue_the_devices_and_the_quota(bench):
     assert values["kernelgate_inbox_lag_seconds",] == 0
     assert values["kernelgate_queue_wait_seconds",] > 0
     assert values["kernelgate_github_quota_remaining", str(bench.project.installation.id)] > 0
+    documented = re.findall(r"`(kernelgate_\w+)`", (ROOT / "docs/operating.md").read_text())
+    assert set(documented) == {name for name, *_ in values}
 
 
 async def test_logs_are_json_and_carry_delivery_pull_request_and_job(bench, caplog):

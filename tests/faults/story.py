@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from kernelgate_bot.store.rows import TaskKind
-from kernelgate_bot.store.schema import inbox, jobs, report_pieces, tasks
+from kernelgate_bot.store.schema import jobs, report_pieces, tasks
 from tests.support.bench import CONFIG
 from tests.support.hub import checked_hub, create_project, eventually
 from tests.support.processes import Deployment, deploy
@@ -107,18 +107,14 @@ class Story:
             return (await tx.execute(query)).all()
 
     async def _at_rest(self):
-        await self.hub.webhooks.delivered()
-        log = list(self.hub.webhooks.log)
+        if not await self.site.has_every_event():
+            return await asyncio.sleep(0.1, False)
         busy = (
-            inbox.c.state == "waiting",
             (tasks.c.kind == TaskKind.PULL) & ~(func.coalesce(tasks.c.due_at, 0) > time.time() + 60),
             jobs.c.state.in_(["queued", "running"]),
         )
         async with self.site.database.read() as tx:
-            stored = set((await tx.execute(select(inbox.c.delivery))).scalars())
-            if {each.guid for each in log} - stored or any(
-                [await tx.scalar(select(func.count()).where(each)) for each in busy]
-            ):
+            if any([await tx.scalar(select(func.count()).where(each)) for each in busy]):
                 return await asyncio.sleep(0.1, False)
         check = await self.maintainer.check(self.number)
         return check and check.conclusion and check

@@ -12,8 +12,11 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sqlalchemy import select
+
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.database import Database, open_database
+from kernelgate_bot.store.schema import inbox
 from tests.support.hub import Project, eventually
 
 # Forked from a process that has done the imports, a start takes a tenth of the time.
@@ -100,6 +103,14 @@ class Deployment:
     async def token(self):
         async with self.database.write() as tx:
             return await runners.add(tx, os.urandom(4).hex(), [self.project.repo.full_name])
+
+    async def has_every_event(self):
+        """Whether all that GitHub has a record of sending is stored, and handled."""
+        await self.project.hub.webhooks.delivered()
+        sent = {each.guid for each in self.project.hub.webhooks.log}
+        async with self.database.read() as tx:
+            handled = await tx.execute(select(inbox.c.delivery).where(inbox.c.state != "waiting"))
+            return sent <= set(handled.scalars())
 
     async def start_runner(self, **settings):
         token = await self.token()
