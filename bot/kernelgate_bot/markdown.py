@@ -45,9 +45,17 @@ def block(text: str, lines: int = 15, language: str = "text") -> str:
 def prose(text: str) -> str:
     """A sentence with users' text somewhere in it: whatever is not a plain word becomes code."""
     runs = groupby(_shorten(text, 600).split(), lambda word: bool(_PLAIN_WORD.fullmatch(word)))
-    return " ".join(
-        " ".join(words) if plain else code(" ".join(words).replace("`", "")) for plain, words in runs
-    )
+    return " ".join(" ".join(words) if plain else _in_sentence(" ".join(words)) for plain, words in runs)
+
+
+def _in_sentence(words: str) -> str:
+    """Code, with the sentence's own brackets and stops left outside."""
+    words = words.replace("`", "")
+    inner = words.rstrip(",.;:") or words
+    surplus = inner.count("(") - inner.count(")") if len(inner) > 1 else 0
+    start = int(surplus > 0 and inner.startswith("("))
+    end = len(inner) - (surplus < 0 and inner.endswith(")"))
+    return words[:start] + code(words[start:end]) + words[end:]
 
 
 def count(number: int, noun: str) -> str:

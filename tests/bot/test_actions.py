@@ -104,6 +104,18 @@ async def test_only_the_dispatched_run_gets_the_job_and_no_other_job(fleet):
     assert await wire.poll() is None
 
 
+async def test_an_enterprise_server_that_gives_no_run_id_still_runs_the_job(fleet):
+    refusal = 'Invalid request.\n\n"return_run_details" is not a permitted key.'
+    fleet.hub.faults.fail("POST", "/dispatches$", status=422, message=refusal)
+    number, run = await open_pull(fleet)
+    run.start()
+
+    _, granted = await claim(fleet, run, int(run.inputs["job"]))
+    await Wire(fleet.hub.session, fleet.url, granted["token"]).work()
+
+    assert (await fleet.verdict(number)).conclusion == "success"
+
+
 async def test_cancelling_the_job_cancels_its_run(fleet):
     number, run = await open_pull(fleet)
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from kernelgate.protocol import Ending
@@ -46,6 +48,15 @@ async def test_a_change_that_affects_no_test_passes_with_no_comment(bench):
     assert (check.conclusion, check.title) == ("success", "No test is affected")
     assert await bench.bot_comments(number) == []
     assert await bench.labels(number) == ["documentation", "urgency_low"]
+
+
+async def test_a_refused_comment_and_refused_labels_leave_the_check_true(bench):
+    bench.hub.faults.fail("POST", r"/issues/\d+/(comments|labels)$", status=403, count=math.inf)
+    wire, number = await bench.wire(), await bench.pull()
+    await wire.work()
+
+    assert (await bench.verdict(number)).title == "2 tests passed"
+    assert await bench.bot_comments(number) == []
 
 
 async def test_a_push_cancels_the_running_job_and_drops_its_late_result(bench):

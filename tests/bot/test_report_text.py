@@ -19,6 +19,7 @@ from kernelgate.verdict.model import Outcome
 from kernelgate_bot.gate.report import render_report, reproduce_command
 from kernelgate_bot.gate.situation import Situation
 from kernelgate_bot.gate.standing import standing_of
+from kernelgate_bot.markdown import prose
 from kernelgate_bot.queue.order import new_jobs
 from kernelgate_bot.store.rows import Override, Run
 
@@ -106,3 +107,7 @@ def test_the_reproduce_command_keeps_a_test_id_one_word():
         "--test",
         test,
     ]
+
+
+def test_a_sentence_keeps_its_own_brackets_and_stops_outside_code():
+    assert prose("Not yet (pocl 3.0-rc2), says f(x).") == "Not yet (pocl `3.0-rc2`), says `f(x)`."

@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import zipfile
 
 import aiohttp
 import pytest
@@ -24,28 +23,27 @@ COMMAND = [sys.executable, "-m", "kernelgate_cli", "demo"]
 
 
 @pytest.fixture
-def wheel(tmp_path):
-    """An environment in which the wheel's contents come before the checkout."""
-    build = [
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "--target",
-        "wheel",
-        "--directory",
-        tmp_path / "dist",
+def installed(tmp_path):
+    """The command, in a new environment that has only the wheel and what it depends on."""
+
+    def run(*words):
+        subprocess.run([sys.executable, "-m", *words], cwd=ROOT, check=True)
+
+    run("hatchling", "build", "--target", "wheel", "--directory", tmp_path / "dist")
+    run("venv", "--without-pip", tmp_path / "venv")
+    into = [
+        "--python",
+        tmp_path / "venv/bin/python",
+        "--compile-bytecode",
+        "--constraint",
+        "requirements.txt",
     ]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next((tmp_path / "dist").glob("*.whl"))) as archive:
-        archive.extractall(tmp_path / "site")
-    return {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    run("uv", "pip", "install", "--quiet", *into, *(tmp_path / "dist").glob("*.whl"))
+    return tmp_path / "venv/bin/kernelgate"
 
 
-def test_the_demo_plays_its_whole_story_from_a_wheel(wheel, tmp_path):
-    done = subprocess.run(
-        [*COMMAND, "--json"], cwd=tmp_path, env=wheel, capture_output=True, text=True, timeout=500
-    )
+def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path):
+    done = subprocess.run([installed, "demo", "--json"], cwd=tmp_path, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr
     shown = json.loads(done.stdout)

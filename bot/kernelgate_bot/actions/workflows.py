@@ -52,10 +52,8 @@ async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, j
     workflow = job.rule.workflow
     assert workflow
     inputs = {"job": str(job.id), "runs_on": json.dumps(workflow.runs_on)}
-    body = {"ref": github.repo.default_branch, "inputs": inputs}
-    path = f"/actions/workflows/{quote(workflow.file, safe='')}/dispatches"
     try:
-        started = await github.write("post", path, body | {"return_run_details": True})
+        run_id = await _start(github, workflow.file, inputs)
     except BadRequest as error:
         async with database.write() as tx:
             await _abandon(
@@ -68,8 +66,21 @@ async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, j
     async with database.write() as tx:
         await dispatches.change(tx, dispatch, sent=True)
         claimed = await dispatches.open_for(tx, job.id)
-        if started and claimed and not claimed.workflow_run_id:
-            await dispatches.change(tx, dispatch, workflow_run_id=started["workflow_run_id"])
+        if run_id and claimed and not claimed.workflow_run_id:
+            await dispatches.change(tx, dispatch, workflow_run_id=run_id)
+
+
+async def _start(github: RepositoryApi, file: str, inputs: dict[str, str]) -> int | None:
+    """The run's id. An Enterprise Server that is too old to tell it refuses the very question."""
+    path = f"/actions/workflows/{quote(file, safe='')}/dispatches"
+    body = {"ref": github.repo.default_branch, "inputs": inputs}
+    try:
+        started = await github.write("post", path, body | {"return_run_details": True})
+    except BadRequest as error:
+        if "return_run_details" not in str(error):
+            raise
+        started = await github.write("post", path, body)
+    return int(started["workflow_run_id"]) if started else None
 
 
 async def _abandon(tx: Transaction, job: Job, why: str) -> None:

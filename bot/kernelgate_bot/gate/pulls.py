@@ -1,7 +1,12 @@
 """Reconciling a pull request: read GitHub and the store, then write only the difference."""
 
+import logging
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
+
+from gidgethub import BadRequest
 
 from kernelgate.verdict.model import Blame
 from kernelgate_bot import links
@@ -22,9 +27,13 @@ from kernelgate_bot.github.repository import Access, RepositoryApi
 from kernelgate_bot.queue.order import HEAD_START
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, repositories
-from kernelgate_bot.store.rows import Pull, Run, Task
+from kernelgate_bot.store.rows import Conclusion, Pull, Run, Task
 from kernelgate_bot.tracking.outcomes import outcomes_of
 from kernelgate_bot.tracking.pulls import note_markers
+
+log = logging.getLogger(__name__)
+
+_Step = Callable[[], Awaitable[None]]
 
 
 async def reconcile(services: Services, task: Task) -> float | None:
@@ -68,18 +77,20 @@ async def reconcile(services: Services, task: Task) -> float | None:
     report = render_report(
         situation, standing, urgency, links.run_url(services.settings, github.repo, run.id)
     )
-    put_off = await _each_if_allowed(
-        lambda: answer_commands(services, github, task),
-        lambda: report_check(services, github, situation, standing, report),
-        lambda: publish_comment(
-            github,
-            pull.number,
-            report,
-            stage=_stage(situation, standing, urgency),
-            wanted=_has_news(situation),
-        ),
-        lambda: publish_labels(github, pull, row, situation, events),
-        lambda: close_superseded(services, github, task),
+    check = partial(report_check, services, github, situation, standing, report)
+    stage, news = _stage(situation, standing, urgency), _has_news(situation)
+    trimmings = (
+        partial(publish_comment, github, pull.number, report, stage=stage, wanted=news),
+        partial(publish_labels, github, pull, row, situation, events),
+    )
+    # Whoever sees a finished check finds the comment and labels in place. Nothing delays taking back a green.
+    check_first = standing.conclusion is None or run.conclusion is Conclusion.SUCCESS
+    put_off = await _write_each(
+        services,
+        partial(answer_commands, services, github, task),
+        *((check, *trimmings) if check_first else (*trimmings, check)),
+        partial(close_superseded, services, github, task),
+        essential=check,
     )
     if put_off is None:
         await _save(services, row.model_copy(update={"open": pull.state == "open", "settled": pull.version}))
@@ -138,12 +149,20 @@ def _has_news(situation: Situation) -> bool:
     return not run.paused and bool(run.plan.jobs or situation.jobs or mistake or findings or noted)
 
 
-async def _each_if_allowed(*steps: Callable[[], Awaitable[None]]) -> float | None:
-    """A write that the budget puts off holds up none of the others. Returns when to try those again."""
-    moments = []
+async def _write_each(services: Services, *steps: _Step, essential: _Step) -> float | None:
+    """One that fails, or that the budget puts off, holds up no other. Returns when to try those again."""
+    moments, errors = [], []
     for step in steps:
         try:
             await step()
         except Later as later:
             moments.append(later.at)
+        except Exception as error:
+            if step is essential or not isinstance(error, BadRequest):
+                errors.append(error)
+            else:  # As in a locked conversation. The check has the whole report.
+                log.warning("GitHub refused a write: %s", error)
+                moments.append(time.time() + services.settings.sweep_seconds)
+    if errors:
+        raise errors[0]
     return min(moments, default=None)

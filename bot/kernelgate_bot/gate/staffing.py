@@ -30,7 +30,7 @@ async def staff(
                 await jobs.cancel(tx, run.id)
                 await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
             else:
-                run = await _resume(tx, subject, run, urgency)
+                await _resume(tx, subject, run, urgency)
     if run.started or run.paused or not run.plan.jobs or not (subject.trusted or run.approved_by):
         return run
     reused = await reusable_jobs(services, github, run)
@@ -43,14 +43,11 @@ async def staff(
         return await runs.amend(tx, run, started=True)
 
 
-async def _resume(tx: Transaction, subject: Subject, run: Run, urgency: Urgency) -> Run:
+async def _resume(tx: Transaction, subject: Subject, run: Run, urgency: Urgency) -> None:
     cancelled = [job for job in await jobs.of_run(tx, run.id) if job.state is JobState.CANCELLED]
-    if not cancelled:
-        return run
     await jobs.replace(tx, run.id, [job.id for job in cancelled])
     again = [PlannedJob(spec=job.spec, device=job.rule, fingerprint=job.fingerprint) for job in cancelled]
     await jobs.add(tx, new_jobs(run, again, trusted=subject.trusted, urgency=urgency))
-    return await runs.amend(tx, run, round=run.round + 1)
 
 
 async def enqueue(

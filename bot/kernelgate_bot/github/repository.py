@@ -76,10 +76,7 @@ class RepositoryApi:
         return str((await self.get(f"/branches/{quote(branch)}"))["commit"]["sha"])
 
     async def merge_base(self, base: str, head: str) -> str:
-        # Only the first page lists files, which can be megabytes.
-        return str(
-            (await self.get(f"/compare/{base}...{head}?per_page=1&page=2"))["merge_base_commit"]["sha"]
-        )
+        return str((await self.get(f"/compare/{base}...{head}?per_page=1"))["merge_base_commit"]["sha"])
 
     async def access(self, login: str) -> Access:
         with ignoring(HTTPStatus.NOT_FOUND):

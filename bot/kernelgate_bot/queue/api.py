@@ -119,7 +119,7 @@ class RunnerApi:
         job = await self._lobby.wait(seat, asked.wait_seconds)
         if job is None:
             if self._lobby.closed:
-                raise Outage("the bot is stopping")
+                return web.json_response({"error": "The bot is stopping; try again."}, status=503)
             return web.Response(status=204)
         try:
             lease = await self._describe(job)

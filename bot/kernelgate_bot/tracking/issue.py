@@ -77,7 +77,7 @@ async def publish_issue(
     if not (survey.markers or tracker.issue_number):
         return
     public_url = services.settings.public_url
-    url = public_url and public_url + links.repository_path(github.repo)
+    url = public_url and f"{public_url}{links.repository_path(github.repo)}/disabled"
     body = f"{render_issue(survey, proposals, hindrance, url)}\n\n{_SIGNATURE}"
     if digest(body) == tracker.issue_digest:
         return

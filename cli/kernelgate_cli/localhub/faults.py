@@ -35,8 +35,16 @@ class Faults:
         self._faults.append(fault)
         return fault
 
-    def fail(self, method: str = "", path: str = "", *, status: int = 502, count: float = 1) -> Fault:
-        return self._add(Fault(method, path, count, lambda: ApiError(status, "Injected failure")))
+    def fail(
+        self,
+        method: str = "",
+        path: str = "",
+        *,
+        status: int = 502,
+        count: float = 1,
+        message: str = "Injected failure",
+    ) -> Fault:
+        return self._add(Fault(method, path, count, lambda: ApiError(status, message)))
 
     def primary_limit(
         self, method: str = "", path: str = "", *, reset_in: float = 1, count: float = 1
