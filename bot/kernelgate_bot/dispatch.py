@@ -31,11 +31,11 @@ async def dispatch_waiting(database: Database) -> None:
 
 
 async def _attempt(tx: Transaction, batch: Sequence[Delivery]) -> str | None:
-    """Returns what went wrong. If that is the database, recording it fails too, and the batch stays."""
+    """Returns what went wrong. If that is the database, the batch stays as it is."""
     try:
-        async with tx.connection.begin_nested():
+        async with tx.savepoint():
             await _apply(tx, batch)
-    except (Outage, OSError):
+    except Outage:
         raise
     except Exception as error:
         return f"{type(error).__name__}: {error}"[:2000]

@@ -44,6 +44,10 @@ class BotError(KernelgateError):
         return self.status in _ADVICE
 
 
+class ForeignRefusalError(BotError):
+    """From something else at that address, such as a proxy. The bot gives its reasons as JSON."""
+
+
 class UnreadableAnswerError(BotError):
     """The bot is newer than this runner, or is not the bot."""
 
@@ -132,7 +136,7 @@ class Client:
         try:
             reason = str(json.loads(answer)["error"])
         except (ValueError, KeyError, TypeError):
-            return BotError(
+            return ForeignRefusalError(
                 f"{self.url} answered {status}, and not as the bot would; check the address", status
             )
         advice = next(

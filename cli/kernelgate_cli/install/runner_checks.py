@@ -10,7 +10,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.protocol import DeviceStatus, Hello
 from kernelgate_cli.install.findings import Finding, failed, not_checked, ok, warning
 from kernelgate_cli.install.machine_checks import check_folder, check_git
-from kernelgate_runner.client import BotError, bot_url, connect
+from kernelgate_runner.client import BotError, ForeignRefusalError, bot_url, connect
 from kernelgate_runner.credentials import take_token
 from kernelgate_runner.devices import UNKNOWN_VERSION
 from kernelgate_runner.settings import RunnerSettings, load
@@ -59,8 +59,8 @@ async def _greet(url: str, token: str) -> list[Finding]:
             # Naming no device leaves what a running runner has reported as it is.
             welcome = await client.hello(Hello(devices=(), sandboxed=False))
     except BotError as error:
-        # The bot gives its own refusals as JSON; a proxy's 401 says nothing of the token.
-        status = None if "not as the bot would" in str(error) else error.status
+        # A proxy's 401 says nothing of the token.
+        status = None if isinstance(error, ForeignRefusalError) else error.status
         if status == HTTPStatus.UNAUTHORIZED:
             return [reached, understood, failed("token", error, _NEW_TOKEN)]
         if status == HTTPStatus.UPGRADE_REQUIRED:
