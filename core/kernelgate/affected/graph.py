@@ -38,8 +38,9 @@ class Use(NamedTuple):
 
 
 def use_of(path: str) -> Use:
-    role = Role.PYTHON if path.endswith(".py") else Role.C if path.endswith(kinds.C_FAMILY) else Role.DATA
-    return Use(path, role)
+    if path.endswith(".py"):
+        return Use(path, Role.PYTHON)
+    return Use(path, Role.C if path.lower().endswith(kinds.C_FAMILY) else Role.DATA)
 
 
 Trail = dict[Use, Use | None]

@@ -1,7 +1,7 @@
 """What a file's name says about it."""
 
 HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".s", ".S", ".f90", ".F90", ".pyx")
-KERNELS = (".cl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
+KERNELS = (".cl", ".ocl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
 SOURCES = HOST_SOURCES + KERNELS
 COMPILED = (*HOST_SOURCES, ".cu", ".hip")
 HEADERS = (

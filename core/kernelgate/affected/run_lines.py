@@ -7,7 +7,7 @@ from kernelgate.affected.index import name_of
 
 _WORD = re.compile(r"""[^\s"'`=,;:|&<>()@]+""")
 _QUOTED = re.compile(r""""(%[^"\n]*)"|'(%[^'\n]*)'""")
-_INCLUDE_DIR = re.compile(r"""(?<![\w%/-])(?:[-/]I|-isystem|-iquote|-idirafter)[ =]*["']?([^\s"']+)""")
+_INCLUDE_DIR = re.compile(r"""(?<![^\s"',=])(?:[-/]I|-isystem|-iquote|-idirafter)[ =]*["']?([^\s"']+)""")
 _SOURCE_DIR = re.compile(r"%(?:[/:]?[Sp]|\{/?[Sp]:\w+\})(?![A-Za-z_])")
 _SOURCE_FILE = re.compile(r"%(?:[/:]?s|\{/?s:\w+\})(?![A-Za-z])")
 _TEMPORARY = re.compile(r"%[/:]?[tT](?![A-Za-z_])")

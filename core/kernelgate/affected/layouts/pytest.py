@@ -72,7 +72,7 @@ def _is_test(path: str, pattern: str) -> bool:
 
 
 def _read_settings(path: str, content: bytes) -> _Settings | None:
-    text = content.decode("utf-8-sig", errors="replace").replace("\r", "")
+    text = "\n".join(content.decode("utf-8-sig", errors="replace").splitlines())
     return _settings(text) if _PYTEST_SECTION.search(text) or "pytest" in name_of(path) else None
 
 
