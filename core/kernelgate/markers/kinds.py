@@ -41,7 +41,7 @@ _FOR_NOW = re.compile(r"\b(?:yet|currently|for now)\b")
 _TODO = re.compile(r"\btodo\b")
 _PROMISE = re.compile(r"\b(?:todo|fixme).{0,80}\b(?:(?:re-?)?enable|remove|(?:un)?skip|xfail|once)\b")
 _CAPABILITY = re.compile(
-    r"""\b(?:(?:un)?support\w*|requir\w+|needs?(?!\ to\b)|needed|(?:un)?availab\w+|installed|lack\w*
+    r"""\b(?:(?:un)?support\w*|requir\w+|needs?(?!\ to\b)|(?<!if\ )needed|(?:un)?availab\w+|installed|lack\w*
     |(?:in)?applicable|capab\w+|enough|insufficient|at\ least|n/a|too\ (?:old|small|few|large|big|low)
     |no\ \S+\ (?:found|detected|devices?)|(?:introduced|added|new|removed|deprecated)\ in
     |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)
@@ -67,6 +67,7 @@ _CITATION = re.compile(
         |(?:this\ |a\ )?(?:tests?|checks?|test\ ?case)\ (?:for|from|that|the\ fix|checks|verifies))\b""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_ABOUT_THE_TEST = re.compile(r"\btest", re.IGNORECASE)
 _ABOUT_THE_MARKER = re.compile(r"\b(?:skip|disabl|xfail|re-?enable|until\b|fails\b|failing\b)", re.IGNORECASE)
 _SENTENCE = re.compile(r"\n|(?<=[.!?])\s+(?!(?:[Ss]ee:? )?\(?(?:http|#\d))")
 _FOR_A_CHECKER = re.compile(r"pyre-(?:fixme|ignore).*")
@@ -98,6 +99,8 @@ def judge(
     said, nearby = _uncited(said), _uncited(nearby)
     reason = squeezed(f"{said} {nearby}")
     own, near = blockers_in(said, source), blockers_in(nearby, source)
+    if own and _ABOUT_THE_TEST.search(nearby) and not _ABOUT_THE_MARKER.search(nearby):
+        nearby = ""
     if certain:
         kind = Kind.DISABLED
     elif own:

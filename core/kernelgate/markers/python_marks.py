@@ -11,6 +11,7 @@ from kernelgate.markers.python_syntax import Function, Module, dotted, just_befo
 ALIAS = re.compile(
     r"_*(?:(?:maybe|check|pytest)_)?(?:skip|xfail|expected_?[fF]ail|known_?fail)(?!ped|s\b|_rows)\w*"
 )
+_SAYS_WHEN = re.compile(r"\.(?:skip|xfail)(?:_(?:if|on|unless|when)_|If[A-Z])\w*$")
 _MARKS = {
     "skip": "pytest-mark-skip",
     "skipif": "pytest-mark-skipif",
@@ -76,11 +77,17 @@ class Marks:
             case _:
                 return
         for part in parts:
-            # A bare `skip` may be any variable.
-            if "." in self._name(part) and (mark := self._standard_mark(part)):
+            if mark := self._mark_as_value(part):
                 yield holder if isinstance(holder, ast.Call) else part, part, mark
             else:
                 yield from self.passed_on(part)
+
+    def _mark_as_value(self, node: ast.expr) -> Mark | None:
+        """A bare `skip` or `skip_first` may be any variable, so an alias must be imported and say when."""
+        if "." not in (name := self._name(node)):
+            return None
+        is_alias = dotted(node) in self._imported and _SAYS_WHEN.search(name)
+        return self._standard_mark(node) or (self._alias(node) if is_alias else None)
 
     def _name(self, node: ast.expr) -> str:
         head, dot, rest = dotted(node).partition(".")

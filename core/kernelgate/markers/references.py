@@ -15,6 +15,7 @@ _REFERENCE = re.compile(
             (?:(?!https?://)[^\s<>"'`()\[\]{{}},;|])+)
     | (?<![\w./-])(?P<owner>{_NAME})/(?P<repo>{_NAME})
         (?:/?\#|\ (?i:issue|PR)\ ?\#?|/(?:issues|pull)/|/gh-)(?P<number>\d{{1,7}})\b
+    | \b(?P<bugzilla>PR\d{{5}})\b
     | (?:\#|\b(?i:gh-|(?:issue|PR|pull\ request)s?[ :_/-]{{0,2}}\#?))(?P<bare>\d{{1,7}})
         (?!\w|\.\d|-D\b)
     | (?<=[_-])(?i:issue)[_-](?P<named>\d{{1,7}})(?![^\W_])
@@ -117,7 +118,7 @@ def _spelt_out(match: re.Match[str], source: Source) -> str | None:
     if key := match["key"]:
         project, number = key.split("-")
         return None if _NOT_A_PROJECT.fullmatch(project) or len(number) < 2 else key
-    return match["vendor"] or _date_or_version(match)
+    return match["vendor"] or match["bugzilla"] or _date_or_version(match)
 
 
 def _date_or_version(match: re.Match[str]) -> str:
@@ -149,4 +150,7 @@ def _home(before: str, reference: str, source: Source) -> str | None:
         return home
     if attached:
         return f"{own.partition('/')[0]}/{word}" if own else word
-    return word if re.fullmatch(r"[A-Z][a-z]+(?:[A-Z][a-z]+)+(?<!Error)", word) else own
+    # `cuFoo #12` may well name a function, but `cuFoo issue #12` names a project.
+    start = "[A-Z][a-z]+" if reference.startswith("#") else "[A-Z]?[a-z]+"
+    foreign = re.fullmatch(rf"{start}(?:[A-Z][a-z]+)+(?<!Error)", word)
+    return word if foreign and not word.lower().endswith(own.lower().partition("/")[2] or "/") else own

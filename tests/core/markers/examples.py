@@ -157,6 +157,7 @@ EXAMPLES = {
     "Python, marks in tables": Example(
         "test_ops.py",
         """
+        from framework import skip_first, xfail_if_old
         np = pytest.importorskip("numpy")<-
         slow = pytest.mark.skipif(quick, reason="slow")
         OPS = [
@@ -164,7 +165,8 @@ EXAMPLES = {
             Case(pytest.mark.xfail, "test_sum", dtype=half),<-
             # The CPU does not support half
             Case(unittest.skip(""), "test_max", device="cpu"),<-
-            Case("test_min", skip),
+            Case("test_min", skip, skip_first),
+            Case("test_abs", marks_too=[xfail_if_old]),<-
         ]
         def marks_of(name):
             if name == "fft":
@@ -177,6 +179,7 @@ EXAMPLES = {
             "guard test_ops.py [numpy]",
             "disabled OPS [dtype=half] acme/gpu#1",
             'guard OPS [device="cpu"]',
+            "disabled OPS [xfail_if_old]",
             'disabled marks_of [name == "fft"] acme/gpu#2',
         ],
     ),

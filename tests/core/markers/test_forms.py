@@ -74,6 +74,7 @@ def test_a_damaged_file_never_stops_a_scan(example, data):
             "// RUN: x\n// Flaky.\n// REQUIRES: gpu, TEMPORARY_DISABLED\n",
             "// RUN: x\n// REQUIRES: gpu\n",
         ),
+        ("a.cpp", "// TODO: RUNx: a\n", "// RUN: a\n"),
         ("a.cpp", "// RUNx: a \\\n// RUNx: b\n", "// RUN: a \\\n// RUN: b\n"),
         ("a.cpp", "// #12\nTEST(A, DISABLED_B) {}\n", "TEST(A, B) {}\n"),
         (
@@ -160,6 +161,7 @@ def test_the_hint_gives_a_marker_a_blocker(example):
         ("SciPy Issue #12", "scipy/scipy#12"),
         ("polars/issues/12", "pola-rs/polars#12"),
         ("note #2701-D: not constant", ""),
+        ("acmeLib issue #12, nvGpu issue #13, PR21881", "acmeLib#12 acme/gpu#13 PR21881"),
         ("AcmeLib #12", "AcmeLib#12"),
         ("hangs on PoCL #12", "acme/gpu#12"),
         ("#12: https://github.com/old/gpu/issues/12", "old/gpu#12"),
@@ -174,6 +176,15 @@ def test_the_hint_gives_a_marker_a_blocker(example):
 def test_blockers_are_read_in_every_spelling(reason, blockers):
     (marker,) = markers("test_a.py", f"@pytest.mark.skip({reason!r})\ndef test_a(): f()\n")
     assert " ".join(marker.blockers) == blockers
+
+
+@pytest.mark.parametrize(
+    ("comment", "blockers"),
+    [("This test addresses #1", "#2"), ("The test also fails with #1", "#2 #1"), ("See also #1", "#2 #1")],
+)
+def test_a_comment_on_the_test_adds_no_blocker_to_those_in_the_reason(comment, blockers):
+    text = f"# {comment}\n@pytest.mark.skip('#2')\ndef test_a(): f()\n"
+    assert " ".join(markers("test_a.py", text, ScanSettings())[0].blockers) == blockers
 
 
 def test_settings_name_the_server_and_the_repository_of_bare_numbers():

@@ -11,7 +11,7 @@ from kernelgate.markers.model import Kind, Marker, Scope
 from kernelgate.markers.references import blockers_in, stated_blockers
 from kernelgate.markers.source import Comment, Source, in_order, joined, squeezed
 
-_SPOILT = r"\bRUNx\b"
+_SPOILT = r"\b(?:(?:TODO|FIXME):? )?RUNx\b"
 _DIRECTIVE = re.compile(
     rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_SPOILT}):?)(.*)"
 )
