@@ -125,12 +125,15 @@ add_library(base STATIC base.c)
 add_library(math STATIC math.c)
 target_link_libraries(math base)
 add_executable(cases cases.cpp)
-target_link_libraries(cases math GTest::gtest_main)
+target_link_libraries(cases math GTest::gtest)
 gtest_discover_tests(cases TEST_PREFIX found.)
 gtest_add_tests(TARGET cases TEST_PREFIX scanned.)
 add_test(NAME whole COMMAND cases)
 add_test(NAME part COMMAND cases --gtest_filter=*Passes*)
 add_test(NAME nothing COMMAND cases --gtest_filter=Typo*)
+add_test(NAME brief COMMAND cases --gtest_filter=*Passes:*Skips --gtest_brief=1)
+add_test(NAME quiet COMMAND cases --gtest_filter=*Passes:*Skips quiet)
+add_test(NAME early COMMAND cases --gtest_filter=Math.Passes early)
 add_executable(tool tool.c)
 add_test(NAME direct COMMAND tool --input=${CMAKE_SOURCE_DIR}/data.txt)
 add_test(NAME wrapped COMMAND sh ${CMAKE_SOURCE_DIR}/wrap.sh $<TARGET_FILE:tool>)
@@ -159,6 +162,13 @@ CASES = """
     #if 0
     TEST(Math, CompiledOut) {}
     #endif
+    int main(int argc, char **argv) {
+      testing::InitGoogleTest(&argc, argv);
+      std::string way = argc > 1 ? argv[1] : "";
+      auto &listeners = testing::UnitTest::GetInstance()->listeners();
+      if (way == "quiet") delete listeners.Release(listeners.default_result_printer());
+      return way == "early" && !testing::GTEST_FLAG(list_tests) ? 0 : RUN_ALL_TESTS();
+    }
 """
 
 
@@ -185,7 +195,8 @@ async def test_googletest_cases_are_tests_and_changes_reach_them_through_targets
         **dict.fromkeys(("found.All/Sized.IsSmall/1", "whole::All/Sized.IsSmall/0"), "passed"),
         **dict.fromkeys(("found.All/Sized.IsSmall/9", "whole::All/Sized.IsSmall/1"), "failed"),
         "scanned.*/Sized.IsSmall/*": "failed",
-        **dict.fromkeys(("scanned.Math.CompiledOut", "nothing", "unbuilt_NOT_BUILT"), "not_run"),
+        **dict.fromkeys(("scanned.Math.CompiledOut", "nothing", "early", "unbuilt_NOT_BUILT"), "not_run"),
+        **{f"{way}::Math.{case}": cases[case] for way in ("brief", "quiet") for case in ("Passes", "Skips")},
         **dict.fromkeys(("part::Math.Passes", *others), "passed"),
     }
     for id in ("found.Math.Fails", "scanned.Math.Fails", "whole::Math.Fails"):

@@ -115,7 +115,8 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
         simulators = [stack.enter_context(SimulatorLog(workspace)) for _ in tests]
         report = folder / "ctest.xml"
         args = [*_running_arguments(workspace.suite.args), "--stop-on-failure", "--output-junit", str(report)]
-        done = await execute(workspace, folder, tests, [simulator.env for simulator in simulators], *args)
+        steps = [googletest.reporting(test, folder / f"{number}.json") for number, test in enumerate(tests)]
+        done = await execute(workspace, folder, steps, [simulator.env for simulator in simulators], *args)
         log = clipped(done.output)
         if done.timed_out or done.exit_code < 0:
             raise SuiteError(f"CTest {'hung' if done.timed_out else ending(done.exit_code)}", log)
@@ -125,16 +126,26 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
             case.result.id: case.result for case in parse_junit(content.replace(prefix, b""), report.name)
         }
         endings = dict(_ENDING.findall(done.output))
-        results = {
-            test: simulator.judge(_result(test, said, endings.get(said.id, "")), said.log)
-            for number, (test, simulator) in enumerate(zip(tests, simulators, strict=True))
-            if (said := reported.get(str(number)))
-        }
+        results = {}
+        for number, (test, simulator) in enumerate(zip(tests, simulators, strict=True)):
+            if said := reported.get(str(number)):
+                result = _result(test, said, endings.get(said.id, ""))
+                if test.googletest and result.status is Status.PASSED and googletest.BANNER not in said.log:
+                    own = _own_report(workspace, folder / f"{number}.json")
+                    result = googletest.by_own_report(result, own)
+                results[test] = simulator.judge(result, said.log)
     if not results:
         raise SuiteError(f"CTest {ending(done.exit_code)} and reported none of the tests it was given", log)
     if done.exit_code and all(r.status in (Status.PASSED, Status.SKIPPED) for r in reported.values()):
         raise SuiteError(f"CTest {ending(done.exit_code)}, which no test in its report accounts for", log)
     return results
+
+
+def _own_report(workspace: Workspace, path: Path) -> bytes:
+    try:
+        return read_report(workspace.checkout.scratch, path)
+    except SuiteError:
+        return b""
 
 
 def _result(test: CTest, reported: Result, how: str) -> Result:

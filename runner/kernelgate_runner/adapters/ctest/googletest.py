@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from kernelgate.record import Record
 from kernelgate.results import Result, Status
@@ -11,7 +12,10 @@ from kernelgate_runner.adapters.ctest.listing import CTest
 Cases = Mapping[str, tuple[str, int] | None]
 """`Suite.Case` to its file and line."""
 
+BANNER = "[==========] "
+
 _FILTER = "--gtest_filter="
+_UNFINISHED = "It exited before GoogleTest finished"
 _ABOUT_THE_WHOLE = ("WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP")
 
 
@@ -19,6 +23,8 @@ class _Case(Record):
     name: str
     file: str | None = None
     line: int = 0
+    status: str = ""
+    result: str = ""
 
 
 class _Suite(Record):
@@ -55,6 +61,7 @@ def listing_command(test: CTest) -> tuple[str, ...]:
 
 def expand(test: CTest, cases: Cases) -> list[CTest]:
     """A test for each case, where `test` runs many; otherwise the test itself."""
+    test = replace(test, googletest=bool(cases))
     if _is_one_case(test):
         return [replace(test, source=cases.get(_filter(test)))]
     if not cases or any(test[name] for name in _ABOUT_THE_WHOLE):
@@ -74,9 +81,30 @@ def expand(test: CTest, cases: Cases) -> list[CTest]:
     ]
 
 
+def reporting(test: CTest, report: Path) -> CTest:
+    return (
+        replace(test, command=(*test.command, f"--gtest_output=json:{report}")) if test.googletest else test
+    )
+
+
+def by_own_report(result: Result, content: bytes) -> Result:
+    """For a pass that printed no summary: `main` returned early, or GoogleTest's printer was replaced."""
+    try:
+        suites = _Listing.model_validate_json(content.decode(errors="replace")).testsuites
+    except ValueError:
+        return result.model_copy(update={"status": Status.NOT_RUN, "message": _UNFINISHED})
+    started = [case for suite in suites for case in suite.testsuite if case.status == "RUN"]
+    if any(case.result != "SKIPPED" for case in started):
+        return result
+    status, message = (
+        (Status.SKIPPED, "GTEST_SKIP") if started else (Status.NOT_RUN, "GoogleTest ran no case")
+    )
+    return result.model_copy(update={"status": status, "message": message})
+
+
 def corrected(result: Result, output: str) -> Result:
     """GoogleTest exits 0 after skipping everything or matching nothing, and CTest calls both a pass."""
-    if "[==========] Running" not in output or result.status not in (Status.PASSED, Status.SKIPPED):
+    if BANNER not in output or result.status not in (Status.PASSED, Status.SKIPPED):
         return result
     passed = sum(map(int, re.findall(r"^\[  PASSED  \] (\d{1,9}) test", output, re.M)))
     if re.search(r"^\[  FAILED  \] \d+ tests?, listed below", output, re.M):
@@ -89,7 +117,7 @@ def corrected(result: Result, output: str) -> Result:
     elif result.status is Status.SKIPPED:
         return result
     elif "[  PASSED  ]" not in output or passed:
-        status, message = Status.NOT_RUN, "It exited before GoogleTest finished"
+        status, message = Status.NOT_RUN, _UNFINISHED
     elif "YOU HAVE" in output and "DISABLED" in output:
         status, message = Status.DISABLED, "Every case that it runs is DISABLED_"
     else:

@@ -30,6 +30,8 @@ class CTest:
     """Innermost first."""
     source: tuple[str, int] | None = None
     """The file and line of a GoogleTest case."""
+    googletest: bool = False
+    """Its binary listed GoogleTest cases."""
 
     def __getitem__(self, name: str) -> tuple[str, ...]:
         return self.properties.get(name, ())
