@@ -8,7 +8,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from kernelgate.errors import KernelgateError
 from kernelgate.jobs import Hints, JobSpec
 from kernelgate.results import JobReport, ListedTest, Result, Status
-from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
+from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.site import Site
 
@@ -49,10 +49,7 @@ class Baseline:
                 self._adapter = self._adapter or adapter_for(
                     Workspace(checkout, suite, self._site.device, variant)
                 )
-                try:
-                    self._listing = {test.id: test for test in await self._adapter.list_tests(files)}
-                except NoTestsError:
-                    self._listing = {}
+                self._listing = {test.id: test for test in await self._adapter.list_tests(files)}
         return self._listing
 
     def forget_listing(self) -> None:

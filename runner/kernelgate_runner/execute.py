@@ -103,7 +103,8 @@ class _Job:
 
         # An old failure accounts for a command's exit code, which could hide that it stopped half way.
         may_have_stopped = failed and self.suite.type is SuiteType.COMMAND
-        if self.spec.compare or may_have_stopped or not tests or any(s.is_off for s in first.values()):
+        some_off = any(test.off or first[test.id].is_off for test in tests)
+        if self.spec.compare or may_have_stopped or some_off or not tests:
             await _compare(choice, first, self.base, self.emit)
         for _ in range(BASE_RUNS):
             await self._run_at_base(

@@ -58,15 +58,21 @@ class LocalSite:
                 raise KernelgateError("there is no merge base; pass --base REV")
             scratch = self.folder / side / "scratch"
             scratch.mkdir(parents=True, exist_ok=True)
-            root = source if isinstance(source, Path) else self.folder / side / "source"
-            if isinstance(source, Tree):
-                _export(source, root, self.folder / side / "index")
-            if side == "base" and isinstance(head := self.sides["head"], Path):
-                launcher = _BaseLauncher(head, root, self.folder / side / "redirect")
-                self._checkouts[side] = Checkout(root, scratch, launcher, head)
+            if isinstance(source, Path):
+                self._checkouts[side] = Checkout(source, scratch, Launcher())
             else:
-                self._checkouts[side] = Checkout(root, scratch, Launcher())
+                self._checkouts[side] = self._exported(source, side, scratch)
         return self._checkouts[side]
+
+    def _exported(self, tree: Tree, side: Side, scratch: Path) -> Checkout:
+        root = self.folder / side / "source"
+        _export(tree, root, self.folder / side / "index")
+        work_tree = tree.repository.path if tree.repository.has_work_tree else None
+        if work_tree and side == "base":
+            return Checkout(
+                root, scratch, _BaseLauncher(work_tree, root, root.with_name("redirect")), work_tree
+            )
+        return Checkout(root, scratch, Launcher(), work_tree)
 
     async def sickness(self) -> str | None:
         scratch = self.folder / "health"

@@ -8,12 +8,12 @@ from contextlib import aclosing, asynccontextmanager
 from kernelgate.errors import KernelgateError
 from kernelgate.globs import id_matches
 from kernelgate.jobs import JobSpec
-from kernelgate.markers.coverage import covers
 from kernelgate.markers.model import Marker, Scope
 from kernelgate.markers.narrowing import applies_with
 from kernelgate.probing import NO_REMOVAL, OUT_OF_TIME, lies_in, reaches_afar
 from kernelgate.protocol import Ending
 from kernelgate.results import JobReport, ListedTest, ProbeOutcome, ProbeResult, Problem, Result, Status
+from kernelgate.verdict.diff import is_on
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.site import Site
@@ -74,7 +74,7 @@ class _Prober:
         return result.model_copy(update={"seconds": time.monotonic() - started, "message": message})
 
     async def _probe(self, marker: Marker) -> ProbeResult:
-        covered = [test for test in self._listing.values() if covers(marker, test.id, test.path)]
+        covered = [test for test in self._listing.values() if is_on(marker, test, self._workspace.suite.type)]
         before = await self._as_marked(marker, covered)
         if self.sickness:
             return _not_probed(marker, f"the device fell sick: {self.sickness}")
@@ -119,7 +119,7 @@ class _Prober:
     def _is_freed(self, marker: Marker, test: ListedTest) -> bool:
         if old := self._listing.get(test.id):
             return bool(old.off and not test.off)
-        return test.path == marker.path or covers(marker, test.id, test.path)
+        return test.path == marker.path or is_on(marker, test, self._workspace.suite.type)
 
     async def _repeat(
         self, marker: Marker, adapter: Adapter, tests: Sequence[ListedTest], held: dict[str, Result]

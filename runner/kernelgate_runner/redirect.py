@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
@@ -49,3 +49,6 @@ if __name__ == "sitecustomize":
     _redirect = Redirect((_here / "work-tree").resolve(), (_here / "base").resolve())
     sys.path[:] = map(_redirect.moved, sys.path)
     sys.meta_path.insert(0, _redirect)
+    _hidden = PathFinder.find_spec(__name__, [path for path in sys.path if Path(path) != _here])
+    if _hidden and _hidden.loader:  # The environment's own, which the head's run gets too.
+        _hidden.loader.exec_module(module_from_spec(_hidden))

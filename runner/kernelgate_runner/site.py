@@ -32,7 +32,7 @@ class Checkout:
     """A writable folder outside `root`, at the same path inside the sandbox."""
     launcher: Launcher
     work_tree: Path | None = None
-    """For a merge base that was exported from one. It lacks what git ignores there."""
+    """For a scratch copy on a user's machine, which lacks what git ignores there."""
 
 
 class Site(Protocol):

@@ -1,5 +1,7 @@
 """Changes that stop tests from running, with real pytest, lit and CMake."""
 
+import sys
+
 import pytest
 
 from kernelgate.verdict.model import Shift
@@ -96,7 +98,8 @@ def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
     before = {
         CONFIG: PYTEST_SUITE,
         "t/test_cases.py": cases % [1, 2, 3],
-        "t/test_edit.py": passing("test_kept", "test_deleted", "test_marked"),
+        "t/test_edit.py": passing("test_kept", "test_deleted", "test_marked", "test_prefixed"),
+        "t/test_names.py": "class TestOld:\n  def test_c(self): pass\n" + passing("test_old", "test_split"),
         "t/test_moved.py": passing("test_m1", "test_m2"),
         "t/test_hidden.py": passing("test_h"),
         "t/test_never.py": never,
@@ -108,7 +111,12 @@ def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
     )
     after = {
         "t/test_cases.py": cases % [1, 3],
-        "t/test_edit.py": marked,
+        "t/test_edit.py": marked + passing("_test_prefixed"),
+        "t/test_names.py": (
+            "class TestNew:\n  def test_c(self): pass\n"
+            + passing("test_later", "_test_split")
+            + "def test_part(): _test_split()\n"
+        ),
         "t/test_moved.py": None,
         "t/test_there.py": before["t/test_moved.py"],
         "t/test_hidden.py": None,
@@ -121,6 +129,11 @@ def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
         "t/test_edit.py::test_deleted": "removed",
         "t/test_edit.py::test_marked": "disabled",
         "t/test_edit.py::test_new": "added",
+        "t/test_edit.py::test_prefixed": "lost",
+        "t/test_names.py::TestNew::test_c": "renamed",
+        "t/test_names.py::test_later": "renamed",
+        "t/test_names.py::test_split": "removed",
+        "t/test_names.py::test_part": "added",
         "t/test_there.py::test_m1": "renamed",
         "t/test_there.py::test_m2": "renamed",
         "t/test_hidden.py::test_h": "lost",
@@ -135,3 +148,72 @@ def test_a_file_that_starts_or_stops_failing_to_import_loses_nothing(repo):
     judgement = judged(repo, before, {"t/test_1.py": good, "t/test_2.py": bad})
     assert (judgement.verdict, judgement.shifted(Shift.LOST)) == ("fail", [])
     assert [outcome.result.id for outcome in judgement.outcomes if outcome.blame] == ["t/test_2.py"]
+    assert "t/test_1.py fails to import" in judgement.notes[0]
+
+
+def test_a_projects_own_mark_disables_but_a_blanket_xfail_or_dropped_file_loses(repo):
+    conftest = """
+        import pytest
+        collect_ignore = %s
+        def pytest_collection_modifyitems(items):
+            for item in items:
+                if item.get_closest_marker("slow"): item.add_marker(pytest.mark.skip)
+                if item.name in %s: item.add_marker(pytest.mark.xfail)
+    """
+    slow = "import pytest\n@pytest.mark.slow\n"
+    before = {
+        CONFIG: PYTEST_SUITE,
+        "t/conftest.py": conftest % ([], []),
+        "t/test_a.py": passing("test_slow", "test_lenient"),
+        "t/test_b.py": passing("test_dropped"),
+        "t/test_c.py": passing("test_needs"),
+    }
+    after = {
+        "t/conftest.py": conftest % (["test_b.py"], ["test_lenient"]),
+        "t/test_a.py": slow + before["t/test_a.py"],
+        "t/test_b.py": slow + before["t/test_b.py"],
+        "t/test_c.py": "import pytest\nlib = pytest.importorskip('absent')\n" + before["t/test_c.py"],
+    }
+    assert shifts(judged(repo, before, after)) == {
+        "t/test_a.py::test_slow": "disabled",
+        "t/test_a.py::test_lenient": "lost",
+        "t/test_b.py::test_dropped": "lost",
+        "t/test_c.py::test_needs": "disabled",
+    }
+
+
+def test_naming_a_blocker_or_deleting_a_test_beside_a_skipped_one_passes(repo):
+    off = "import pytest\n@pytest.mark.skip(reason='hangs')\n" + passing("test_off")
+    before = {CONFIG: PYTEST_SUITE, "t/test_a.py": off, "t/test_b.py": off + passing("test_gone")}
+    judgement = judged(repo, before, {"t/test_a.py": off.replace("hangs", "hangs, #12"), "t/test_b.py": off})
+    assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
+
+
+def test_a_suite_with_no_test_left_passes_only_if_they_were_deleted(repo):
+    hidden = judged(repo, LIT, {"t/lit.cfg.py": lit_config("config.suffixes = ['.cpp']\n")})
+    assert (hidden.verdict, set(shifts(hidden).values())) == ("fail", {"lost"})
+    deleted = judged(repo, LIT, {"t/a.test": None, "t/conv/b.test": None})
+    assert (deleted.verdict, set(shifts(deleted).values())) == ("pass", {"removed"})
+
+
+def test_a_command_suites_tests_are_marked_and_moved_as_their_own_tools_are(repo):
+    run = f"{sys.executable} -B -m pytest -p no:cacheprovider t --junitxml r.xml"
+    before = {
+        CONFIG: f"suites: {{c: {{type: command, root: t, run: {run}, report: r.xml}}}}",
+        "t/test_a.py": passing("test_one"),
+        "t/test_b.py": passing("test_one", "test_two"),
+        "t/test_c.py": passing("test_three"),
+    }
+    after = {
+        "t/test_a.py": "import pytest\n@pytest.mark.skip\n" + passing("test_one"),
+        "t/test_b.py": None,
+        "t/test_moved.py": before["t/test_b.py"],
+        "t/test_c.py": None,
+        "t/hidden.py": before["t/test_c.py"],
+    }
+    assert shifts(judged(repo, before, after)) == {
+        "t.test_a::test_one": "disabled",
+        "t.test_moved::test_one": "renamed",
+        "t.test_moved::test_two": "renamed",
+        "t.test_c::test_three": "lost",
+    }

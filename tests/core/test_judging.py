@@ -6,6 +6,7 @@ from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.jobs import REENABLED_RUNS, Cell, JobRun, JobSpec, JobState, Selection
 from kernelgate.plan.model import Erased, Plan, PlannedJob
 from kernelgate.results import JobReport, ListedTest, Problem, Result, Status
+from kernelgate.trees import FileChange
 from kernelgate.verdict.judging import judge
 from kernelgate.verdict.model import Shift
 
@@ -259,3 +260,46 @@ def test_a_googletest_case_is_deleted_only_where_its_suite_and_name_go_together(
     ran = run({"Pool.Big": "p"}, {"Pool.Big": "", "Pool.Basic": "", "Conv.Basic": ""})
     judgement = judge(plan().model_copy(update={"erased": erased}), [ran])
     assert {s.id: s.shift for s in judgement.shifts} == {"Pool.Basic": "removed", "Conv.Basic": "lost"}
+
+
+def test_an_instantiation_in_another_file_deletes_only_its_own_suites_cases():
+    erased = {"t/all.cpp": Erased(gone=["Pool"], fewer=["Smoke"])}
+    listed = [ListedTest(id=f"bin::Smoke/{suite}.Runs/0", path="t/cases.cpp") for suite in ("Pool", "Conv")]
+    ran = run({"a": "p"}, {"a": ""})
+    report = ran.report.model_copy(update={"base_planned": (*ran.report.base_planned, *listed)})
+    judgement = judge(
+        plan().model_copy(update={"erased": erased}), [ran.model_copy(update={"report": report})]
+    )
+    assert [shifted.shift for shifted in judgement.shifts] == ["removed", "lost"]
+
+
+@pytest.mark.parametrize(
+    ("at_head", "at_base", "blame"),
+    [
+        ("assert 1 == 2", "No such file or directory: 'data/in.npy'", "no_baseline"),
+        ("/head/t/a.py:3: No such file: /head/x", "/base/t/a.py:4: No such file: /base/x", "already_failing"),
+        ("assert 1 == 2", "assert 1 == 3", "already_failing"),
+    ],
+)
+def test_a_base_that_lacks_a_file_which_the_head_has_excuses_nothing(at_head, at_base, blame):
+    head, base = ([Result(id="a", status=Status.FAILED, message=said)] for said in (at_head, at_base))
+    report = JobReport(planned=[ListedTest(id="a")], results=head, base_results=base)
+    assert judge(plan(), [JobRun(spec=spec(), state=JobState.DONE, report=report)]).outcomes[0].blame == blame
+
+
+@pytest.mark.parametrize(
+    ("root", "changed", "expected"),
+    [
+        ("t", "pkg/sums.py", "incomplete"),
+        ("t", "src/wrap.cpp", "incomplete"),
+        ("t", "t/test_a.py", "pass"),
+        (".", "src/wrap.cpp", "incomplete"),
+        (".", "t/a.cl", "pass"),
+    ],
+)
+def test_tests_of_an_installed_copy_do_not_pass_a_change_to_the_package(root, changed, expected):
+    job = spec(suite=Suite(type="pytest", root=root, sources=["/src/", "/t/"]))
+    change = plan(job).model_copy(update={"files": (FileChange(changed, changed),)})
+    judgement = judge(change, [run({"a": "p"}, job=job, installed=["pkg"])])
+    assert judgement.verdict == expected
+    assert "installed copy of pkg" in judgement.notes[0]

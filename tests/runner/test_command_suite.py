@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from kernelgate_runner.adapters.base import SuiteError
 from kernelgate_runner.adapters.junit import parse_junit
+from kernelgate_runner.sandbox import Folders, Sandbox
+from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need_program
 from tests.support.suites import listing, make_adapter, run, statuses
 
@@ -77,6 +79,17 @@ async def test_listing_is_the_first_run_and_a_rerun_is_fresh_and_told_what_is_wa
 async def test_a_report_that_cannot_be_believed_is_an_error(tmp_path, files, options, said):
     with pytest.raises(SuiteError, match=said):
         await run(command(tmp_path, files, **options))
+
+
+async def test_a_linked_folder_shows_no_file_name_from_outside_the_sandbox(tmp_path):
+    need_program("bwrap")
+    job = tmp_path / "job"
+    (tmp_path / "private.xml").write_text(CLEAN)
+    launcher = Sandbox(RunnerSettings(), Folders(home=job, cache=job))
+    script = f"ln -s {tmp_path} out"
+    adapter = make_adapter(job, type="command", run=script, report="out/*.xml", launcher=launcher)
+    with pytest.raises(SuiteError, match=r"wrote no report at out/\*\.xml$"):
+        await adapter.list_tests()
 
 
 async def test_a_failed_build_shows_the_compilers_first_error_and_is_tried_once(tmp_path):

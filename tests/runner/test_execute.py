@@ -57,6 +57,13 @@ async def test_only_some_failures_are_rerun_and_suspected_fixes_are_checked(repo
     assert counted(report.base_results) == {"test_bad": 3, "test_fixed": 3}
 
 
+async def test_a_claim_to_fix_something_has_passing_tests_run_at_the_base(repo):
+    repo.commit({"t/test_a.py": FAILING + passing("test_fine")})
+    repo.write({"t/test_a.py": passing("test_bad", "test_fine")})
+    _, report = await executed(repo, Hints(claims_fix=True))
+    assert counted(report.base_results) == {"test_bad": 3, "test_fine": 1}
+
+
 async def test_a_sick_device_ends_the_job_at_the_crash(repo):
     repo.commit({"t/test_a.py": "import os\ndef test_crash(): os.abort()\n" + passing("test_later")})
     ending, report = await executed(repo, device=declared(health="false"))

@@ -11,10 +11,11 @@ import typer
 from kernelgate.jobs import Cell
 from kernelgate.results import Status
 from kernelgate.verdict.model import Blame, CellVerdict, Judgement, Outcome, Shift, Verdict
+from kernelgate_cli.terminal import one_line
 
 _MOST_ITEMS = 50
 _MOST_LOG_LINES = 20
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _COLORS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.INCOMPLETE: "yellow"}
 _BLAMES = {
     Blame.NEW: "new",
@@ -72,7 +73,7 @@ def as_text(judgement: Judgement) -> str:
 
 def printable(text: str) -> str:
     """A test's name or log must not steer the terminal."""
-    return _CONTROL.sub("", text)
+    return "\n".join(map(one_line, _COLOR_CODE.sub("", text).expandtabs().splitlines()))
 
 
 def _details(judgement: Judgement) -> Iterator[str]:

@@ -15,8 +15,8 @@ from kernelgate.results import JobReport, Problem
 from kernelgate.verdict.judging import judge
 from kernelgate.verdict.model import Judgement, Verdict
 from kernelgate_cli.source import Source
+from kernelgate_cli.terminal import one_line
 from kernelgate_cli.testing.narrowing import Wanted, narrow, place
-from kernelgate_cli.testing.output import printable
 from kernelgate_runner.execute import Emit, execute
 from kernelgate_runner.local_site import local_site
 from kernelgate_runner.site import LocalDevice
@@ -93,7 +93,7 @@ def _progress(title: str, pieces: list[JobReport], *, shown: bool) -> Iterator[E
         progress.TextColumn("{task.fields[stage]}", markup=False),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(printable(title), total=None, stage="building and listing")
+        task = bar.add_task(one_line(title), total=None, stage="building and listing")
         failures = 0
 
         def emit(piece: JobReport) -> None:

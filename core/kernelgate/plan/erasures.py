@@ -13,6 +13,7 @@ _WORDS_KEPT = 20_000
 _PROSE = {".md", ".rst", ".svg", ".html", ".lock"}
 C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".hip", ".cl", ".h", ".hh", ".hpp", ".hxx", ".inc"}
 _COMMENT = re.compile(r"(?:#\s|//).*")
+_PREFIXED_TEST = re.compile(r"(?![Tt]est)\w+?([Tt]est\w*)")
 _TEST_MACRO = re.compile(r"(?:TEST|SCENARIO)\w{0,40}\s*\(([^;]{0,2000}?)\)\s*[;{]")
 
 
@@ -25,12 +26,19 @@ def erasures(change: Change) -> dict[str, Erased]:
         before = _words(path, text)
         left = after[new] if (new := moves[path]) else Counter()
         if before is not None and left is not None:
-            taken += ((path, word, word in left) for word in before - left)
+            hidden = _hidden(before, left) if path.endswith(".py") else set()
+            taken += ((path, word, word in left) for word in before - left if word not in hidden)
     taken.sort(key=lambda row: ("test" not in row[1].lower(), "test" not in row[0].lower()))
     files: dict[str, tuple[list[str], list[str]]] = {}
     for path, word, remains in taken[:_WORDS_KEPT]:
         files.setdefault(path, ([], []))[remains].append(word)
     return {path: Erased(gone=tuple(gone), fewer=tuple(fewer)) for path, (gone, fewer) in files.items()}
+
+
+def _hidden(before: Counter[str], after: Counter[str]) -> set[str]:
+    """`test_a` is not deleted by becoming an `_test_a` or `xtest_a` that nothing uses."""
+    unused = (word for word, count in after.items() if count == 1 and word not in before)
+    return {found[1] for word in unused if (found := _PREFIXED_TEST.fullmatch(word))}
 
 
 def _words(path: str, content: bytes | None) -> Counter[str] | None:

@@ -11,7 +11,8 @@ from kernelgate.markers.settings import ScanSettings
 from kernelgate.trees import Change
 
 _MAY_SWITCH_OFF = re.compile(
-    r"mark\.(?!parametrize|filterwarnings|timeout)|skip|xfail|requir|need|only", re.I
+    r"mark\.(?!parametrize|filterwarnings|usefixtures|timeout|asyncio|anyio)|skip|xfail|requir|need|only",
+    re.I,
 )
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

@@ -57,7 +57,7 @@ def plan_change(
         files=change.files,
         marker_changes=markers,
         own_guards=tuple(own_guards(change)) if needs_words else (),
-        restated=tuple(replace(marker, removal=()) for marker in restated_markers(change, settings)),
+        restated=tuple(replace(m, removal=()) for m in restated_markers(change, settings)) if jobs else (),
         erased=erasures(change) if needs_words else {},
     )
 

@@ -142,6 +142,18 @@ class CellRuns:
                             stopped.add(test.listed.id)
         return tests
 
+    @property
+    def unread_at_base(self) -> list[str]:
+        """Files that list their tests only at the head, so that a loss among those would not show."""
+        return [
+            file
+            for file, test in self.base.items()
+            if self.suite
+            and is_whole_file(test.listed, self.suite.type)
+            and test.listed.off is None
+            and file not in self.head
+        ]
+
     def gaps(self) -> Iterator[str]:
         """Why these jobs do not amount to the planned one."""
         if self.waived:

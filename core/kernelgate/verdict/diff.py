@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -42,12 +42,30 @@ def is_whole_file(test: ListedTest, kind: SuiteType) -> bool:
     return kind is SuiteType.PYTEST and test.id == test.path
 
 
+def is_on(marker: Marker, test: ListedTest, kind: SuiteType) -> bool:
+    ids = [test.id, *(_as_its_tool_calls_it(test.id, marker.path) if kind is SuiteType.COMMAND else ())]
+    return any(covers(marker, test_id, test.path) for test_id in ids)
+
+
+def _as_its_tool_calls_it(test_id: str, path: str) -> Iterator[str]:
+    """JUnit's `classname::name` as GoogleTest's name, or as pytest's if the class name leads to `path`."""
+    classname, _, name = test_id.partition("::")
+    if not path.endswith(".py"):
+        yield f"{classname}.{name}"
+        return
+    parts = classname.split(".")
+    for count in range(1, len(parts) + 1):
+        if f"/{path}".endswith(f"/{'/'.join(parts[:count])}.py"):
+            yield "::".join((path, *parts[count:], name))
+
+
 class Markers:
     """Finds the markers on a test without trying every marker on every test."""
 
     def __init__(self, markers: Iterable[Marker], tests: Iterable[ListedTest], kind: SuiteType) -> None:
         # Only in these two types does a marker in a test's file stay within that file.
         test_files = {test.path for test in tests} if kind in (SuiteType.PYTEST, SuiteType.LIT) else set()
+        self._kind = kind
         self._by_file: dict[str | None, list[Marker]] = defaultdict(list)
         self._elsewhere: list[Marker] = []
         for marker in markers:
@@ -55,7 +73,7 @@ class Markers:
 
     def on(self, test: ListedTest) -> list[Marker]:
         near = (*self._by_file.get(test.path, ()), *self._elsewhere)
-        return [marker for marker in near if covers(marker, test.id, test.path)]
+        return [marker for marker in near if is_on(marker, test, self._kind)]
 
 
 class Diff:
@@ -69,6 +87,16 @@ class Diff:
             for word in words:
                 self._losers[word].add(path)
         self._deleted_stems = {PurePosixPath(old).stem for old, new in self._moves.items() if new is None}
+        self._left_behind = {
+            word
+            for old, new in self._moves.items()
+            if new
+            for word in {*WORD.findall(old)} - {*WORD.findall(new)}
+        }
+
+    def moves_group(self, test: ListedTest, kind: SuiteType) -> bool:
+        """A JUnit class name often spells the path of a file, and so changes when that moves."""
+        return kind is SuiteType.COMMAND and not self._left_behind.isdisjoint(name_of(test, kind).groups)
 
     def head_path(self, test: ListedTest) -> str | None:
         """Where the file of a test of the merge base is now."""
@@ -102,8 +130,9 @@ class Diff:
             )
         if name.groups and PurePosixPath(path).suffix in C_FAMILY:
             # Another file may instantiate it, but a prefix such as `Smoke` is shared by many suites.
-            named = {group for group in name.groups if not group.isdigit()}
-            return bool(self._files_losing(named if len(named) > 1 else named | leaf))
+            named = [group for group in name.groups if not group.isdigit()]
+            instantiation = set(named[-2:]) if len(named) > 1 else set()
+            return bool(self._files_losing(instantiation) or self._files_losing({*named[-1:], *leaf}))
         if name.groups:
             # A GoogleTest case may be listed under the file that registers its executable.
             with_leaf = self._files_losing(leaf)

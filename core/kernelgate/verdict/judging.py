@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from kernelgate.globs import path_matcher
 from kernelgate.jobs import JobRun, JobState
+from kernelgate.plan.erasures import C_FAMILY
 from kernelgate.plan.model import Plan
 from kernelgate.verdict.cells import CellRuns
 from kernelgate.verdict.idleness import Idleness
@@ -83,7 +84,12 @@ def _untested_packages(cell: CellRuns, plan: Plan) -> Iterator[str]:
         return
     root, is_source = cell.suite.root, path_matcher(cell.suite.sources)
     changed = {PurePosixPath(path) for file in plan.files for path in file if path}
-    built_in = any(is_source(str(path)) and not path.is_relative_to(root) for path in changed)
+    # Where the tests have no folder of their own, only its kind tells the package's source from theirs.
+    built_in = any(
+        is_source(str(path))
+        and (path.suffix in C_FAMILY - {".cl"} if root == "." else not path.is_relative_to(root))
+        for path in changed
+    )
     for package in cell.installed:
         if built_in or any(path.is_relative_to(package) for path in changed):
             yield f"{cell.title} did not test this change to {package}."
@@ -107,6 +113,11 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
                     f"{cell.title} could not be fully compared with the merge base, where it is broken: "
                     f"{problem.summary.rstrip('.')}."
                 )
+        if unread := cell.unread_at_base:
+            yield (
+                f"{cell.title} could not be fully compared with the merge base, where {unread[0]} "
+                f"{f'and {len(unread) - 1:,} more fail' if unread[1:] else 'fails'} to import."
+            )
         for package in cell.installed:
             yield (
                 f"The tests of {cell.cell.suite} import an installed copy of {package}, not this commit's. "

@@ -43,6 +43,14 @@ class _Vanished:
     test: AtBase
     deleted: bool
 
+    def may_follow(self, level: int) -> bool:
+        """A namesake in another file stands in only for a test that the diff takes out of its own."""
+        cell = self.comparison
+        if self.deleted or level <= _RELABELLED:
+            return True
+        in_own_file = cell.kind is SuiteType.PYTEST and not cell.config_changed
+        return level == _REGROUPED and (in_own_file or cell.diff.moves_group(self.test.listed, cell.kind))
+
 
 class _Comparison:
     """One cell at the merge base and at the head."""
@@ -56,8 +64,10 @@ class _Comparison:
         changes = [(changed.change, changed.marker) for changed in plan.marker_changes]
         # Switching off a folder is how tests get lost, and a marker on one check leaves its test running.
         narrow = (Scope.TEST, Scope.FILE)
-        added = [*(m for how, m in changes if how == "added"), *plan.own_guards]
-        self.added = Markers((m for m in added if m.scope in narrow), tests, kind)
+        added = [m for how, m in changes if how == "added" and m.scope in narrow]
+        self.added = Markers([*added, *plan.own_guards], tests, kind)
+        # Changed config may have stopped the collection, whatever mark the test got at the same time.
+        self.hiding = Markers(added, tests, kind) if self.config_changed else self.added
         self._restated = Markers((m for m in plan.restated if m.scope in narrow), tests, kind)
         self.removed = Markers((m for how, m in changes if how == "removed"), tests, kind)
 
@@ -120,8 +130,8 @@ class _Comparison:
                 return self.shifted(old, result.id, Shift.DISABLED, result.message)
             if old.unproven and new.listed.off is None:
                 return None
-            reason = result.message or new.listed.reason
-            status = result.status.replace("_", " ")
+            reason = new.listed.reason if toothless else result.message or new.listed.reason
+            status = "marked xfail" if toothless else result.status.replace("_", " ")
             return self.shifted(old, result.id, Shift.LOST, f"{status}: {reason}" if reason else status)
         if not old.ran and result.status.ran and not toothless:
             unmarked = self.removed.on(old.listed) or self.removed.on(new.listed)
@@ -213,10 +223,7 @@ def _follow(vanished: list[_Vanished], arrivals: _Arrivals, found: Shifts) -> li
     for level, any_variant in ((_SAME, False), (_SAME, True), *((level, False) for level in later)):
         left = []
         for gone in vanished:
-            # A namesake in another file stands in only for a test that the diff takes out of its own.
-            in_own_file = gone.comparison.kind is SuiteType.PYTEST and not gone.comparison.config_changed
-            may_follow = gone.deleted or level <= (_REGROUPED if in_own_file else _RELABELLED)
-            heir = arrivals.claim(gone, level, any_variant=any_variant) if may_follow else None
+            heir = arrivals.claim(gone, level, any_variant=any_variant) if gone.may_follow(level) else None
             if heir is None:
                 left.append(gone)
             elif shifted := heir[0].shift(gone.test, heir[1]):
@@ -230,7 +237,7 @@ def _follow(vanished: list[_Vanished], arrivals: _Arrivals, found: Shifts) -> li
 def _account_for(gone: _Vanished, found: Shifts, *, may_be_lost: bool) -> None:
     comparison, test = gone.comparison, gone.test
     moved = test.listed.model_copy(update={"path": comparison.diff.head_path(test.listed)})
-    marked = comparison.added.on(moved)
+    marked = comparison.hiding.on(moved)
     if marked or gone.deleted:
         found.by_the_diff.add((comparison.runs.cell, moved.id))
         shift = Shift.DISABLED if marked else Shift.REMOVED

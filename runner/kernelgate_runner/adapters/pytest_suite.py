@@ -130,8 +130,7 @@ class PytestAdapter(Adapter):
             self._deadly[file] = result.model_copy(update={"message": f"In collection: {result.message}"})
             return None
         session.worker.printed()
-        if not self.workspace.suite.build:  # A build is how the commit's own copy gets installed.
-            self.installed = message.installed
+        self.installed = message.installed
         return session
 
     async def _run_one(self, session: _Session, test: str, following: str | None) -> Result:

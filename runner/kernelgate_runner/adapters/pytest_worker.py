@@ -185,6 +185,7 @@ async def start_worker(
             "args": [*([] if root == "." else [f"./{root}"]), *suite.args],  # With none, `testpaths` applies.
             "only": None if only is None else list(only),
             "avoid": list(avoid),
+            "built": bool(suite.build),
             "timeout": suite.timeout,
             "log_characters": limits.LOG_CHARACTERS,
         }

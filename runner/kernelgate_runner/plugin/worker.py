@@ -41,6 +41,7 @@ class Orders(NamedTuple):
     only: list[str] | None
     """The files to collect, if not all."""
     avoid: list[str]
+    built: bool
     timeout: float
     log_characters: int
 
@@ -149,7 +150,7 @@ class Worker:
             line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
             self._send(test=listed, once=not isinstance(item, pytest.Function))
-        self._send(ready=True, installed=list(_installed_copies(self._root)))
+        self._send(ready=True, installed=list(_installed_copies(self._root, built=self._orders.built)))
         return items
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
@@ -171,19 +172,28 @@ class Worker:
         self._send(result=self._result(test, status, message, "\n".join(log), seconds))
 
 
-def _installed_copies(root: Path) -> Iterator[str]:
-    """The folders of the checkout's packages whose names import a copy from somewhere else."""
+def _installed_copies(root: Path, *, built: bool) -> Iterator[str]:
+    """The folders of the checkout's packages whose names import a copy from somewhere else.
+
+    After a build, a copy with the same Python files is taken for the one that the build installed.
+    """
     library = Path(os.__file__).resolve().parent
     for home in (".", "src", "python", "lib"):
         for package in sorted(file.parent for file in (root / home).glob("*/__init__.py")):
-            with suppress(ImportError, ValueError):
+            with suppress(ImportError, ValueError, OSError):
                 spec = find_spec(package.name) if package.name.isidentifier() else None
                 if not (spec and spec.has_location and spec.origin) or package.name in ("test", "tests"):
                     continue
                 found = Path(spec.origin).resolve()
                 elsewhere = not (found.is_relative_to(root) or found.is_relative_to(library))
-                if elsewhere or {"site-packages", "dist-packages"} & set(found.parts):
+                is_copy = elsewhere or {"site-packages", "dist-packages"} & set(found.parts)
+                if is_copy and (not built or _differs(package, found.parent)):
                     yield str(package.relative_to(root))
+
+
+def _differs(package: Path, copy: Path) -> bool:
+    pairs = ((file, copy / file.relative_to(package)) for file in package.rglob("*.py"))
+    return any(other.is_file() and own.read_bytes() != other.read_bytes() for own, other in pairs)
 
 
 def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
