@@ -1,5 +1,6 @@
 """Emptying the inbox: each event becomes tasks and stored commands, in the transaction that finishes it."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
 
@@ -14,11 +15,13 @@ from kernelgate_bot.store.rows import StoredCommand, TaskKind
 log = logging.getLogger(__name__)
 
 _BATCH = 200
+_PAUSE_SECONDS_PER_EVENT = 0.002
+"""A batch costs much the same whatever its size, so in a burst the next one is left to fill."""
 
 
 async def dispatch_waiting(database: Database) -> None:
     """Handle one batch, or wait for one."""
-    async with database.write() as tx:
+    async with database.write(urgent=True) as tx:
         batch = await inbox.waiting(tx, _BATCH)
         if batch and await _attempt(tx, batch):
             for delivery in batch:
@@ -27,6 +30,7 @@ async def dispatch_waiting(database: Database) -> None:
                     with logs.about(delivery=delivery.delivery, event=delivery.event):
                         log.error("event set aside: %s", error)
     if len(batch) < _BATCH:
+        await asyncio.sleep(len(batch) * _PAUSE_SECONDS_PER_EVENT)
         await database.wait(Signal.INBOX, 5)
 
 

@@ -55,7 +55,7 @@ class Intake:
         async with self._one_at_a_time:
             batch, self._batch, self._commit = self._batch, [], None
             try:
-                async with self._database.write() as tx:
+                async with self._database.write(urgent=True) as tx:
                     await inbox.add(tx, batch)
             except Exception as error:
                 for each in batch:

@@ -119,3 +119,35 @@ async def test_a_deadlock_is_an_outage_even_inside_a_savepoint_and_not_bad_healt
 
     assert {type(each) for each in ends} == {type(None), StoreUnavailable}
     assert database.failed_at == 0
+
+
+async def test_an_urgent_writer_passes_the_line_for_sqlite(tmp_path):
+    served = []
+
+    async def write(name):
+        async with database.write(urgent=name == "urgent"):
+            served.append(name)
+
+    async with open_database(f"sqlite:///{tmp_path}/bot.db") as database:
+        await asyncio.gather(*map(write, ["writing", "next", "third", "fourth", "urgent"]))
+
+    assert served == ["writing", "next", "urgent", "third", "fourth"]
+
+
+async def test_a_writer_cancelled_at_any_step_leaves_all_or_nothing_and_no_lock(tmp_path):
+    async def write(repository_id):
+        async with database.write() as tx:
+            for number in (1, 2):
+                await repositories.save_pull(tx, Pull(repository_id=repository_id, number=number, open=True))
+                await asyncio.sleep(0)
+
+    async with open_database(f"sqlite:///{tmp_path}/bot.db") as database:
+        for steps in range(1, 60):
+            writing = asyncio.create_task(write(steps))
+            for _ in range(steps):
+                await asyncio.sleep(0)
+            writing.cancel()
+            await asyncio.wait([writing])
+            async with database.write() as tx:
+                stored = len(await repositories.open_pulls(tx, steps))
+            assert stored == 2 or (stored == 0 and writing.cancelled())

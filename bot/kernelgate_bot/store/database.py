@@ -4,8 +4,9 @@ import asyncio
 import hashlib
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,12 +15,14 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from pydantic import BaseModel
-from sqlalchemy import URL, Connection, CursorResult, Executable, Table, event, exc, func, make_url, select
+from sqlalchemy import URL, Connection, CursorResult, Executable, Table, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from kernelgate.errors import KernelgateError
 from kernelgate_bot.errors import StoreUnavailable
+from kernelgate_bot.store.postgres import Postgres
+from kernelgate_bot.store.sqlite import InlineConnection, Sqlite
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -28,8 +31,6 @@ _CONNECTION_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
 _DEADLOCK = "40"
 _POSTGRES_OUTAGES = ("08", "25006", _DEADLOCK, "53", "57", "58")
 """SQLSTATEs: connection, a read-only standby, disk or memory, shutdown, I/O."""
-_SILENCE_SECONDS = 60
-"""After this long, a server that does not answer, or a replica that holds locks, is taken for dead."""
 
 
 class Signal(StrEnum):
@@ -38,11 +39,23 @@ class Signal(StrEnum):
     JOBS = "jobs"
 
 
+@cache  # Building a statement's `excluded` takes longer than running it.
+def _insert(postgres: bool, table: Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if postgres else sqlite.insert(table)
+
+
+@cache
+def _overwrite(postgres: bool, table: Table, columns: tuple[str, ...]) -> Executable:
+    insert = _insert(postgres, table)
+    update = {name: insert.excluded[name] for name in columns}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=update)
+
+
 class Transaction:
-    def __init__(self, connection: AsyncConnection) -> None:
+    def __init__(self, connection: AsyncConnection | InlineConnection) -> None:
         self.connection = connection
         self.signals: set[Signal] = set()
-        self.postgres = connection.dialect.name == "postgresql"
+        self.postgres = isinstance(connection, AsyncConnection)
 
     async def execute(
         self, statement: Executable, rows: Sequence[Mapping[str, Any]] | None = None
@@ -68,37 +81,17 @@ class Transaction:
 
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that takes ON CONFLICT."""
-        return postgresql.insert(table) if self.postgres else sqlite.insert(table)
+        return _insert(self.postgres, table)
 
     async def put(self, table: Table, row: Mapping[str, Any]) -> None:
         """Insert the row, or overwrite the one with its primary key."""
-        insert = self.insert(table).values(**row)
-        update = {name: insert.excluded[name] for name in row}
-        await self.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=update))
+        await self.execute(_overwrite(self.postgres, table, tuple(row)), [row])
 
     async def lock(self, name: str) -> None:
         """Held until the transaction ends. In SQLite every writer already has the whole database."""
         if self.postgres:
             key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
             await self.execute(select(func.pg_advisory_xact_lock(key)))
-
-
-def _sqlite_engine(url: URL, connections: int, begin: str) -> AsyncEngine:
-    engine = create_async_engine(
-        url.set(drivername="sqlite+aiosqlite"),
-        pool_size=connections,
-        max_overflow=0,
-        hide_parameters=True,
-        connect_args={"timeout": 8, "isolation_level": None},
-    )
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def _durable(connection: Any, _: object) -> None:
-        connection.execute("PRAGMA journal_mode=WAL")
-        connection.execute("PRAGMA synchronous=FULL")
-
-    event.listen(engine.sync_engine, "begin", lambda connection: connection.exec_driver_sql(begin))
-    return engine
 
 
 def _parse(address: str) -> URL:
@@ -133,38 +126,21 @@ def _naming_outages() -> Iterator[None]:
 
 class Database:
     def __init__(self, address: str) -> None:
-        self._url = _parse(address)
-        self.postgres = self._url.drivername == "postgresql"
+        url = _parse(address)
+        self.postgres = url.drivername == "postgresql"
         self._signals = {signal: asyncio.Event() for signal in Signal}
         self.opened_at = time.time()
         self.failed_at = 0.0
         """The last time that it was out of reach or out of room."""
-        if self.postgres:
-            self._writer = create_async_engine(
-                "postgresql+asyncpg://",
-                async_creator=self._connect_postgres,
-                pool_size=8,
-                max_overflow=0,
-                hide_parameters=True,
-            )
-            # A reader sees one moment, as in SQLite.
-            self._reader = self._writer.execution_options(isolation_level="REPEATABLE READ")
-        else:
-            self._writer = _sqlite_engine(self._url, 1, "BEGIN IMMEDIATE")
-            self._reader = _sqlite_engine(self._url, 4, "BEGIN")
-
-    async def _connect_postgres(self) -> Any:
-        # asyncpg reads libpq's parameters, such as sslmode, only from a whole URL.
-        address = self._url.render_as_string(hide_password=False)
-        connection = await asyncpg.connect(address, timeout=5, command_timeout=_SILENCE_SECONDS)
-        await connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENCE_SECONDS}s'")
-        return connection
+        self._engine = Postgres(url) if self.postgres else Sqlite(url)
 
     @asynccontextmanager
-    async def _transaction(self, engine: AsyncEngine) -> AsyncIterator[Transaction]:
+    async def _transaction(
+        self, opening: AbstractAsyncContextManager[AsyncConnection | InlineConnection]
+    ) -> AsyncIterator[Transaction]:
         try:
             with _naming_outages():
-                async with engine.begin() as connection:
+                async with opening as connection:
                     transaction = Transaction(connection)
                     yield transaction
                     for signal in transaction.signals if self.postgres else ():
@@ -177,14 +153,14 @@ class Database:
             self.signal(signal)
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[Transaction]:
-        """Keep it short, and never nest it: SQLite has one writing connection."""
-        async with self._transaction(self._writer) as transaction:
+    async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
+        """Keep it short, and never nest it: SQLite has one writer at a time. An urgent one skips the line."""
+        async with self._transaction(self._engine.write(urgent)) as transaction:
             yield transaction
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Transaction]:
-        async with self._transaction(self._reader) as transaction:
+        async with self._transaction(self._engine.read()) as transaction:
             yield transaction
 
     def signal(self, signal: Signal) -> None:
@@ -199,15 +175,9 @@ class Database:
 
     async def listen(self) -> None:
         """Pass on other replicas' signals for as long as the connection lasts. PostgreSQL only."""
+        assert isinstance(self._engine, Postgres)
         with _naming_outages():
-            connection = await self._connect_postgres()
-            try:
-                await connection.add_listener(_CHANNEL, lambda *notice: self.signal(Signal(notice[-1])))
-                while True:
-                    await asyncio.sleep(10)
-                    await connection.execute("SELECT 1", timeout=10)
-            finally:
-                connection.terminate()
+            await self._engine.listen(_CHANNEL, lambda name: self.signal(Signal(name)))
 
     async def migrate(self) -> None:
         def upgrade(connection: Connection) -> None:
@@ -231,8 +201,7 @@ class Database:
             ) from error
 
     async def close(self) -> None:
-        await self._writer.dispose()
-        await self._reader.dispose()
+        await self._engine.close()
 
 
 @asynccontextmanager

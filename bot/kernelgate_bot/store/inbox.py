@@ -41,8 +41,9 @@ async def waiting(tx: Transaction, most: int) -> list[Delivery]:
 
 
 async def finish(tx: Transaction, deliveries: Collection[str]) -> None:
+    """Only the id is needed from now on, to tell a repeated delivery."""
     done = update(inbox).where(inbox.c.delivery.in_(deliveries))
-    await tx.execute(done.values(state=State.DONE, error=None))
+    await tx.execute(done.values(state=State.DONE, body=b"", error=None))
 
 
 async def set_aside(tx: Transaction, delivery: str, error: str) -> None:

@@ -25,13 +25,13 @@ async def save(tx: Transaction, repo: Repo) -> None:
 
 async def mention(tx: Transaction, repo: Repo) -> None:
     """For what an event says. It may be stale, so it never renames a repository or makes one public."""
-    insert = tx.insert(repositories).values(**dict(repo))
+    insert = tx.insert(repositories)
     known, told = repositories.c, insert.excluded
     newest = case(
         (known.installation_id > told.installation_id, known.installation_id), else_=told.installation_id
     )
     changes = {"private": or_(known.private, told.private), "installation_id": newest}
-    await tx.execute(insert.on_conflict_do_update(index_elements=[known.id], set_=changes))
+    await tx.execute(insert.on_conflict_do_update(index_elements=[known.id], set_=changes), [dict(repo)])
     await pin_grants(tx)
 
 

@@ -14,7 +14,7 @@ from kernelgate.config.models import Config
 from kernelgate.jobs import Cell, Device
 from kernelgate.markers.model import LeftOut, Marker
 from kernelgate.record import Record
-from kernelgate.results import ProbeResult
+from kernelgate.results import ProbeOutcome, ProbeResult
 from kernelgate_bot.store import schema, tasks
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import PullNotes, Repo, Task, TaskKind
@@ -68,7 +68,7 @@ class TrackedMarker(Row):
     cleared_at: float | None = None
     stage: Stage
     finding: str = ""
-    """What its probes show, in plain text that quotes runners. Empty before the first."""
+    """What its probes show, in plain text that quotes runners. Empty while the first is awaited."""
 
 
 class Blocker(Row):
@@ -137,7 +137,7 @@ class News(Record):
 class Listed:
     tracked: TrackedMarker
     probes: list[Probe]
-    """Only from where the marker applies, newest first."""
+    """Only from where the marker applies: passes last, otherwise newest first."""
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,8 @@ class Group:
 async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
     """Cleared blockers first, markers without one last. A marker is listed under each of its blockers."""
     probes = defaultdict(list)
-    for probe in sorted(await read(tx, Probe, repository_id), key=lambda probe: -probe.ended_at):
+    stored = await read(tx, Probe, repository_id)
+    for probe in sorted(stored, key=lambda p: (p.result.outcome is ProbeOutcome.PASSES, -p.ended_at)):
         if probe.result.applies:
             probes[probe.marker_key].append(probe)
     groups: dict[BlockerStatus | None, list[Listed]] = defaultdict(list)
