@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL
 
 from benchmarks.deployment import local_github, runner_tokens, serving_bot, started, verdicts
 from benchmarks.figures import Figure, need
@@ -54,7 +55,7 @@ async def _by_hand(clone: Path, sha: str) -> float:
     await git(clone, "fetch", "--quiet", "origin", "change")
     await git(clone, "checkout", "--quiet", sha)
     pytest = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "pytest", _EDITED, cwd=clone, stdout=asyncio.subprocess.DEVNULL
+        sys.executable, "-m", "pytest", _EDITED, cwd=clone, stdout=DEVNULL, stderr=DEVNULL
     )
     seconds = await _test_started(clone) - start
     assert await pytest.wait() == 0
@@ -63,17 +64,20 @@ async def _by_hand(clone: Path, sha: str) -> float:
 
 async def measure(scratch: Path) -> list[Figure]:
     need("bwrap")
-    files = {**sample_files(), "kernels/conftest.py": _CONFTEST}
+    # The runner would not be idle while it had disabled tests to probe.
+    files = {path: text for path, text in sample_files().items() if "mark.disabled" not in text}
+    files["kernels/conftest.py"] = _CONFTEST
     database_url, work, clone = f"sqlite:///{scratch}/bot.db", scratch / "work", scratch / "clone"
     (scratch / "runner.yml").write_text("work_dir: work\n")
-    ours, theirs = [], []
+    ours, theirs, log = [], [], scratch / "runner.log"
     async with local_github(scratch) as hub:
         project = await create_project(hub, files)
         await git(scratch, "clone", "--quiet", hub.clone_url(project.repo), clone)
         (token,) = await runner_tokens(project, database_url, 1)
         async with serving_bot(project, scratch, database_url) as bot:
             runner = [KERNELGATE, "runner", "--config", scratch / "runner.yml", "--url", bot.url]
-            with started(runner, {"KERNELGATE_RUNNER_TOKEN": token}, scratch / "runner.log"):
+            with started(runner, {"KERNELGATE_RUNNER_TOKEN": token}, log):
+                await eventually(lambda: "is serving" in log.read_text())
                 for run in range(1 + _RUNS):
                     hub.webhooks.hold()
                     sha = await project.maintainer.push("change", {_EDITED: f"{files[_EDITED]}# {run}\n"})

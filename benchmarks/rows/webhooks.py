@@ -50,7 +50,8 @@ async def measure(scratch: Path) -> list[Figure]:
                     sent[server].update(ids)
                 bot.process.kill()  # Whatever it answered for must be in the file by now.
     with closing(sqlite3.connect(scratch / "bot.db")) as database:
-        lost = sent[bot] - {delivery for (delivery,) in database.execute("SELECT delivery FROM inbox")}
+        kept = database.execute("SELECT delivery FROM inbox WHERE state != 'set_aside'")
+        lost = sent[bot] - {delivery for (delivery,) in kept}
     ours, theirs = median(rates[bot]), median(rates[bare])
     return [
         Figure(

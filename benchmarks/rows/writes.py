@@ -1,5 +1,6 @@
 """GitHub writes for one push. Pacing is off and the bot catches up after every job, so none are merged."""
 
+import re
 from pathlib import Path
 
 from benchmarks.deployment import local_github
@@ -18,6 +19,10 @@ _PUSHES = {
 }
 
 
+def _is_for_the_push(write) -> bool:
+    return not re.fullmatch(r"/repos/[^/]+/[^/]+/labels", write.path)
+
+
 async def measure(scratch: Path) -> list[Figure]:
     counts = {}
     async with local_github(scratch) as hub, open_bench(hub, scratch, {**FILES, CONFIG: _SUITE}) as bench:
@@ -30,7 +35,9 @@ async def measure(scratch: Path) -> list[Figure]:
                 await bench.settle()
                 assert await wire.send(await wire.lease(), report, Ending.DONE) == 204
             assert (await bench.verdict(number)).conclusion == conclusion
-            counts[name] = len(bench.project.app_writes()) - before
+            counts[name] = sum(map(_is_for_the_push, bench.project.app_writes()[before:]))
+        defined = sum(not _is_for_the_push(write) for write in bench.project.app_writes())
     measured = ", ".join(f"{count} {name}" for name, count in counts.items())
+    measured += f"; once in a repository, {defined} more to define labels"
     work = f"GitHub writes for one push, start to verdict, {_JOBS} jobs"
     return [Figure(work, measured, "", "at most 6", max(counts.values()) <= 6)]
