@@ -63,7 +63,7 @@ class Source:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+        return list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
     @cached_property
     def _is_plain(self) -> bool:

@@ -44,6 +44,8 @@ def _find(source: Source) -> Iterator[Marker]:
     code = code_of(source)
     covered = 0
     for start, end in code.comments:
+        if not _EITHER.match(source.text, start):
+            continue
         line = source.line_at(start)
         if line <= covered or source.text[source.offset(line) : start].strip():
             continue
@@ -119,6 +121,9 @@ def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
         )
 
 
-_EITHER = re.compile(rf"/(?:/{_START}|\*(?:.{{0,200}}+\n){{0,3}}?[ \t]*+(?:{TEST_MACRO}|{ASSERTION}) ?\()")
+_STILL_OPEN = r"[^*\n]{0,200}+(?:\*++(?!/)[^*\n]{0,200}+){0,8}+\n"
+_EITHER = re.compile(
+    rf"/(?:/{_START}|\*(?![*!])(?:{_STILL_OPEN}){{0,30}}?[ \t]*+(?:{TEST_MACRO}|{ASSERTION}) ?\()"
+)
 
 FORM = Form(_find, C_FAMILY, (), _EITHER, tests_only=True)
