@@ -103,6 +103,21 @@ def test_ages_follow_renames_and_are_not_made_up_in_a_shallow_clone(repo, tmp_pa
     assert ages(tmp_path / "shallow") == {"late.cpp": "2022-01-01", "renamed.cpp": None, "still.cpp": None}
 
 
+def test_an_age_is_that_of_the_commit_that_wrote_the_line_through_later_edits_and_merges(repo):
+    def on_each(*lines):
+        return dict.fromkeys(["a b[1].cpp", 'é"quoted".cpp'], "".join(f"// {line}\n" for line in lines))
+
+    commit_on(repo, "2020-01-01", on_each("x", "y", "XFAIL: a", "z", "RUN: true"))
+    commit_on(repo, "2021-01-01", on_each("x", "y", "XFAIL: a", "XFAIL: b", "z", "RUN: true"))
+    repo.git("switch", "-qc", "side")
+    commit_on(repo, "2022-01-01", on_each("x", "y", "XFAIL: a", "XFAIL: b", "z", "RUN: true", "XFAIL: c"))
+    repo.git("switch", "-q", "-")
+    repo.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    commit_on(repo, "2023-01-01", on_each("XFAIL: a", "1", "2", "3", "XFAIL:  b", "RUN: true", "XFAIL: c"))
+    found = kernelgate_json("disabled", "--offline", "-C", repo.path)["markers"]
+    assert [marker["since"] for marker in found] == ["2020-01-01", "2021-01-01", "2022-01-01"] * 2
+
+
 def test_an_offline_scan_imports_nothing_heavy_and_needs_no_commit(repo):
     repo.write(
         {"a.cpp": lit("#1"), "test_a.py": "@pytest.mark.disabled(until='pocl >= 3')\ndef test_a(): pass"}

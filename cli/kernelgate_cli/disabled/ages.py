@@ -13,12 +13,10 @@ from kernelgate.errors import GitError
 from kernelgate.git import Repository
 from kernelgate.markers.model import Marker
 from kernelgate.trees import Tree
-
-Place = tuple[str, int]
+from kernelgate_cli.disabled.recent_history import Place, authors_of
 
 _ALWAYS_BLAMED = 8
 _BLAME_SECONDS = 10
-_SHORT_HISTORY = 200
 _ENV = {
     "GIT_NO_LAZY_FETCH": "1",  # In a partial clone, blame would download old versions one by one.
     "GIT_ALLOW_PROTOCOL": "",
@@ -49,25 +47,19 @@ def _dates(git: Repository, tree: Tree, lines: dict[str, set[int]], seconds: flo
         commit = git.line("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Work tree", commit)
         undatable.add(commit)
 
-    # Files that are as the oldest commit has them need no blame: all of them, in a clone of depth 1.
-    found: dict[Place, date] = {}
-    history = git.line("rev-list", "--first-parent", f"-{_SHORT_HISTORY}", "--format=%H %at %P", commit)
-    oldest, written, *parents = history.rpartition("\n")[2].split()
-    if not parents:
-        changed = set(
-            os.fsdecode(git.run("diff-tree", "-r", "-z", "--name-only", oldest, commit)).split("\0")
-        )
-        if oldest not in undatable:
-            day = _day(written)
-            found = {(path, line): day for path in lines.keys() - changed for line in lines[path]}
-        lines = {path: wanted for path, wanted in lines.items() if path in changed}
+    recent = {}
+    with suppress(GitError):  # Blame may still manage what was too slow here, or lacks old versions.
+        recent = dict(authors_of(git, commit, lines))
+    found = {place: _day(by.written) for place, by in recent.items() if by.id not in undatable}
+    rest = {path: [line for line in wanted if (path, line) not in recent] for path, wanted in lines.items()}
+    paths = [path for path, wanted in rest.items() if wanted]
 
     deadline = time.monotonic() + seconds
 
     def blame(index: int, path: str) -> dict[Place, date]:
         left = _BLAME_SECONDS if index < _ALWAYS_BLAMED else deadline - time.monotonic()
         if left > 0:
-            ranges = (f"-L{line},{line}" for line in lines[path])
+            ranges = (f"-L{line},{line}" for line in rest[path])
             with suppress(GitError):
                 rows = git.run("blame", "-w", "--line-porcelain", *ranges, commit, "--", path, timeout=left)
                 blamed = _BLAMED_LINE.findall(rows)
@@ -75,7 +67,7 @@ def _dates(git: Repository, tree: Tree, lines: dict[str, set[int]], seconds: flo
         return {}
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for dates in pool.map(blame, range(len(lines)), lines):
+        for dates in pool.map(blame, range(len(paths)), paths):
             found |= dates
     return found
 
