@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from kernelgate.markers.scan import ScanSettings, scan_file
 from kernelgate.markers.tracking import tracker_hint
-from tests.core.markers.examples import EXAMPLES, SETTINGS, URL, applied, dedented, markers
+from tests.core.markers import examples_compiled, examples_scripted
+from tests.core.markers.examples import SETTINGS, URL, applied, dedented, markers
 
+EXAMPLES = examples_scripted.EXAMPLES | examples_compiled.EXAMPLES
 each_example = pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 
 
