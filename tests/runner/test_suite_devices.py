@@ -1,7 +1,10 @@
-"""lit, CTest and command suites on Oclgrind, inside the sandbox."""
+"""What a device means to a suite: Oclgrind's reports inside the sandbox, and pyopencl's caches."""
+
+from dataclasses import replace
 
 import pytest
 
+from kernelgate.config.models import Variant
 from kernelgate_runner.adapters.base import SuiteError
 from kernelgate_runner.opencl.discovery import discover
 from kernelgate_runner.sandbox import Folders, Sandbox, sandbox_problem
@@ -9,7 +12,7 @@ from kernelgate_runner.settings import RunnerSettings
 from tests.runner.test_ctest_suite import HEADER, STEPS, shell_test
 from tests.runner.test_lit_suite import CONFIG
 from tests.support.needs import need
-from tests.support.suites import LAUNCH, OVERRUN, make_adapter, run, statuses
+from tests.support.suites import DEVICE, LAUNCH, OVERRUN, make_adapter, run, statuses
 
 
 async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_is_thrown_away(tmp_path):
@@ -36,3 +39,19 @@ async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_
         await run(
             make_adapter(tmp_path, type="command", run=f"{bad}; cp given.xml r.xml", report="r.xml", **site)
         )
+
+
+@pytest.mark.parametrize(
+    ("driver", "options", "no_cache"),
+    [
+        ("pocl", {}, None),
+        ("pocl", {"build": "pip install ."}, "1"),
+        ("pocl", {"python": ".venv/bin/python"}, "1"),
+        ("oclgrind", {}, "1"),
+        ("oclgrind", {"variant": Variant(env={"PYOPENCL_NO_CACHE": "0"})}, "0"),
+    ],
+)
+def test_pyopencls_caches_are_off_where_they_could_be_stale(tmp_path, driver, options, no_cache):
+    device = replace(DEVICE, device=DEVICE.device.model_copy(update={"driver": driver}))
+    adapter = make_adapter(tmp_path, type="pytest", device=device, **options)
+    assert adapter.workspace.env.get("PYOPENCL_NO_CACHE") == no_cache

@@ -37,11 +37,13 @@ class Workspace:
     @property
     def env(self) -> Mapping[str, str]:
         """Added to every program of the job. The device's come last, so a variant cannot switch devices."""
+        # pyopencl's caches miss changes to headers, except on PoCL, and changes to pyopencl itself.
+        may_be_stale = self.device.device.driver != "pocl" or self.suite.build or self.suite.python
         return {
+            **({"PYOPENCL_NO_CACHE": "1"} if may_be_stale else {}),
             **self.variant.env,
             **self.device.env,
             "KERNELGATE_FEATURES": " ".join(sorted(self.features)),
-            "PYOPENCL_NO_CACHE": "1",  # That cache serves stale code when only a header changed.
         }
 
 
