@@ -18,6 +18,7 @@ M = TypeVar("M", bound=BaseModel)
 
 _EXPECTED = {
     "string": "one piece of text; put quotes around a value that holds `: `, `[` or `{`",
+    "path": "one path",
     "bool": "`true` or `false`",
     "int": "a whole number, without a unit",
     "float": "a number, without a unit",

@@ -46,13 +46,20 @@ class Shaper:
         self.lines[at] = node.line
         kind, value = _bare(kind), node.value
         if get_origin(kind) in (tuple, list, set, frozenset):
+            if isinstance(value, str) and ", " in value:
+                problem = f'`{dotted(at)}` takes a list; write ["a", "b"], or ["a, b"] if the comma is meant'
+                raise ConfigError(self.path, node.line, problem)
             items = value if isinstance(value, list) else [] if value is None else [node]
             return [self.shape(item, get_args(kind)[0], (*at, index)) for index, item in enumerate(items)]
-        if value is None or isinstance(value, dict):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                return self._section(value or {}, kind, at)
-            if get_origin(kind) is dict:
-                return self._mapping(value or {}, kind, at)
+        if isinstance(kind, type) and issubclass(kind, BaseModel) and not isinstance(value, list):
+            if isinstance(value, str):
+                keys = " and ".join(f"`{name}`" for name in list(kind.model_fields)[:2])
+                subject = f"`{dotted(at)}`" if at else "the file"
+                problem = f"{subject} must be a mapping with keys such as {keys}; check the indentation too"
+                raise ConfigError(self.path, node.line, problem)
+            return self._section(value or {}, kind, at)
+        if get_origin(kind) is dict and (value is None or isinstance(value, dict)):
+            return self._mapping(value or {}, kind, at)
         if isinstance(value, str) and (choices := _choices(kind)):
             # Tools that rewrite YAML 1.1 turn `off` into `false`.
             word = "off" if "off" in choices and value.lower() in ("false", "no") else value
