@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from kernelgate.protocol import Ending
 from kernelgate_bot.commands.registry import COMMANDS
 from tests.support.bench import CONFIG, FAILING, FILES, GPU, ONE, PASSING, SUITE, TWO, open_bench, report_of
@@ -31,11 +33,51 @@ async def test_retest_on_a_gpu_waits_for_one_and_never_takes_the_cpu(bench):
 async def test_a_general_retest_lets_go_of_a_device_that_never_came(bench):
     cpu, number = await finished(bench, PASSING)
     await bench.say(number, "/retest device=gpu")
+    await bench.say(number, "/retest failed")
+    assert (await bench.check(number)).title == "Waiting for a runner with device gpu"
 
     await bench.say(number, "/retest")
     await cpu.work()
 
     assert (await bench.check(number)).title == "2 tests passed"
+
+
+@pytest.mark.parametrize("listed", ["[cpu]", "[cpu, gpu]"], ids=["asked for", "optional"])
+async def test_retests_do_not_shed_a_device_on_which_the_commit_failed(hub, tmp_path, listed):
+    config = SUITE.replace("[cpu]", listed) + "devices:\n  gpu: {match: gpu, required: false}\n"
+    async with open_bench(hub, tmp_path, FILES | {CONFIG: config}) as bench:
+        gpu = await bench.wire(GPU)
+        cpu, number = await finished(bench, PASSING)
+        if "gpu" not in listed:
+            await bench.say(number, "/retest device=gpu")
+        await gpu.work(FAILING)
+        await gpu.hello(sickness="fell off the bus")
+
+        await bench.say(number, "/retest")
+        await bench.say(number, "/retest")
+        await cpu.work()
+
+        assert (await bench.check(number)).title == "Waiting for a runner with device gpu"
+        await gpu.work()
+        assert (await bench.check(number)).title == "4 tests passed"
+
+
+async def test_a_general_retest_keeps_a_device_that_is_busy_or_was_cancelled(bench):
+    cpu, number = await finished(bench, PASSING)
+    gpu = await bench.wire(GPU)
+    await bench.say(number, "/retest device=gpu")
+
+    await bench.say(number, "/retest")
+    await cpu.work()
+    assert (await bench.check(number)).status == "in_progress"
+
+    await gpu.lease()
+    await bench.say(number, "/cancel")
+    await bench.say(number, "/retest")
+    await cpu.work()
+    assert (await bench.check(number)).status == "in_progress"
+    await gpu.work()
+    assert (await bench.check(number)).title == "4 tests passed"
 
 
 async def test_a_runners_feature_names_a_device(bench):
@@ -120,6 +162,7 @@ async def test_an_override_records_who_and_why_and_covers_only_what_was_seen(ben
     await bench.say(number, "/retest")
     await wire.work(report_of({ONE: "failed", TWO: "failed"}))
     assert (await bench.check(number)).conclusion == "failure"
+    assert "It does not cover these results." in await bench.comment(number)
     await bench.maintainer.push("work", bench.edit())
     await wire.work(FAILING)
     assert (await bench.check(number)).conclusion == "failure"

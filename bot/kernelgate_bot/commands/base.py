@@ -34,6 +34,8 @@ class Request:
 @dataclass(frozen=True)
 class Effect:
     queue: tuple[PlannedJob, ...] = ()
+    planned: tuple[PlannedJob, ...] = ()
+    """Jobs that join the commit's plan, each in place of any for the same cell."""
     probes: tuple[PlannedJob, ...] = ()
     replace: tuple[int, ...] = ()
     """Ids of jobs that no longer count."""

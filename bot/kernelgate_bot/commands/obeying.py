@@ -6,11 +6,12 @@ from itertools import groupby
 
 from kernelgate_bot.commands.base import Effect, Refusal, Request
 from kernelgate_bot.commands.registry import COMMANDS, who_may
+from kernelgate_bot.errors import Later
 from kernelgate_bot.gate.labels import choose
 from kernelgate_bot.gate.planning import plan_run
 from kernelgate_bot.gate.situation import Subject, load_situation
 from kernelgate_bot.gate.staffing import enqueue, staff
-from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.github.repository import Access, RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import commands, jobs, repositories, runners, runs
 from kernelgate_bot.store.database import Transaction
@@ -80,6 +81,9 @@ async def _apply(tx: Transaction, request: Request, effect: Effect, pull: Pull) 
         await jobs.replace(tx, run.id, effect.replace)
         await enqueue(tx, request.subject, run, effect.queue, pull.urgency)
         run = await runs.amend(tx, run, round=run.round + 1, conclusion=None, headline="", decided_at=None)
+    if effect.planned:
+        by_cell = {job.spec.cell: job for job in (*run.plan.jobs, *effect.planned)}
+        run = await runs.amend(tx, run, plan=run.plan.model_copy(update={"jobs": tuple(by_cell.values())}))
     if effect.probes:
         await queue_probes(tx, request.subject, run, effect.probes)
     if effect.approve:
@@ -93,12 +97,21 @@ async def answer_commands(services: Services, github: RepositoryApi, task: Task)
     """One reaction and at most one reply for each comment."""
     async with services.database.read() as tx:
         decided = [each for each in await commands.unanswered(tx, task) if each.accepted is not None]
+    put_off = []
     for comment_id, group in groupby(decided, lambda command: command.comment_id):
         given = list(group)
-        if comment_id:
-            await _answer(github, int(task.subject), comment_id, given)
+        try:
+            if comment_id:
+                # Anyone can comment, and must not use up the writes that are kept for verdicts.
+                urgent = await github.access(given[0].author) >= Access.WRITE
+                await _answer(replace(github, urgent=urgent), int(task.subject), comment_id, given)
+        except Later as later:
+            put_off.append(later.at)
+            continue
         async with services.database.write() as tx:
             await commands.mark_answered(tx, [each.id for each in given])
+    if put_off:
+        raise Later(min(put_off))
 
 
 async def _answer(github: RepositoryApi, number: int, comment_id: int, given: list[StoredCommand]) -> None:

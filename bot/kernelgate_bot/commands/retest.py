@@ -37,18 +37,25 @@ def decide(request: Request) -> Effect:
     require_approved(request)
     repeat = _repeat(options.get("repeat", "1"))
     verdicts = {each.cell: each for each in situation.judgement.cells}
+    general = options.keys() <= {"", "repeat"} and options.get("") != "failed"
+    replaced = _stranded(situation) if general else set()
+    asked_for = {job.spec.cell for job in situation.tests if job.rule.required and not general}
     queue: list[PlannedJob] = []
-    replaced: set[Cell] = set()
+    planned: list[PlannedJob] = []
     for job in _chosen(request, options):
-        changes = _narrowing(situation, verdicts.get(job.spec.cell), options)
-        if changes is not None:
-            queue.append(
-                job.model_copy(update={"spec": job.spec.model_copy(update={**changes, "repeat": repeat})})
-            )
-            if not changes:
-                replaced.add(job.spec.cell)
-    if not options.keys() - {"", "repeat"}:
-        replaced |= _stranded(situation)
+        cell, verdict = job.spec.cell, verdicts.get(job.spec.cell)
+        changes = _narrowing(situation, verdict, options)
+        if changes is None or cell in replaced:
+            continue
+        # Otherwise a failure would go away with its device.
+        has_failed = verdict is not None and verdict.verdict is Verdict.FAIL
+        wanted = _required(job) if has_failed or cell in asked_for else job
+        queue.append(
+            wanted.model_copy(update={"spec": job.spec.model_copy(update={**changes, "repeat": repeat})})
+        )
+        if not changes:
+            replaced.add(cell)
+            planned += [wanted] * has_failed
     if not (queue or replaced):
         failed = "failed " * (options.get("") == "failed")
         raise Refusal(
@@ -57,8 +64,14 @@ def decide(request: Request) -> Effect:
             else "Nothing has failed."
         )
     return Effect(
-        queue=tuple(queue), replace=tuple(job.id for job in situation.tests if job.spec.cell in replaced)
+        queue=tuple(queue),
+        planned=tuple(planned),
+        replace=tuple(job.id for job in situation.tests if job.spec.cell in replaced),
     )
+
+
+def _required(job: PlannedJob) -> PlannedJob:
+    return job.model_copy(update={"device": job.device.model_copy(update={"required": True})})
 
 
 def _repeat(typed: str) -> int:
@@ -71,7 +84,7 @@ def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
     situation = request.situation
     chosen = list(situation.run.plan.jobs)
     if "device" not in options:
-        chosen += _failing_extras(situation)
+        chosen += _unsettled_extras(situation)
     for key in ("suite", "variant"):
         if key in options:
             valid = list(dict.fromkeys(getattr(job.spec.cell, key) for job in chosen))
@@ -93,9 +106,7 @@ def _on_device(chosen: list[PlannedJob], device: str, rule: DeviceRule) -> Itera
         job.spec.cell._replace(device=device): job for job in planned or chosen if planned or job.spec.suite
     }
     for cell, job in by_cell.items():
-        yield PlannedJob(
-            spec=job.spec.model_copy(update={"cell": cell}), device=rule.model_copy(update={"required": True})
-        )
+        yield _required(PlannedJob(spec=job.spec.model_copy(update={"cell": cell}), device=rule))
 
 
 def _extra_cells(situation: Situation) -> list[CellVerdict]:
@@ -103,9 +114,11 @@ def _extra_cells(situation: Situation) -> list[CellVerdict]:
     return [each for each in situation.judgement.cells if each.cell not in planned]
 
 
-def _failing_extras(situation: Situation) -> Iterator[PlannedJob]:
+def _unsettled_extras(situation: Situation) -> Iterator[PlannedJob]:
+    """Those that fail, or that ended without passing."""
     for extra in _extra_cells(situation):
-        if extra.verdict is Verdict.FAIL:
+        ended = extra.state not in (JobState.QUEUED, JobState.RUNNING)
+        if extra.verdict is Verdict.FAIL or (ended and extra.verdict is not Verdict.PASS):
             job = next(job for job in situation.tests if job.spec.cell == extra.cell)
             whole = job.spec.model_copy(update={"only": None, "only_globs": (), "exclude": ()})
             yield PlannedJob(spec=whole, device=job.rule)
@@ -113,7 +126,8 @@ def _failing_extras(situation: Situation) -> Iterator[PlannedJob]:
 
 def _stranded(situation: Situation) -> set[Cell]:
     """Devices beyond the plan that were asked for and never came. A general retest lets go of them."""
-    return {each.cell for each in _extra_cells(situation) if not each.devices}
+    offered = {job.spec.cell for job in situation.tests if job.unfinished and not job.deadline}
+    return {each.cell for each in _extra_cells(situation) if not each.devices} - offered
 
 
 def _narrowing(
