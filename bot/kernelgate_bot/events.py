@@ -97,12 +97,15 @@ def _note_state(event: RepositoryEvent, number: int, delivery: Delivery, meaning
 
 class PushEvent(RepositoryEvent):
     ref: str
+    forced: bool = False
 
 
 @_reads(PushEvent, "push")
 def _push(event: PushEvent, delivery: Delivery, meaning: Meaning) -> None:
     if event.ref == f"refs/heads/{event.repository.default_branch}":
         meaning.tasks.add(task_of(event.repository.id))
+    if event.forced and event.ref.startswith("refs/heads/"):
+        meaning.tasks.add(event.task(TaskKind.OPEN_PULLS, event.ref.removeprefix("refs/heads/")))
 
 
 class CommentEvent(RepositoryEvent):

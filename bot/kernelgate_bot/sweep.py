@@ -52,8 +52,16 @@ async def _deactivate(tx: Transaction, repo: Repo) -> None:
 
 
 async def sweep_open_pulls(services: Services, task: Task) -> None:
-    """Wake every pull request and merge group that has changed, or whose check is unfinished."""
+    """Wake every pull request and merge group that has changed, or whose check is unfinished.
+
+    A task whose subject is a branch, which was force-pushed, wakes the pull requests against that instead.
+    """
     github = await services.github(task.repository_id)
+    if task.subject:
+        numbers = [pull.number for pull in await github.open_pulls(base=task.subject)]
+        async with services.database.write() as tx:
+            await tasks.wake(tx, _pulls(task, numbers))
+        return
     listed = {pull.number: pull.version for pull in await github.open_pulls()}
     async with services.database.write() as tx:
         settled = {
@@ -62,9 +70,7 @@ async def sweep_open_pulls(services: Services, task: Task) -> None:
         changed = [
             number for number in listed.keys() | settled.keys() if listed.get(number) != settled.get(number)
         ]
-        woken = [
-            task.model_copy(update={"kind": TaskKind.PULL, "subject": str(number)}) for number in changed
-        ]
+        woken = _pulls(task, changed)
         woken += [
             run.task
             for run in await runs.current_in(tx, task.repository_id)
@@ -75,6 +81,10 @@ async def sweep_open_pulls(services: Services, task: Task) -> None:
             for group in await repositories.groups(tx, task.repository_id)
         ]
         await tasks.wake(tx, woken)
+
+
+def _pulls(task: Task, numbers: list[int]) -> list[Task]:
+    return [task.model_copy(update={"kind": TaskKind.PULL, "subject": str(number)}) for number in numbers]
 
 
 async def ask_for_redelivery(services: Services, task: Task) -> float:

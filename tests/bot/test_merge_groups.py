@@ -52,3 +52,27 @@ async def test_an_override_carries_into_the_queue_but_covers_no_new_failure(benc
     bench.hub.click_rerun(bench.project.repo, check.id, bench.project.account("maintainer"))
     await wire.work(report_of({ONE: "failed", TWO: "failed"}))
     assert (await bench.check(group.head.sha)).conclusion == "failure"
+
+
+async def test_an_override_covers_only_the_groups_that_hold_its_pull_request(bench):
+    wire, number = await queued(bench, FAILING)
+    person, repo = bench.maintainer, bench.project.repo
+    await bench.say(number, "/override known driver bug")
+    ahead = await bench.hub.create_merge_group(repo, number)
+    await wire.work(FAILING)
+
+    async def group_on(base):
+        branch = f"on-{base[:4]}"
+        await person.push(branch, bench.edit(), base=base)
+        group = await bench.hub.create_merge_group(repo, await person.open_pull(branch, draft=True))
+        await wire.work(FAILING)
+        return group.head.sha
+
+    apart, behind = await group_on("main"), await group_on(ahead.head_ref.removeprefix("refs/heads/"))
+    assert (await bench.check(apart)).conclusion == "failure"
+    assert (await bench.check(behind)).conclusion == "success"
+
+    await bench.hub.destroy_merge_group(ahead, "merged")
+    bench.hub.click_rerun(repo, (await bench.check(behind)).id, bench.project.account("maintainer"))
+    await wire.work(FAILING)
+    assert (await bench.check(behind)).conclusion == "success"

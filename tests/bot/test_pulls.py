@@ -246,21 +246,62 @@ async def test_a_second_pull_request_cannot_turn_a_shared_commit_green(bench):
     await bench.settle()
 
     decoy = await person.open_pull("work", base="decoy")
-    assert (await bench.check(real)).conclusion == "failure"
+    check = await bench.check(real)
+    assert check.conclusion == "failure"
+    assert f"worst of their results: that of #{real}." in check.summary
     await person.close(decoy)
     assert (await bench.check(real)).conclusion == "failure"
 
 
-async def test_changing_the_base_branch_withdraws_a_green_check(bench):
+async def green_on_a_decoy(bench):
     person = bench.maintainer
     await person.push("decoy", bench.edit())
     await person.push("work", {"notes.txt": "harmless\n"}, base="decoy")
     number = await person.open_pull("work", base="decoy")
     assert (await bench.check(number)).conclusion == "success"
+    return number
 
-    await person.request("PATCH", f"/pulls/{number}", {"base": "main"})
 
-    assert (await bench.check(number)).status == "in_progress"
+async def test_changing_the_base_branch_withdraws_a_green_check_before_git_is_read(bench, monkeypatch):
+    number, mirrors = await green_on_a_decoy(bench), bench.bot.services.mirrors
+    read, meanwhile = mirrors.read, []
+
+    async def look_then_read(*args):
+        meanwhile.append((await bench.maintainer.check(number)).status)
+        return await read(*args)
+
+    monkeypatch.setattr(mirrors, "read", look_then_read)
+    await bench.maintainer.request("PATCH", f"/pulls/{number}", {"base": "main"})
+
+    assert (await bench.check(number)).title == "Waiting for a runner with device cpu"
+    assert set(meanwhile) == {"in_progress"}
+
+
+async def test_changing_a_drafts_base_branch_withdraws_its_green_check(bench):
+    number = await green_on_a_decoy(bench)
+    await bench.maintainer.set_draft(number, True)
+
+    await bench.maintainer.request("PATCH", f"/pulls/{number}", {"base": "main"})
+
+    assert (await bench.check(number)).conclusion == "cancelled"
+
+
+async def test_commits_that_are_forced_off_the_base_branch_become_part_of_the_change(bench):
+    number = await green_on_a_decoy(bench)
+
+    await bench.maintainer.push("decoy", {"NEWS": "Begun again\n"}, force=True)
+
+    assert (await bench.check(number)).title == "Waiting for a runner with device cpu"
+
+
+async def test_merging_a_change_that_affects_no_test_leaves_its_comment_true(bench):
+    number = await bench.pull(branch="work")
+    await bench.maintainer.push("work", {"notes.txt": "harmless\n"}, force=True)
+    await bench.settle()
+
+    await bench.maintainer.merge(number)
+
+    assert (await bench.comment(number)).startswith("### ✅ No test is affected")
 
 
 async def test_one_push_with_eight_jobs_costs_at_most_six_writes(hub, tmp_path):

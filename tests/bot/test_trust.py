@@ -1,5 +1,8 @@
+import time
+
 import pytest
 
+from kernelgate_bot.errors import Later
 from tests.support.bench import CONFIG, CPU, FILES, ONE, SUITE, TWO, open_bench, report_of
 from tests.support.hub import create_project
 
@@ -102,3 +105,31 @@ async def test_a_runner_follows_its_repository_and_never_serves_a_stranger(bench
     await bench.pull()
 
     assert (await wire.lease()).source.repository == "acme/renamed"
+
+
+async def test_an_old_branch_does_not_bring_back_an_author_who_is_no_longer_trusted(hub, tmp_path):
+    listed = {CONFIG: f"{SUITE}trust: {{authors: [outsider]}}\n"}
+    async with open_bench(hub, tmp_path, FILES | listed) as bench:
+        await bench.maintainer.push("old", {"NEWS": "Branched\n"})
+        await bench.maintainer.push("main", {CONFIG: SUITE})
+        outsider = bench.project.outsider
+        await outsider.fork()
+        await outsider.push("work", bench.edit(), base="old")
+
+        number = await outsider.open_pull("work", base="old")
+
+        assert (await bench.check(number)).title == "Waiting for a maintainer's approval"
+
+
+async def test_a_strangers_commands_cannot_use_up_the_writes_kept_for_verdicts(bench, monkeypatch):
+    number = await bench.pull()
+
+    async def only_the_reserve_is_left(installation_id, urgent):
+        if not urgent:
+            raise Later(time.time() + 3600)
+
+    monkeypatch.setattr(bench.bot.services.pacer, "turn", only_the_reserve_is_left)
+
+    assert (await bench.say(number, "/help", by=bench.project.outsider)).reactions == ()
+    assert (await bench.say(number, "/help")).reactions == ("+1",)
+    assert len(await bench.replies(number)) == 1

@@ -9,9 +9,10 @@ from kernelgate_bot.gate.situation import Situation
 from kernelgate_bot.gate.standing import Standing
 from kernelgate_bot.github.models import CheckRun
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.store.rows import Conclusion
+from kernelgate_bot.store.rows import Conclusion, Run
 
 RETEST_FAILED = "retest-failed"
+IN_PROGRESS = "The results appear here when every job has ended."
 
 _MOST_ANNOTATIONS = 50
 _RETEST_BUTTON = {
@@ -82,6 +83,13 @@ async def publish_check(
     for stray in existing[:-1]:  # Made by a request that timed out and went through all the same.
         if stray.conclusion is None:
             await _close(github, stray, Standing(Conclusion.CANCELLED, "Replaced by a newer check"))
+
+
+async def withdraw_green(github: RepositoryApi, run: Run) -> None:
+    existing = await github.checks(run.head_sha)
+    if existing and existing[-1].conclusion == Conclusion.SUCCESS:
+        output = _output(Standing(None, "The base branch has changed"), IN_PROGRESS)
+        await github.create_check(run.head_sha, {"status": "in_progress", "output": output})
 
 
 async def _close(github: RepositoryApi, check: CheckRun, standing: Standing) -> None:

@@ -3,16 +3,16 @@
 import time
 
 from kernelgate_bot import links
-from kernelgate_bot.gate.check import close_checks, publish_check
+from kernelgate_bot.gate.check import IN_PROGRESS, close_checks, publish_check, withdraw_green
 from kernelgate_bot.gate.planning import plan_run
 from kernelgate_bot.gate.situation import Situation, Subject
 from kernelgate_bot.gate.standing import Standing
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import runs, tasks
-from kernelgate_bot.store.rows import Conclusion, Run, Task
+from kernelgate_bot.store.rows import Conclusion, Run, Task, TaskKind
 
-_IN_PROGRESS = "The results appear here when every job has ended."
+_SHARED = "Several pull requests have this commit, and the check shows the worst of their results"
 
 
 async def current_run(
@@ -21,17 +21,32 @@ async def current_run(
     """The run of the subject's commit. An earlier commit's is cancelled before anything else can fail."""
     async with services.database.read() as tx:
         run = await runs.current(tx, subject.task)
-    if run and (run.head_sha, run.base_ref) == (subject.head_sha, subject.base_ref):
+    same_commit = run is not None and run.head_sha == subject.head_sha
+    if run and same_commit and await _has_same_base(github, subject, run):
         return run
+    if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
+        async with services.database.write() as tx:
+            await runs.change(tx, run.id, check_open=True, conclusion=None)
+        await withdraw_green(github, run)
     if run:
         async with services.database.write() as tx:
             await runs.retire(tx, subject.task)
-            await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
+            if not (same_commit and plan):
+                await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
     if not plan:
         return None
     planned = await plan_run(services, github, subject)
     async with services.database.write() as tx:
         return await runs.add(tx, planned)
+
+
+async def _has_same_base(github: RepositoryApi, subject: Subject, run: Run) -> bool:
+    """Commits that are forced off the base branch become part of the change."""
+    if run.base_ref != subject.base_ref:
+        return False
+    if not (subject.active and run.base_sha):
+        return True
+    return await github.contains(await github.branch_tip(run.base_ref), run.base_sha)
 
 
 async def report_check(
@@ -59,7 +74,10 @@ async def report_check(
         return
     if run.started or not run.paused:
         url = links.run_url(services.settings, github.repo, run.id)
-        await publish_check(github, situation, standing, report if standing.conclusion else _IN_PROGRESS, url)
+        summary = report if standing.conclusion else IN_PROGRESS
+        if rivals and run.kind is TaskKind.PULL:
+            summary = f"{_SHARED}: that of #{run.subject}.\n\n{summary}"
+        await publish_check(github, situation, standing, summary, url)
     elif run.check_open:
         await close_checks(github, run.head_sha, Standing(Conclusion.CANCELLED, standing.headline))
     async with services.database.write() as tx:
@@ -81,7 +99,7 @@ async def close_superseded(services: Services, github: RepositoryApi, task: Task
         heirs = [each for each in sharing if not each.paused]
         if not heirs:
             await close_checks(
-                github, old.head_sha, Standing(Conclusion.CANCELLED, "Superseded by a newer commit")
+                github, old.head_sha, Standing(Conclusion.CANCELLED, "Superseded by another commit or base")
             )
         async with services.database.write() as tx:
             await runs.change(tx, old.id, check_open=False)

@@ -10,10 +10,11 @@ from kernelgate_bot.gate.report import render_report
 from kernelgate_bot.gate.situation import Subject, load_situation
 from kernelgate_bot.gate.staffing import mind_deadlines, staff
 from kernelgate_bot.gate.standing import standing_of
+from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import repositories, runs
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import MergeGroup, Override, Pull, Task, TaskKind, Urgency
+from kernelgate_bot.store.rows import MergeGroup, Override, Pull, Run, Task, TaskKind, Urgency
 
 _URGENCY = Urgency.HIGH  # Everything behind a group waits for it.
 
@@ -22,7 +23,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     github = await services.github(task.repository_id)
     async with services.database.read() as tx:
         groups = await repositories.groups(tx, task.repository_id, and_commit=task.subject)
-        override = await _inherited_override(tx, groups)
+        overrides = await _queued_overrides(tx, groups)
     (group,) = (each for each in groups if each.head_sha == task.subject)
     # Only someone with write access can queue a pull request, and its code is about to be the base branch.
     subject = Subject(
@@ -35,7 +36,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     run, _ = await obey_commands(
         services, github, subject, run, Pull(repository_id=task.repository_id, number=0, urgency=_URGENCY)
     )
-    if subject.active and override != run.override:
+    if subject.active and (override := await _inherited(github, run, overrides)) != run.override:
         async with services.database.write() as tx:
             run = await runs.amend(tx, run, override=override)
     again_at = await mind_deadlines(services, run)
@@ -47,17 +48,33 @@ async def reconcile(services: Services, task: Task) -> float | None:
     return again_at
 
 
-async def _inherited_override(tx: Transaction, groups: list[MergeGroup]) -> Override | None:
-    """What maintainers accepted on the queued pull requests would otherwise fail again here."""
-    overrides = []
+async def _queued_overrides(tx: Transaction, groups: list[MergeGroup]) -> dict[str, Override]:
+    """By the commit of the group that each pull request heads."""
+    overrides = {}
     for group in groups:
         if queued := re.search(r"/pr-(\d+)-[0-9a-f]+$", group.head_ref):
             run = await runs.current(
                 tx, Task(kind=TaskKind.PULL, repository_id=group.repository_id, subject=queued[1])
             )
-            overrides += [run.override] if run and run.override else []
-    if not overrides:
-        return None
+            if run and run.override:
+                overrides[group.head_sha] = run.override
+    return overrides
+
+
+async def _inherited(github: RepositoryApi, run: Run, queued: dict[str, Override]) -> Override | None:
+    """What maintainers accepted on the pull requests in this group would otherwise fail again here.
+
+    It stays when a group ahead has merged, since this one is still compared with the base before that.
+    """
+    accepted = set(run.override.accepted if run.override else ())
+    new = [
+        each
+        for sha, each in queued.items()
+        if not accepted.issuperset(each.accepted) and await github.contains(run.head_sha, sha)
+    ]
+    if not new:
+        return run.override
+    overrides = [run.override, *new] if run.override else new
     return Override(
         by=", ".join(sorted({each.by for each in overrides})),
         reason="; ".join(sorted({each.reason for each in overrides})),

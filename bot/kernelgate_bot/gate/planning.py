@@ -38,6 +38,8 @@ async def plan_run(services: Services, github: RepositoryApi, subject: Subject) 
         )
 
     config, plan, obstacle = await services.mirrors.read(github.repo, (tip, base, subject.head_sha), read)
+    if config.trust.authors and subject.base_ref != github.repo.default_branch:
+        config = await _with_authors_still_trusted(services, github, config)
     return Run(
         **dict(subject.task),
         head_sha=subject.head_sha,
@@ -49,6 +51,20 @@ async def plan_run(services: Services, github: RepositoryApi, subject: Subject) 
         plan=plan,
         obstacle=obstacle,
     )
+
+
+async def _with_authors_still_trusted(services: Services, github: RepositoryApi, config: Config) -> Config:
+    """An author chooses the base branch, and an old one may list someone who has since been struck off."""
+    tip = await github.branch_tip(github.repo.default_branch)
+
+    def listed(mirror: Repository) -> set[str]:
+        with suppress(ConfigError):
+            return {name.lower() for name in (config_at(Tree(mirror, tip)) or NO_CONFIG).trust.authors}
+        return set()
+
+    still = await services.mirrors.read(github.repo, (tip,), listed)
+    authors = tuple(name for name in config.trust.authors if name.lower() in still)
+    return config.model_copy(update={"trust": config.trust.model_copy(update={"authors": authors})})
 
 
 def _plan(repo: Repo, tip: Tree, change: Change) -> tuple[Config, Plan, Obstacle | None]:

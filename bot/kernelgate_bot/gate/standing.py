@@ -25,7 +25,7 @@ def standing_of(situation: Situation) -> Standing:
             where = "The base branch's config" if run.obstacle.on_base else "The config"
             return Standing(Conclusion.FAILURE, f"{where} has a mistake")
         return Standing(Conclusion.ACTION_REQUIRED, "This commit cannot be tested")
-    if run.paused and not run.started:
+    if run.paused and run.plan.jobs and not run.started:
         return Standing(Conclusion.CANCELLED, "Not tested: the pull request is closed or a draft")
     if situation.held:
         return Standing(Conclusion.ACTION_REQUIRED, "Waiting for a maintainer's approval")

@@ -64,8 +64,9 @@ class RepositoryApi:
     async def pull(self, number: int) -> PullRequest:
         return PullRequest.model_validate(await self.get(f"/pulls/{number}"))
 
-    async def open_pulls(self) -> list[PullRequest]:
-        return [pull async for pull in self.each(PullRequest, "/pulls?state=open")]
+    async def open_pulls(self, base: str | None = None) -> list[PullRequest]:
+        path = "/pulls?state=open" + (f"&base={quote(base, safe='')}" if base else "")
+        return [pull async for pull in self.each(PullRequest, path)]
 
     async def issue(self, number: int) -> Issue | None:
         with ignoring(HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
@@ -77,6 +78,9 @@ class RepositoryApi:
 
     async def merge_base(self, base: str, head: str) -> str:
         return str((await self.get(f"/compare/{base}...{head}?per_page=1"))["merge_base_commit"]["sha"])
+
+    async def contains(self, commit: str, ancestor: str) -> bool:
+        return commit == ancestor or await self.merge_base(commit, ancestor) == ancestor
 
     async def access(self, login: str) -> Access:
         with ignoring(HTTPStatus.NOT_FOUND):
