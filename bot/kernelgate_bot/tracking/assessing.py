@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from kernelgate.blockers.judge import Facts, is_cleared, judge
 from kernelgate.config.models import Config
-from kernelgate.probing import Action, Decision, Evidence, decide, lies_in, telling_features
+from kernelgate.probing import Action, Decision, Evidence, decide, suites_to_ask, telling_features
 from kernelgate.results import ProbeOutcome
 from kernelgate_bot.store.tracking import DAY, Probe, Stage, TrackedMarker
 from kernelgate_bot.tracking.places import Place, place_name
 
 _FAILING = (ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
+_OUT_OF_REACH = "not probed: no runner offers a device of its suite on which it is off"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Assessed:
     def results(self) -> list[Probe]:
         found = (self.probes.get(place.key) for place in self.counted)
         return [probe for probe in found if probe and probe.result.applies]
+
+    @property
+    def failing(self) -> bool:
+        return any(probe.result.outcome in _FAILING for probe in self.results)
 
     def unconfirmed(self, commits: Collection[str]) -> list[Place]:
         """The places where it was last probed on some other commit."""
@@ -54,8 +59,7 @@ def assess(
     """`content` is the marker's file, which matters only once a probe has passed."""
     marker = tracked.marker
     valid = {key: probe for key, probe in probes.items() if not is_stale_pass(probe, tracked, config, now)}
-    suites = {probe.cell.suite for probe in probes.values() if probe.result.applies}
-    suites.update(name for name, suite in config.suites.items() if lies_in(marker, suite))
+    suites = suites_to_ask(marker, config.suites)
     counted = [
         place
         for place in places
@@ -69,11 +73,16 @@ def assess(
         stage = Stage.READY
     else:
         stage = Stage.CLEARED if cleared else Stage.WAITING if statuses else Stage.UNTRACKED
+    if valid or not marker.removal:
+        finding = _finding(decision, valid.values())
+    else:
+        in_reach = any(place.available and place.may_hold(marker, config) for place in places)
+        finding = _OUT_OF_REACH if config.suites and not in_reach else ""
     update = {
         "statuses": statuses,
         "cleared_at": (tracked.cleared_at or now) if cleared else None,
         "stage": stage,
-        "finding": _finding(decision, valid.values()) if valid or not marker.removal else "",
+        "finding": finding,
     }
     return Assessed(tracked.model_copy(update=update), probes, counted, decision)
 

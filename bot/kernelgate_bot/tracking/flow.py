@@ -5,6 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gidgethub import BadRequest
+
 from kernelgate.errors import GitError
 from kernelgate.jobs import JobState
 from kernelgate_bot.github.repository import RepositoryApi
@@ -17,6 +19,7 @@ from kernelgate_bot.tracking.polling import poll
 from kernelgate_bot.tracking.rounds import staff_round
 from kernelgate_bot.tracking.scanning import rescan
 from kernelgate_bot.tracking.survey import Survey, take_survey
+from kernelgate_bot.tracking.withdrawing import review_offers
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     if polled.changed:  # A merge closes the blocker and moves the tip, and probes must have the fix.
         tracker = await rescan(services, github) or tracker
     survey = await take_survey(services, task, tracker)
+    await review_offers(services, github, survey)
     wanted, hindrance = await _wanted_offers(services, github, survey)
     to_offer = {each.tracked.key for proposal in wanted for each in proposal.markers}
     await staff_round(services.database, task, survey, to_offer)
@@ -71,4 +75,7 @@ async def _publish_offers(
             except GitError as error:
                 log.warning("could not push a branch that re-enables tests: %s", error)
                 hindrance = "GitHub did not accept the push of a branch under `kernelgate/`"
+            except BadRequest as error:
+                log.warning("could not open a pull request that re-enables tests: %s", error)
+                hindrance = f"GitHub refused it with status {error.status_code:d}"
     return hindrance

@@ -45,7 +45,7 @@ def render_issue(survey: Survey, proposals: Sequence[Proposal], hindrance: str, 
     return markdown.fitted(
         lambda most: template.render(
             tracker=survey.tracker,
-            total=len(survey.markers),
+            markers=[each.tracked.marker for each in survey.markers],
             stages={
                 stage: [m for group in groups.values() for m in group] for stage, groups in stages.items()
             },
@@ -81,16 +81,16 @@ async def publish_issue(
     body = f"{render_issue(survey, proposals, hindrance, url)}\n\n{_SIGNATURE}"
     if digest(body) == tracker.issue_digest:
         return
-    number = tracker.issue_number or await _find(github)
-    written = ""
-    # The repository may be archived or have its issues turned off, or the issue was deleted.
+    number, written = tracker.issue_number, ""
+    # The repository may be archived or have its issues turned off.
     with ignoring(HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        if number is None:
+        issue = await _find(github, number)
+        if issue is None:
             number = (await github.write("post", "/issues", {"title": TITLE, "body": body}))["number"]
         else:
-            issue = _Issue.model_validate(await github.get(f"/issues/{number}"))
             if issue.state == "closed" or not issue.repository_url.endswith(f"/{github.repo.full_name}"):
                 return
+            number = issue.number
             if issue.body != body:
                 await github.write("patch", f"/issues/{number}", {"body": body})
         written = digest(body)
@@ -99,11 +99,13 @@ async def publish_issue(
         await tracking.save(tx, [tracker.model_copy(update=update)])
 
 
-async def _find(github: RepositoryApi) -> int | None:
-    """One that was created just before a crash, or with another database."""
+async def _find(github: RepositoryApi, number: int | None) -> _Issue | None:
+    if number:
+        with ignoring(HTTPStatus.GONE):  # It was deleted.
+            return _Issue.model_validate(await github.get(f"/issues/{number}"))
+    # One may have been created just before a crash, or with another database.
     path = f"/issues?state=all&direction=asc&creator={quote(await github.app.login())}"
-    with ignoring(HTTPStatus.GONE):
-        async for issue in github.each(_Issue, path):
-            if (issue.body or "").rstrip().endswith(_SIGNATURE):
-                return issue.number
+    async for issue in github.each(_Issue, path):
+        if (issue.body or "").rstrip().endswith(_SIGNATURE):
+            return issue
     return None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kernelgate.markers.model import Marker
 from kernelgate_bot import markdown
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
@@ -18,6 +19,7 @@ from kernelgate_bot.tracking.survey import Survey
 from kernelgate_bot.tracking.text import TEMPLATES, digest
 
 MOST_OPEN = 5
+WITHDRAWN = "<!-- kernelgate withdrawn -->"
 _WITHHELD = "withheld "
 
 
@@ -50,15 +52,23 @@ class Proposal:
         return f"Re-enable {name}" + f" and {more:,} more" * bool(more)
 
 
+def offer_key(marker: Marker) -> str:
+    subject = min(map(str.lower, marker.blockers), default=marker.path)
+    slug = re.sub(r"[^a-z0-9]+", "-", subject.lower())[-40:].strip("-")
+    return f"{slug}-{digest(subject)[:6]}".lstrip("-")
+
+
+def is_withdrawn(pull: PullRequest) -> bool:
+    """Closed by the bot, and not by a person."""
+    return pull.state == "closed" and (pull.body or "").rstrip().endswith(WITHDRAWN)
+
+
 async def proposals_of(services: Services, survey: Survey) -> list[Proposal]:
     repository_id = survey.tracker.repository_id
     groups = defaultdict(list)
     for each in survey.markers:
         if each.tracked.stage is Stage.READY:
-            marker = each.tracked.marker
-            subject = min(map(str.lower, marker.blockers), default=marker.path)
-            slug = re.sub(r"[^a-z0-9]+", "-", subject.lower())[-40:].strip("-")
-            groups[f"{slug}-{digest(subject)[:6]}".lstrip("-")].append(each)
+            groups[offer_key(each.tracked.marker)].append(each)
     async with services.database.read() as tx:
         offers = {offer.key: offer for offer in await tracking.read(tx, Offer, repository_id)}
     return [
@@ -89,18 +99,18 @@ async def publish_offer(
     offer = proposal.offer
     branch, pull = await _current_branch(github, offer.key)
     if pull and pull.state == "closed":
-        await _save(services, offer, number=pull.number, declined=True)
+        await save_offer(services, offer, number=pull.number, declined=True)
         return
     repo, tip = github.repo, survey.tracker.head_sha
     head = await services.mirrors.read(repo, (), lambda mirror: branches.branch_head(mirror, branch))
     if head and head not in offer.commits:  # A person has taken the branch over.
-        await _save(services, offer, number=pull and pull.number, digest=_WITHHELD + proposal.digest)
+        await save_offer(services, offer, number=pull and pull.number, digest=_WITHHELD + proposal.digest)
         return
     files, login = survey.edited(proposal.markers), await github.app.login()
     commit = await services.mirrors.read(
         repo, (tip,), lambda mirror: branches.commit_files(mirror, tip, files, proposal.title, login)
     )
-    offer = await _save(services, offer, commits=(head, commit))
+    offer = await save_offer(services, offer, commits=(head, commit))
     await github.pacer.turn(repo.installation_id, urgent=False)
     await services.mirrors.read(
         repo, (), lambda mirror: branches.push(mirror, commit, branch, head), write=True
@@ -114,21 +124,21 @@ async def publish_offer(
         written = await github.write("patch", f"/pulls/{pull.number}", text)
     else:
         written = await github.write("post", "/pulls", {**text, "head": branch, "base": repo.default_branch})
-    await _save(services, offer, number=written["number"], digest=proposal.digest)
+    await save_offer(services, offer, number=written["number"], digest=proposal.digest)
 
 
 async def _current_branch(github: RepositoryApi, key: str) -> tuple[str, PullRequest | None]:
-    """After a merge, the blocker's next pull request gets a branch of its own."""
-    owner, merged = github.repo.full_name.partition("/")[0], 0
+    """After a merge or a withdrawal, the blocker's next pull request gets a branch of its own."""
+    owner, past = github.repo.full_name.partition("/")[0], 0
     while True:
-        branch = f"kernelgate/{key}" + f"-{merged + 1}" * bool(merged)
+        branch = f"kernelgate/{key}" + f"-{past + 1}" * bool(past)
         pulls = [each async for each in github.each(PullRequest, f"/pulls?state=all&head={owner}:{branch}")]
-        if not (pulls and pulls[0].merged_at):
+        if not (pulls and (pulls[0].merged_at or is_withdrawn(pulls[0]))):
             return branch, next(iter(pulls), None)
-        merged += 1
+        past += 1
 
 
-async def _save(services: Services, offer: Offer, **values: object) -> Offer:
+async def save_offer(services: Services, offer: Offer, **values: object) -> Offer:
     offer = offer.model_copy(update=values)
     async with services.database.write() as tx:
         await tracking.save(tx, [offer])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelgate.blockers.lookup import look_up_all
 from kernelgate.blockers.parse import Reference
@@ -42,6 +42,11 @@ async def poll(services: Services, github: RepositoryApi) -> Polled:
         due += sorted(rested, key=lambda each: each.tried_at)[: max(turn, 0)]
     references = [_reference(each.status) for each in due[:LOOK_UPS_PER_PASS]]
     answers = await look_up_all(github.transport, references, public_only=not repo.private)
+    if repo.private:  # Its readers may have no access to the repository that answered.
+        answers = {
+            key: each if each.repository == repo.full_name else replace(each, title="")
+            for key, each in answers.items()
+        }
     updated = [_updated(each, answers.get(each.key), news, now) for each in known]
     pairs = [(old, new) for old, new in zip(known, updated, strict=True) if old != new]
     if pairs:

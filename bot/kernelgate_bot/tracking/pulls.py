@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from kernelgate.blockers.closing import closing_references
 from kernelgate.blockers.judge import is_cleared, judge, references_of
 from kernelgate.blockers.lookup import look_up_all
+from kernelgate.blockers.parse import Reference
 from kernelgate.blockers.state import BlockerStatus
 from kernelgate.markers.model import Marker
 from kernelgate.plan.model import PlannedJob
@@ -17,7 +18,7 @@ from kernelgate_bot.queue.order import new_jobs
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tracking
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import PullNotes, Run, RunnerDevice
+from kernelgate_bot.store.rows import PullNotes, Repo, Run, RunnerDevice
 from kernelgate_bot.tracking.places import MARKERS_PER_JOB, places_of
 from kernelgate_bot.tracking.scanning import scan_commit
 from kernelgate_bot.tracking.survey import facts_of
@@ -54,11 +55,21 @@ async def _read(services: Services, github: RepositoryApi, run: Run, closes: tup
     changed = {file.new for file in run.plan.files if file.new}
     only = None if closes else list(changed)
     markers = (await scan_commit(services, github.repo, run.head_sha, run.config, only)).blobs
+    async with services.database.read() as tx:
+        known = await _known(tx, github.repo, references_of(markers))
+    fixed = {*closes, *(key for key, each in known.items() if (each.answered_by or "").lower() in closes)}
     return PullNotes(
         closes=closes,
-        awaiting=tuple(m for m in markers if any(text.lower() in closes for text in m.blockers)),
+        awaiting=tuple(m for m in markers if any(text.lower() in fixed for text in m.blockers)),
         touched=tuple(m for m in markers if m.blockers and m.path in changed)[:_MOST_TOUCHED],
     )
+
+
+async def _known(tx: Transaction, repo: Repo, references: Sequence[Reference]) -> dict[str, BlockerStatus]:
+    """What was read for a private repository is not shown once it is public."""
+    tracker = await tracking.tracker_of(tx, repo.id)
+    stored = await tracking.blockers_among(tx, repo.id, [each.key for each in references])
+    return {each.key: each.status for each in stored if each.checked_at and tracker and tracker.repo == repo}
 
 
 async def _cleared(
@@ -68,11 +79,8 @@ async def _cleared(
         return ()
     repo, references = github.repo, references_of(markers)
     async with services.database.read() as tx:
-        tracker = await tracking.tracker_of(tx, repo.id)
-        stored = await tracking.blockers_among(tx, repo.id, [each.key for each in references])
+        known = await _known(tx, repo, references)
         devices = await runners.devices_for(tx, repo.id)
-    # What was read for a private repository is not shown once it is public.
-    known = {each.key: each.status for each in stored if each.checked_at and tracker and tracker.repo == repo}
     unknown = [each for each in references if each.key not in known][:_MOST_LOOK_UPS]
     known |= await look_up_all(github.transport, unknown, public_only=not repo.private)
     facts = facts_of(run.config, known, devices)

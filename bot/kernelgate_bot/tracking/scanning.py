@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
+from typing import TypedDict
 
 from kernelgate.blockers.judge import references_of
 from kernelgate.blockers.state import BlockerStatus, State
@@ -38,13 +39,19 @@ class Scanned:
 
 
 async def scan_commit(
-    services: Services, repo: Repo, sha: str, config: Config | None = None, only: Sequence[str] | None = None
+    services: Services,
+    repo: Repo,
+    sha: str,
+    config: Config | None = None,
+    only: Sequence[str] | None = None,
+    *,
+    earlier: Config = NO_CONFIG,
 ) -> Scanned:
     """Lets go of the mirror every so often, so that planning a pull request never waits for a whole scan."""
 
     def opened(mirror: Repository) -> tuple[Tree, list[str], Config]:
         tree = Tree(mirror, sha)
-        return tree, sorted(tree.files if only is None else only), config or _config_or_defaults(tree)
+        return tree, sorted(tree.files if only is None else only), config or _config(tree, earlier)
 
     tree, paths, config = await services.mirrors.read(repo, (sha,), opened)
     settings = scan_settings(repo, config)
@@ -69,10 +76,11 @@ def _storable(path: str) -> str:
     return path.encode(errors="replace").decode()
 
 
-def _config_or_defaults(tree: Tree) -> Config:
+def _config(tree: Tree, earlier: Config) -> Config:
+    """A mistake in it must not hide the project's own markers, or make `#12` mean another issue."""
     with suppress(ConfigError):
         return config_at(tree) or NO_CONFIG
-    return NO_CONFIG
+    return Config(suites={}, disabled=earlier.disabled)
 
 
 async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
@@ -84,16 +92,20 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
         old = await tracking.tracker_of(tx, repo.id)
     if tip is None or (old and (old.head_sha, old.repo) == (tip, repo)):
         return old
-    scanned = await scan_commit(services, repo, tip)
+    scanned = await scan_commit(services, repo, tip, earlier=old.config if old else NO_CONFIG)
     fields = {"repo": repo, "head_sha": tip, "config": scanned.config, "left_out": scanned.left_out}
     tracker = Tracker.model_validate({**dict(old or {}), "repository_id": repo.id, **fields})
     async with services.database.read() as tx:
         known = {each.key: each for each in await tracking.markers_of(tx, repo.id)}
     same_suites = bool(old and old.config.suites == scanned.config.suites)
     current = {each.key: each for each in _tracked(repo.id, scanned.blobs, known, same_suites, time.time())}
+    forget = bool(old and old.repo != repo)
+    if forget:
+        current = {key: each.model_copy(update=_unchecked(each.marker)) for key, each in current.items()}
+        tracker = tracker.model_copy(update={"issue_written_at": 0})
     async with services.database.write() as tx:
         await _save_markers(tx, repo.id, known, current)
-        await _save_blockers(tx, repo.id, list(scanned.blobs), forget=bool(old and old.repo != repo))
+        await _save_blockers(tx, repo.id, list(scanned.blobs), forget)
         if old is None or len(known) != len(current):
             await tracking.save(tx, [Count(repository_id=repo.id, at=time.time(), disabled=len(current))])
         await tracking.save(tx, [tracker])
@@ -121,14 +133,25 @@ def _tracked(
                 blob=blob,
                 first_seen=old.first_seen if old else now,
                 changed_at=now,
-                statuses=tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers),
-                stage=Stage.WAITING if marker.blockers else Stage.UNTRACKED,
+                **_unchecked(marker),
             )
             if old and _meaning(old.marker) == _meaning(marker):
                 fresh = old.model_copy(update={"marker": marker, "blob": blob, "changed_at": now})
             yield fresh
         else:
             yield old
+
+
+class _Standing(TypedDict):
+    statuses: tuple[BlockerStatus, ...]
+    stage: Stage
+
+
+def _unchecked(marker: Marker) -> _Standing:
+    return _Standing(
+        statuses=tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers),
+        stage=Stage.WAITING if marker.blockers else Stage.UNTRACKED,
+    )
 
 
 def _meaning(marker: Marker) -> object:

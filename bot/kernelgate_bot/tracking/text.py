@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from kernelgate.blockers.state import BlockerStatus
+from kernelgate.markers.model import Marker
 from kernelgate_bot import markdown
 
 _ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pull)/\d+)")
@@ -27,9 +29,15 @@ def fenced_patch(patch: str) -> str:
     return f"{ticks}diff\n{patch}{ticks}"
 
 
+def number_of_tests(markers: Iterable[Marker]) -> int:
+    """A test may have several markers."""
+    return len({(marker.path, marker.test) for marker in markers})
+
+
 TEMPLATES = markdown.templates("kernelgate_bot.tracking")
 TEMPLATES.filters.update(
     blocker_link=blocker_link,
     fenced_patch=fenced_patch,
+    number_of_tests=number_of_tests,
     day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
 )

@@ -1,9 +1,11 @@
 import time
+from dataclasses import replace
 
 from kernelgate_bot.store import tracking
 from kernelgate_bot.tracking.polling import LOOK_UPS_PER_PASS
+from kernelgate_bot.tracking.scanning import rescan
 from tests.bot.tracking.scenes import OFF, disabled, own, push, section, sweep
-from tests.support.bench import CONFIG, FILES, open_bench
+from tests.support.bench import CONFIG, FILES, SUITE, open_bench
 from tests.support.hub import create_project, eventually
 
 CLEARED = "Blocker cleared but still failing"
@@ -68,7 +70,7 @@ async def test_installing_on_5000_markers_makes_one_issue_and_no_other_write(hub
         await sweep(bench)
         (issue,) = await own(bench)
 
-    assert issue.body.startswith("5,000 tests are disabled")
+    assert issue.body.startswith("250 tests are disabled on `main`, by 5,000 markers.")
     assert len(issue.body.encode()) < 65_536
     assert [(it.method, it.path.rpartition("/")[2]) for it in project.app_writes()] == [("POST", "issues")]
     asked = [it for it in hub.requests if it.kind == "installation" and "/issues/" in it.path]
@@ -157,7 +159,7 @@ async def test_markers_keep_their_age_when_lines_move_and_need_no_valid_config(b
     assert "its name is not" in (await own(bench))[0].body
 
 
-async def test_the_tracking_issue_is_made_once_and_left_alone_when_closed(bench):
+async def test_the_tracking_issue_is_made_once_left_alone_when_closed_and_replaced_when_deleted(bench):
     fault = bench.hub.faults.after_write("POST", "/issues")
     await push(bench, {OFF: disabled(test_a=None)})
     await sweep(bench)
@@ -171,3 +173,39 @@ async def test_the_tracking_issue_is_made_once_and_left_alone_when_closed(bench)
     await bench.maintainer.reopen(issue.number)
     await sweep(bench)
     assert (await own(bench))[0].body.startswith("No test is disabled")
+
+    bench.hub.delete_issue(bench.project.repo, issue.number)
+    await push(bench, {OFF: disabled(test_b=None)})
+    assert "test_b" in await section(bench, "No blocker")
+
+
+async def test_a_private_repository_keeps_no_title_from_another_and_forgets_all_as_it_turns_public(bench):
+    async def known():
+        async with bench.database.read() as tx:
+            groups = await tracking.by_blocker(tx, private.repo.id)
+        return [(g.blocker.state, g.blocker.title, g.markers[0].tracked.stage) for g in groups]
+
+    private, secret = [
+        await create_project(bench.hub, name=name, private=True, app=bench.project.app)
+        for name in ("acme/private", "acme/secret")
+    ]
+    await private.maintainer.open_issue("Own title")
+    await secret.maintainer.close(await secret.maintainer.open_issue("Secret title"))
+    await private.maintainer.push("main", {OFF: disabled(test_a="acme/secret#1", test_b="#1")})
+    await bench.settle()
+    assert await known() == [("completed", "", "cleared"), ("open", "Own title", "waiting")]
+
+    github = await bench.bot.services.github(private.repo.id)
+    await rescan(bench.bot.services, replace(github, repo=github.repo.model_copy(update={"private": False})))
+
+    assert await known() == [("not_checked", "", "waiting")] * 2
+
+
+async def test_a_broken_config_does_not_change_which_issue_a_number_means(bench):
+    await bench.maintainer.close(await bench.maintainer.open_issue("Unrelated"))
+    await push(bench, {CONFIG: SUITE + "disabled: {tracker: upstream/driver}\n", OFF: disabled(test_a="#1")})
+
+    await push(bench, {CONFIG: "suites: ["})
+
+    assert "upstream/driver#1" in await section(bench, "Waiting")
+    assert await bench.bot_comments(1) == []

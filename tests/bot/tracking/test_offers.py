@@ -16,7 +16,7 @@ from tests.bot.tracking.scenes import (
     section,
     sweep,
 )
-from tests.support.bench import CONFIG, FILES, GPU, open_bench
+from tests.support.bench import CONFIG, CPU, FILES, GPU, open_bench
 from tests.support.hub import create_project, eventually
 
 READY, PAST = "Ready to re-enable", "2020-01-01"
@@ -33,6 +33,13 @@ async def writer(hub, tmp_path):
 
 async def content(bench, number, path=OFF):
     return await bench.project.repo.git.run("show", f"{await bench.maintainer.head_sha(number)}:{path}")
+
+
+async def probe_all(bench, wire, outcome="passes", **by_test):
+    """The jobs of the bot's own pull requests come first, and get an empty report."""
+    while await queued_probes(bench):
+        lease = await wire.lease()
+        await wire.send(lease, probed(lease, outcome, **by_test), Ending.DONE)
 
 
 async def test_disabled_closed_probed_offered_green_and_merged_with_a_real_runner(writer):
@@ -67,6 +74,8 @@ async def test_a_closed_offer_stays_closed_and_a_crash_duplicates_none(writer):
     assert f"(see #{pull.number})" in await section(writer, READY)
 
     await writer.maintainer.close(pull.number)
+    await sweep(writer)
+    assert f"(declined in #{pull.number})" in await section(writer, READY)
     await push(writer, {OFF: disabled(test_a=PAST, test_b=PAST)})
     await probe(writer, wire)
 
@@ -79,9 +88,7 @@ async def test_an_offer_grows_with_its_blocker_until_a_person_pushes_to_it(write
 
     async def add(path):
         await push(writer, {path: disabled(test_a=PAST)})
-        while await queued_probes(writer):
-            lease = await wire.lease()
-            await wire.send(lease, probed(lease), Ending.DONE)
+        await probe_all(writer, wire)
 
     await add(OFF)
     (pull,) = await own(writer, pulls=True)
@@ -148,3 +155,53 @@ async def test_without_write_access_the_issue_says_so_and_carries_the_patch(benc
     assert "the App has no write access to contents" in ready
     assert f"```diff\ndiff --git a/{OFF}" in ready
     assert await own(bench, pulls=True) == []
+
+
+async def test_an_offer_is_withdrawn_when_its_test_fails_or_its_marker_goes_and_may_come_again(writer):
+    async def states():
+        return [each.state for each in sorted(await own(writer, pulls=True), key=lambda each: each.number)]
+
+    wire, source = await writer.wire(), disabled(test_a=PAST, test_broken=PAST)
+    await push(writer, {OFF: source})
+    await probe_all(writer, wire, test_broken="fails")
+    await push(writer, {OFF: source + "# Changed\n"})
+    assert await states() == ["open"], "no run has spoken against it"
+
+    await probe_all(writer, wire, "flaky")
+
+    (pull,) = await own(writer, pulls=True)
+    assert (pull.state, pull.body[:9]) == ("closed", "Withdrawn")
+    assert "| 10 of 10 |" in pull.body
+    wire.device = CPU.model_copy(update={"driver_version": "3.1"})
+    await wire.hello()
+    await probe_all(writer, wire)
+    assert await states() == ["closed", "open"]
+    await push(writer, {OFF: disabled()})
+    assert await states() == ["closed", "closed"]
+
+
+async def test_a_test_that_is_disabled_again_after_a_merge_gets_a_new_offer(writer):
+    wire = await writer.wire()
+    await push(writer, {OFF: disabled(test_a=PAST)})
+    await probe_all(writer, wire)
+    (first,) = await own(writer, pulls=True)
+    await writer.maintainer.merge(first.number)
+    await writer.settle()
+
+    await push(writer, {OFF: disabled(test_a=PAST)})
+    await probe_all(writer, wire)
+
+    (second,) = await own(writer, "open", pulls=True)
+    assert f"(see #{second.number})" in await section(writer, READY)
+
+
+async def test_a_refused_pull_request_leaves_the_patch_in_the_issue(writer):
+    wire = await writer.wire()
+    await push(writer, {OFF: disabled(test_a=PAST)})
+    writer.hub.faults.fail("POST", "/pulls$", status=403, count=float("inf"))
+
+    await probe(writer, wire)
+
+    ready = await section(writer, READY)
+    assert "GitHub refused it with status 403" in ready
+    assert f"diff --git a/{OFF}" in ready

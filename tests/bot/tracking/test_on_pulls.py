@@ -101,3 +101,13 @@ async def test_require_blocker_judges_only_new_disables(bench):
         assert all("until=" in it["message"] for it in annotations)
         assert "**Disables**\n- `test_new`" in comment
         assert "**Re-enables**\n- `test_back`" in comment
+
+
+async def test_fixing_an_issue_also_concerns_the_tests_that_name_its_duplicate(bench):
+    original, duplicate = [await bench.maintainer.open_issue("Wrong") for _ in range(2)]
+    bench.hub.mark_duplicate(bench.project.repo, duplicate, bench.project.repo, original)
+    await push(bench, {**UNSCHEDULED, OFF: disabled(test_nan=f"#{duplicate}")})
+
+    number = await bench.pull(body=f"Fixes #{original}")
+
+    assert "**Still disabled by an issue that this fixes**\n- `test_nan`" in await bench.comment(number)

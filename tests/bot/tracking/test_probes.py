@@ -6,7 +6,7 @@ from sqlalchemy import update
 from kernelgate.probing import OUT_OF_TIME
 from kernelgate.protocol import Ending
 from kernelgate.results import JobReport, ProbeResult
-from kernelgate_bot.store import runners, schema
+from kernelgate_bot.store import runners, schema, tracking
 from tests.bot.tracking.scenes import (
     OFF,
     UNSCHEDULED,
@@ -68,6 +68,9 @@ async def test_a_new_driver_is_probed_on_itself_and_its_pass_hides_no_failure_on
     assert await old.poll() is None
     await probe(bench, new)
     assert "still fails on cpu with pocl 3.0" in (await section(bench, "Waiting")).replace("`", "")
+    async with bench.database.read() as tx:
+        (group,) = await tracking.by_blocker(tx, bench.project.repo.id)
+    assert [each.result.outcome for each in group.markers[0].probes] == ["fails", "passes"]
 
     old.device = NEWER
     await old.hello()
@@ -150,3 +153,21 @@ async def test_the_nan_test_fails_on_pocl_3_0_and_is_ready_once_only_pocl_3_1_is
     await sweep(bench)
 
     await says(READY, '-@pytest.mark.disabled(on="pocl", until="pocl >= 3.1"')
+
+
+async def test_a_marker_that_may_reach_two_suites_waits_for_both(bench):
+    config = SUITE + "  more: {type: pytest, root: more, devices: [cpu]}\n"
+    wire = await bench.wire()
+    await push(bench, {CONFIG: config, "common/base.py": disabled(test_shared="2020-01-01")})
+
+    await probe(bench, wire)
+    assert await section(bench, READY) == ""
+
+    await probe(bench, wire)
+    assert "test_shared" in await section(bench, READY)
+
+
+async def test_a_marker_that_no_probe_will_reach_says_so(bench):
+    await bench.wire()
+    await push(bench, {OFF: disabled(test_a="2020-01-01").replace("until", 'on="gpu", until')})
+    assert "not probed: no runner offers" in await section(bench, CLEARED)

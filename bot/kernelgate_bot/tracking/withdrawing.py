@@ -1,0 +1,56 @@
+"""Following the pull requests that the bot has opened, and closing those that no longer hold."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import tracking
+from kernelgate_bot.store.tracking import Offer, Stage
+from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
+from kernelgate_bot.tracking.offers import WITHDRAWN, is_withdrawn, offer_key, proposals_of, save_offer
+from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.text import TEMPLATES
+
+
+async def review_offers(services: Services, github: RepositoryApi, survey: Survey) -> None:
+    async with services.database.read() as tx:
+        offers = await tracking.read(tx, Offer, github.repo.id)
+    offered = {each.offer.key for each in await proposals_of(services, survey) if each.offered}
+    by_key = defaultdict(list)
+    for each in survey.markers:
+        by_key[offer_key(each.tracked.marker)].append(each)
+    for offer in offers:
+        if offer.number is None or offer.declined:
+            continue
+        pull, markers = await github.pull(offer.number), by_key[offer.key]
+        if pull.state == "open":
+            over = pull.head.sha in offer.commits and _is_refuted(markers, survey)
+            if over:
+                why = TEMPLATES.get_template("withdrawn.md.jinja").render(markers=markers)
+                closing = {"state": "closed", "body": f"{why}\n\n---\n\n{pull.body or ''}\n\n{WITHDRAWN}"}
+                await github.write("patch", f"/pulls/{pull.number}", closing)
+        elif pull.merged_at:
+            over = offer.key not in offered  # Until then, the scan is from before the merge.
+        elif not (over := is_withdrawn(pull)):
+            await save_offer(services, offer, declined=True)
+        if over:
+            await save_offer(services, offer, number=None, digest="")
+
+
+def _is_refuted(markers: Sequence[Assessed], survey: Survey) -> bool:
+    """The markers are gone, or the probes are in and speak against them. An old pass is no reason."""
+    return not markers or (
+        any(each.failing for each in markers)
+        and not any(each.tracked.stage is Stage.READY or _awaits_probe(each, survey) for each in markers)
+    )
+
+
+def _awaits_probe(each: Assessed, survey: Survey) -> bool:
+    tracked, config = each.tracked, survey.tracker.config
+    probes = (
+        each.probes.get(place.key)
+        for place in survey.places
+        if place.available and tracked.marker.removal and place.may_hold(tracked.marker, config)
+    )
+    return any(probe is None or is_stale_pass(probe, tracked, config, survey.now) for probe in probes)
