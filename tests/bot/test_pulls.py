@@ -4,6 +4,7 @@ import pytest
 
 from kernelgate.protocol import Ending
 from kernelgate.results import JobReport, ListedTest, Problem, Result
+from tests.bot.tracking.scenes import OFF, UNSCHEDULED, disabled, push, queued_probes
 from tests.support.bench import (
     CONFIG,
     CPU,
@@ -333,3 +334,16 @@ async def test_five_thousand_failures_fit_with_their_count(bench):
     for text in (check.summary, await bench.comment(number)):
         assert "❌ 5,000 failed" in text
         assert "4,997 more failures" in text
+
+
+async def test_a_probe_that_is_resumed_still_waits_for_an_idle_device(bench):
+    await bench.wire()
+    await push(bench, {**UNSCHEDULED, OFF: disabled(test_nan=None)})
+    number = await bench.pull()
+    await bench.say(number, "/probe")
+
+    for draft in (True, False):
+        await bench.maintainer.set_draft(number, draft)
+        await bench.settle()
+
+    assert [job.idle for job in await queued_probes(bench)] == [True]

@@ -133,3 +133,20 @@ async def test_a_strangers_commands_cannot_use_up_the_writes_kept_for_verdicts(b
     assert (await bench.say(number, "/help", by=bench.project.outsider)).reactions == ()
     assert (await bench.say(number, "/help")).reactions == ("+1",)
     assert len(await bench.replies(number)) == 1
+
+
+async def test_an_outsider_cannot_restart_what_a_maintainer_cancelled(bench, outsider):
+    wire, number = await bench.wire(), await bench.pull(by=outsider)
+    approval = f"/ok-to-test {await outsider.head_sha(number)}"
+    await bench.say(number, approval)
+    await bench.say(number, "/cancel")
+
+    await outsider.close(number)
+    await bench.settle()
+    await outsider.reopen(number)
+
+    assert (await bench.check(number)).conclusion == "cancelled"
+    assert await wire.poll() is None
+    await bench.say(number, approval)
+    await wire.work()
+    assert (await bench.check(number)).conclusion == "success"

@@ -10,7 +10,7 @@ from kernelgate_bot.errors import Later
 from kernelgate_bot.gate.labels import choose
 from kernelgate_bot.gate.planning import plan_run
 from kernelgate_bot.gate.situation import Subject, load_situation
-from kernelgate_bot.gate.staffing import enqueue, staff
+from kernelgate_bot.gate.staffing import enqueue, resume, staff
 from kernelgate_bot.github.repository import Access, RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import commands, jobs, repositories, runners, runs
@@ -77,6 +77,8 @@ async def _apply(tx: Transaction, request: Request, effect: Effect, pull: Pull) 
     run = request.situation.run
     if effect.cancel:
         await jobs.cancel(tx, run.id)
+        if request.access >= Access.WRITE:  # Or the author could start them again by reopening.
+            run = await runs.amend(tx, run, approved_by=None)
     if effect.queue or effect.replace:
         await jobs.replace(tx, run.id, effect.replace)
         await enqueue(tx, request.subject, run, effect.queue, pull.urgency)
@@ -86,8 +88,9 @@ async def _apply(tx: Transaction, request: Request, effect: Effect, pull: Pull) 
         run = await runs.amend(tx, run, plan=run.plan.model_copy(update={"jobs": tuple(by_cell.values())}))
     if effect.probes:
         await queue_probes(tx, request.subject, run, effect.probes)
-    if effect.approve:
-        run = await runs.amend(tx, run, approved_by=run.approved_by or request.command.author)
+    if effect.approve and not run.approved_by:
+        run = await runs.amend(tx, run, approved_by=request.command.author)
+        await resume(tx, request.subject, run, pull.urgency)
     if effect.override:
         run = await runs.amend(tx, run, override=effect.override)
     return run

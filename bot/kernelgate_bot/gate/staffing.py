@@ -29,8 +29,8 @@ async def staff(
             if run.paused:
                 await jobs.cancel(tx, run.id)
                 await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
-            else:
-                await _resume(tx, subject, run, urgency)
+            elif subject.trusted or run.approved_by:
+                await resume(tx, subject, run, urgency)
     if run.started or run.paused or not run.plan.jobs or not (subject.trusted or run.approved_by):
         return run
     reused = await reusable_jobs(services, github, run)
@@ -43,11 +43,17 @@ async def staff(
         return await runs.amend(tx, run, started=True)
 
 
-async def _resume(tx: Transaction, subject: Subject, run: Run, urgency: Urgency) -> None:
+async def resume(tx: Transaction, subject: Subject, run: Run, urgency: Urgency) -> None:
+    """Queue the cancelled jobs again."""
     cancelled = [job for job in await jobs.of_run(tx, run.id) if job.state is JobState.CANCELLED]
     await jobs.replace(tx, run.id, [job.id for job in cancelled])
-    again = [PlannedJob(spec=job.spec, device=job.rule, fingerprint=job.fingerprint) for job in cancelled]
-    await jobs.add(tx, new_jobs(run, again, trusted=subject.trusted, urgency=urgency))
+    for idle in (False, True):
+        again = [
+            PlannedJob(spec=job.spec, device=job.rule, fingerprint=job.fingerprint)
+            for job in cancelled
+            if job.idle == idle
+        ]
+        await jobs.add(tx, new_jobs(run, again, trusted=subject.trusted, urgency=urgency, idle=idle))
 
 
 async def enqueue(
