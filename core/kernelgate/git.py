@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from kernelgate.errors import GitError
 
@@ -20,12 +20,21 @@ class Repository:
     cache: MutableMapping[Hashable, Any] = field(default_factory=dict, repr=False)
     """What was parsed from blobs. The bot shares one between commits."""
 
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), timeout: float = 1800) -> bytes:
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        ok: tuple[int, ...] = (0,),
+        timeout: float = 1800,
+        into: IO[bytes] | None = None,
+    ) -> bytes:
+        """Returns the output, unless that goes `into` a file."""
         try:
             done = subprocess.run(
                 ["git", "-C", str(self.path), *args],
                 input=stdin,
-                capture_output=True,
+                stdout=into or subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **self.env},
                 timeout=timeout,
             )
@@ -33,7 +42,7 @@ class Repository:
             raise GitError(f"git {args[0]} did not finish in {timeout:g} s") from None
         if done.returncode not in ok:
             raise GitError(f"git {args[0]}: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout
+        return done.stdout or b""
 
     def line(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).strip()

@@ -1,10 +1,15 @@
 """The files of a commit, and the difference between two commits."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from itertools import zip_longest
+from typing import NamedTuple, TypeVar, cast
+
+from cachetools import LRUCache
 
 from kernelgate import limits
 from kernelgate.errors import GitError
@@ -12,7 +17,9 @@ from kernelgate.git import Repository
 
 T = TypeVar("T")
 
-_BATCH = 2000
+_BATCH = 1000
+_FEW = 16
+_RECENT_BYTES = 4 * limits.MIB
 
 
 class Entry(NamedTuple):
@@ -49,7 +56,11 @@ class Tree:
     @cached_property
     def _entries(self) -> dict[str, dict[str, Entry]]:
         entries: dict[str, dict[str, Entry]] = {"blob": {}, "commit": {}}
-        rows = self.repository.run("ls-tree", "-r", "-z", "--full-tree", self.revision)
+        key = f"files of {self.revision}"
+        rows = self._recent.get(key) or self.repository.run(
+            "ls-tree", "-r", "-z", "--full-tree", self.revision
+        )
+        self._remember({key: rows})
         for row in os.fsdecode(rows).split("\0")[:-1]:
             header, path = row.split("\t", 1)
             mode, kind, blob = header.split()
@@ -59,10 +70,21 @@ class Tree:
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each path with its content, or with None when it is absent or over the source size limit."""
         wanted = list(paths)
-        for start in range(0, len(wanted), _BATCH):
-            batch = wanted[start : start + _BATCH]
-            contents = self._blobs({self.files[path].blob for path in batch})
-            yield from ((path, contents.get(self.files[path].blob)) for path in batch)
+        if len(wanted) <= _FEW:
+            contents = self._few_blobs({self.files[path].blob for path in wanted})
+            yield from ((path, contents.get(self.files[path].blob)) for path in wanted)
+            return
+        batches = [
+            {path: self.files[path].blob for path in wanted[start : start + _BATCH]}
+            for start in range(0, len(wanted), _BATCH)
+        ]
+        with ThreadPoolExecutor(1) as thread:
+            reading = thread.submit(self._blobs, set(batches[0].values()))
+            for batch, following in zip_longest(batches, batches[1:]):
+                contents = reading.result()
+                if following:  # git unpacks it while the caller works on this batch.
+                    reading = thread.submit(self._blobs, set(following.values()))
+                yield from ((path, contents.get(blob)) for path, blob in batch.items())
 
     def parse(self, paths: Iterable[str], parser: Callable[[str, bytes], T]) -> dict[str, T | None]:
         """`parser(path, content)` for each path, cached by blob id; None for a file over the size limit."""
@@ -79,12 +101,32 @@ class Tree:
             cache[parser, path, self.files[path].blob] = parsed[path]
         return parsed
 
+    @property
+    def _recent(self) -> LRUCache[str, bytes]:
+        """Planning asks for the same few objects many times, and each time would cost a process or two."""
+        recent: LRUCache[str, bytes] = LRUCache(_RECENT_BYTES, lambda content: len(content) + 256)
+        return cast("LRUCache[str, bytes]", self.repository.cache.setdefault("recent objects", recent))
+
+    def _remember(self, objects: dict[str, bytes]) -> None:
+        self._recent.update(each for each in objects.items() if len(each[1]) <= _RECENT_BYTES // 2)
+
+    def _few_blobs(self, blobs: set[str]) -> dict[str, bytes]:
+        recent = self._recent
+        contents = {blob: recent[blob] for blob in blobs if blob in recent}
+        if unread := blobs - contents.keys():
+            contents |= self._blobs(unread)
+            self._remember(contents)
+        return contents
+
     def _blobs(self, blobs: set[str]) -> dict[str, bytes]:
         rows = self.repository.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(blobs).encode())
         # A filtered copy of a repository lists its largest files as "<id> missing".
         sizes = {row[0]: int(row[2]) for row in map(str.split, rows.decode().splitlines()) if len(row) == 3}
         small = [blob for blob, size in sizes.items() if size <= limits.SOURCE_BYTES]
-        stream = self.repository.run("cat-file", "--batch", "--buffer", stdin="\n".join(small).encode())
+        with tempfile.TemporaryFile() as file:  # A pipe would stop git whenever another thread has the GIL.
+            self.repository.run("cat-file", "--batch", "--buffer", stdin="\n".join(small).encode(), into=file)
+            file.seek(0)
+            stream = file.read()
         contents = {}
         position = 0
         for blob in small:
