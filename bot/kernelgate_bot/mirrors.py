@@ -70,6 +70,7 @@ class Mirrors:
         self._folder = folder
         self._app = app
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._awaited: defaultdict[int, set[str]] = defaultdict(set)
         self._parsed: LRUCache[int, LRUCache[Hashable, Any]] = LRUCache(8)
 
     async def read(
@@ -83,10 +84,10 @@ class Mirrors:
         folder = self._folder / f"{host}-{repo.id}.git"
         cache = self._parsed.setdefault(repo.id, LRUCache(_PARSED_FILES))
 
-        def fetch_and_work(token: str) -> T:
+        def fetch_and_work(token: str, wanted: Collection[str]) -> T:
             mirror = Repository(folder, _environment(repo, token), cache)
             with _locked(folder):
-                _fetch(mirror, commits)
+                _fetch(mirror, wanted)
                 return work(mirror)
 
         async def token(renew: bool) -> str:
@@ -94,11 +95,14 @@ class Mirrors:
                 self._app.token(repo.installation_id, renew) if write else self._app.read_token(repo, renew)
             )
 
+        self._awaited[repo.id].update(commits)
         async with self._turns[repo.id]:
+            # One fetch serves all who are waiting. Should it fail, the cause may be another's commit.
+            together = {*commits, *self._awaited.pop(repo.id, ())}
             try:
-                return await asyncio.to_thread(fetch_and_work, await token(renew=False))
+                return await asyncio.to_thread(fetch_and_work, await token(renew=False), together)
             except GitError:
-                return await asyncio.to_thread(fetch_and_work, await token(renew=True))
+                return await asyncio.to_thread(fetch_and_work, await token(renew=True), commits)
 
     def discard_old(self) -> None:
         """Mirrors only grow, so each is begun afresh after a week."""
