@@ -27,7 +27,7 @@ def flakiest(histories: Mapping[Cell, str]) -> dict[str, list[Flaky]]:
     found = defaultdict(list)
     for cell, history in histories.items():
         for test_id, stored in json.loads(history).get("tests", {}).items():
-            if any(past.get("flaky") for past in stored.get("recent", ())):
+            if "flaky" in stored.get("results", ""):
                 ran = [past for past in TestHistory.model_validate(stored).recent if past.status.ran]
                 flaky_runs = [past.run_id for past in ran if past.flaky]
                 if flaky_runs:

@@ -27,7 +27,7 @@ def learn(known: CellHistory, job: Job, seconds: float) -> CellHistory:
         tests[result.id] = TestHistory(
             path=paths.get(result.id),
             seconds=round(result.seconds, 3) if result.status.ran else past.seconds,
-            recent=(*past.recent, latest)[-_RECENT_RESULTS:],
+            results=" ".join([*past.results.split(), latest.word][-_RECENT_RESULTS:]),
             failing_on_base=on_base.get(result.id, past.failing_on_base),
         )
     testing = sum(result.seconds for result in (*report.results, *report.reruns, *report.base_results))

@@ -244,15 +244,26 @@ class PastResult(Record):
     status: Status
     flaky: bool = False
 
+    @property
+    def word(self) -> str:
+        return f"{self.run_id}:{self.status.value}{':flaky' * self.flaky}"
+
 
 class TestHistory(Record):
     __test__ = False
 
     path: str | None = None
     seconds: float = 0
-    recent: tuple[PastResult, ...] = ()
-    """Oldest first."""
+    results: str = ""
+    """Each recent result's `word`, oldest first. As text, since every job rewrites all of them."""
     failing_on_base: bool = False
+
+    @property
+    def recent(self) -> tuple[PastResult, ...]:
+        return tuple(
+            PastResult(run_id=int(run_id), status=Status(status), flaky=bool(flaky))
+            for run_id, status, *flaky in (word.split(":") for word in self.results.split())
+        )
 
 
 class CellHistory(Record):
