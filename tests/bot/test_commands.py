@@ -26,7 +26,7 @@ async def test_retest_on_a_gpu_waits_for_one_and_never_takes_the_cpu(bench):
     )
     assert await cpu.poll() is None
     await (await bench.wire(GPU)).work()
-    assert (await bench.check(number)).title == "4 tests passed"
+    assert (await bench.check(number)).title == "2 tests passed across 2 devices"
     assert "| `gpu` `Scripted GPU` | `acme 1.2` | ✅ 2 passed |" in await bench.comment(number)
 
 
@@ -59,7 +59,7 @@ async def test_retests_do_not_shed_a_device_on_which_the_commit_failed(hub, tmp_
 
         assert (await bench.check(number)).title == "Waiting for a runner with device gpu"
         await gpu.work()
-        assert (await bench.check(number)).title == "4 tests passed"
+        assert (await bench.check(number)).title == "2 tests passed across 2 devices"
 
 
 async def test_a_general_retest_keeps_a_device_that_is_busy_or_was_cancelled(bench):
@@ -77,7 +77,7 @@ async def test_a_general_retest_keeps_a_device_that_is_busy_or_was_cancelled(ben
     await cpu.work()
     assert (await bench.check(number)).status == "in_progress"
     await gpu.work()
-    assert (await bench.check(number)).title == "4 tests passed"
+    assert (await bench.check(number)).title == "2 tests passed across 2 devices"
 
 
 async def test_a_runners_feature_names_a_device(bench):

@@ -318,7 +318,7 @@ async def test_one_push_with_eight_jobs_costs_at_most_six_writes(hub, tmp_path):
             await wire.work(FAILING)
             await bench.settle()
 
-        assert (await bench.check(number)).title == "8 of 16 tests failed"
+        assert (await bench.check(number)).title == "1 of 2 tests failed"
         assert len(project.app_writes()) <= 6
 
 

@@ -41,6 +41,7 @@ def test_the_wheel_is_the_first_cpu_and_the_simulator_is_no_cpu_or_gpu(devices, 
     assert next(local for local in devices.values() if "cpu" in local.device.features) is wheel
     assert satisfies(wheel.device.features, "cpu && opencl && pocl && fp64 && linux && !fp16 && !gpu")
     assert satisfies(oclgrind.device.features, "simulator && !cpu && !gpu")
+    assert oclgrind.device.driver_version[0].isdigit()
 
 
 def test_each_environment_gives_plain_pyopencl_that_device_alone(devices, wheel):

@@ -1,10 +1,11 @@
 """The check's conclusion and the line that leads it. This is the only place that says `success`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kernelgate.jobs import JobState
 from kernelgate.results import Status
-from kernelgate.verdict.model import Blame, Shift, Verdict
+from kernelgate.verdict.model import Blame, Outcome, Shift, Verdict
 from kernelgate_bot.gate.situation import Situation
 from kernelgate_bot.markdown import count
 from kernelgate_bot.store.rows import Conclusion
@@ -42,24 +43,32 @@ def standing_of(situation: Situation) -> Standing:
     return _bad_news(situation)
 
 
+def _tests(outcomes: Iterable[Outcome]) -> int:
+    """A test counts once, on however many devices and variants it ran."""
+    return len({(outcome.cell.suite, outcome.result.id) for outcome in outcomes})
+
+
 def _good_news(situation: Situation) -> str:
     judgement = situation.judgement
     if not judgement.cells:
         return "No test is affected"
     if judgement.nothing_to_run:
         return "Nothing ran: this change disables or deletes every affected test"
-    passed = sum(outcome.result.status is Status.PASSED for outcome in judgement.outcomes)
-    parts = [f"{count(passed, 'test')} passed"]
+    passed = [outcome for outcome in judgement.outcomes if outcome.result.status is Status.PASSED]
+    devices = len({outcome.cell.device for outcome in passed})
+    parts = [
+        f"{count(_tests(passed), 'test')} passed" + (f" across {devices} devices" if devices > 1 else "")
+    ]
     for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
-        if blamed := judgement.blamed(blame):
-            parts.append(f"{len(blamed):,} {words}")
+        if blamed := _tests(judgement.blamed(blame)):
+            parts.append(f"{blamed:,} {words}")
     return ", ".join(parts)
 
 
 def _bad_news(situation: Situation) -> Standing:
     judgement = situation.judgement
-    failures = len(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
-    ran = sum(outcome.result.status.ran for outcome in judgement.outcomes)
+    failures = _tests(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
     failed = f"{failures:,} of {count(ran, 'test')} failed"
     if lost := len({(each.cell.suite, each.id) for each in judgement.shifted(Shift.LOST)}):
         headline = f"{count(lost, 'test')} stopped running" + (f", and {failed}" if failures else "")

@@ -22,7 +22,7 @@ def _local(found: Found) -> LocalDevice:
         id=found.id,
         name=said.name,
         driver=said.driver,
-        driver_version=said.driver_version,
+        driver_version=said.driver_version.removeprefix(f"{said.platform} "),
         features=said.features,
     )
     env = {**found.driver.env, "PYOPENCL_CTX": said.position, "PYOPENCL_TEST": said.position}
