@@ -136,8 +136,6 @@ def _visit(source: Source, place: _Place, spec: JobSpec, progress: Progress) -> 
 
 def _conclude(marker: Marker, content: bytes, places: Sequence[_Place], config: Config) -> Probed:
     results = [(p.cell, result) for p in places if (result := p.results.get(marker)) and result.applies]
-    # An unvisited device counts against the marker only in suites that are known to hold its tests.
-    suites = {cell.suite for cell, _ in results}
-    suites.update(name for name, suite in config.suites.items() if lies_in(marker, suite))
+    suites = suites_to_ask(marker, config.suites)
     evidence = [Evidence(p.name, p.features, p.results.get(marker)) for p in places if p.cell.suite in suites]
     return Probed(marker, results, decide(marker, content, evidence))
