@@ -171,9 +171,8 @@ class Bench:
         async def quiet():
             await self.hub.webhooks.delivered()
             due = or_(tasks.c.locked_by.is_not(None), tasks.c.due_at < time.time() + 5)
-            routine = tasks.c.kind.in_([TaskKind.LEASES]) | (tasks.c.due_at > time.time()) & (
-                tasks.c.subject == ""
-            )
+            scheduled = (func.coalesce(tasks.c.due_at, 0) > time.time()) & (tasks.c.subject == "")
+            routine = (tasks.c.kind == TaskKind.LEASES) | scheduled
             async with self.database.read() as tx:
                 events = await tx.scalar(select(func.count()).where(inbox.c.state == "waiting"))
                 return not events and not await tx.scalar(select(func.count()).where(due, ~routine))
