@@ -20,29 +20,38 @@ class Repository:
     cache: MutableMapping[Hashable, Any] = field(default_factory=dict, repr=False)
     """What was parsed from blobs. The bot shares one between commits."""
 
-    def run(
-        self,
-        *args: str,
-        stdin: bytes = b"",
-        ok: tuple[int, ...] = (0,),
-        timeout: float = 1800,
-        into: IO[bytes] | None = None,
-    ) -> bytes:
-        """Returns the output, unless that goes `into` a file."""
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), timeout: float = 1800) -> bytes:
         try:
             done = subprocess.run(
-                ["git", "-C", str(self.path), *args],
-                input=stdin,
-                stdout=into or subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **self.env},
-                timeout=timeout,
+                self._command(args), input=stdin, capture_output=True, env=self._environment, timeout=timeout
             )
         except subprocess.TimeoutExpired:
             raise GitError(f"git {args[0]} did not finish in {timeout:g} s") from None
         if done.returncode not in ok:
-            raise GitError(f"git {args[0]}: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout or b""
+            raise _failure(args, done.stderr)
+        return done.stdout
+
+    @contextmanager
+    def stream(self, *args: str, stdin: bytes) -> Iterator[IO[bytes]]:
+        """The output as it comes, so that git works while the caller does. Read it to its end."""
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.write(stdin)
+            given.seek(0)
+            with subprocess.Popen(
+                self._command(args), stdin=given, stdout=subprocess.PIPE, stderr=errors, env=self._environment
+            ) as process:
+                assert process.stdout
+                yield process.stdout
+            if process.returncode:
+                errors.seek(0)
+                raise _failure(args, errors.read())
+
+    def _command(self, args: tuple[str, ...]) -> list[str]:
+        return ["git", "-C", str(self.path), *args]
+
+    @property
+    def _environment(self) -> dict[str, str]:
+        return {**os.environ, "GIT_TERMINAL_PROMPT": "0", **self.env}
 
     def line(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).strip()
@@ -62,6 +71,10 @@ class Repository:
     @property
     def has_work_tree(self) -> bool:
         return self.line("rev-parse", "--is-inside-work-tree") == "true"
+
+
+def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
+    return GitError(f"git {args[0]}: {stderr.decode(errors='replace').strip()}")
 
 
 def open_repository(folder: Path) -> Repository:

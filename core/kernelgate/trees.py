@@ -1,12 +1,9 @@
 """The files of a commit, and the difference between two commits."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
 from typing import NamedTuple, TypeVar, cast
 
 from cachetools import LRUCache
@@ -17,7 +14,6 @@ from kernelgate.git import Repository
 
 T = TypeVar("T")
 
-_BATCH = 1000
 _FEW = 16
 _RECENT_BYTES = 4 * limits.MIB
 
@@ -70,21 +66,8 @@ class Tree:
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each path with its content, or with None when it is absent or over the source size limit."""
         wanted = list(paths)
-        if len(wanted) <= _FEW:
-            contents = self._few_blobs({self.files[path].blob for path in wanted})
-            yield from ((path, contents.get(self.files[path].blob)) for path in wanted)
-            return
-        batches = [
-            {path: self.files[path].blob for path in wanted[start : start + _BATCH]}
-            for start in range(0, len(wanted), _BATCH)
-        ]
-        with ThreadPoolExecutor(1) as thread:
-            reading = thread.submit(self._blobs, set(batches[0].values()))
-            for batch, following in zip_longest(batches, batches[1:]):
-                contents = reading.result()
-                if following:  # git unpacks it while the caller works on this batch.
-                    reading = thread.submit(self._blobs, set(following.values()))
-                yield from ((path, contents.get(blob)) for path, blob in batch.items())
+        blobs = [self.files[path].blob for path in wanted]
+        return zip(wanted, self._few_blobs(blobs) if len(blobs) <= _FEW else self._blobs(blobs), strict=True)
 
     def parse(self, paths: Iterable[str], parser: Callable[[str, bytes], T]) -> dict[str, T | None]:
         """`parser(path, content)` for each path, cached by blob id; None for a file over the size limit."""
@@ -110,30 +93,30 @@ class Tree:
     def _remember(self, objects: dict[str, bytes]) -> None:
         self._recent.update(each for each in objects.items() if len(each[1]) <= _RECENT_BYTES // 2)
 
-    def _few_blobs(self, blobs: set[str]) -> dict[str, bytes]:
+    def _few_blobs(self, blobs: list[str]) -> list[bytes | None]:
         recent = self._recent
         contents = {blob: recent[blob] for blob in blobs if blob in recent}
-        if unread := blobs - contents.keys():
-            contents |= self._blobs(unread)
+        if unread := [blob for blob in blobs if blob not in contents]:
+            read = zip(unread, self._blobs(unread), strict=True)
+            contents |= {blob: content for blob, content in read if content is not None}
             self._remember(contents)
-        return contents
+        return [contents.get(blob) for blob in blobs]
 
-    def _blobs(self, blobs: set[str]) -> dict[str, bytes]:
+    def _blobs(self, blobs: list[str]) -> Iterator[bytes | None]:
         rows = self.repository.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(blobs).encode())
         # A filtered copy of a repository lists its largest files as "<id> missing".
         sizes = {row[0]: int(row[2]) for row in map(str.split, rows.decode().splitlines()) if len(row) == 3}
-        small = [blob for blob, size in sizes.items() if size <= limits.SOURCE_BYTES]
-        with tempfile.TemporaryFile() as file:  # A pipe would stop git whenever another thread has the GIL.
-            self.repository.run("cat-file", "--batch", "--buffer", stdin="\n".join(small).encode(), into=file)
-            file.seek(0)
-            stream = file.read()
-        contents = {}
-        position = 0
-        for blob in small:
-            position = stream.index(b"\n", position) + 1
-            contents[blob] = stream[position : position + sizes[blob]]
-            position += sizes[blob] + 1
-        return contents
+        small = {blob for blob, size in sizes.items() if size <= limits.SOURCE_BYTES}
+        asked = "\n".join(blob for blob in blobs if blob in small).encode()
+        with self.repository.stream("cat-file", "--batch", "--buffer", stdin=asked) as output:
+            for blob in blobs:
+                if blob not in small:
+                    yield None
+                    continue
+                _, content, end = output.readline(), output.read(sizes[blob]), output.read(1)
+                if end != b"\n":
+                    raise GitError(f"git cat-file: the object {blob} is damaged; `git fsck` says more")
+                yield content
 
 
 @dataclass(frozen=True)
