@@ -9,11 +9,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from aiohttp import ClientSession, ClientTimeout, TCPConnector, web
+from aiohttp import ClientTimeout, TCPConnector, web
 from aiohttp.typedefs import Handler as WebHandler
 
 from kernelgate import protocol
 from kernelgate.errors import KernelgateError
+from kernelgate.outbound import open_session
 from kernelgate_bot import monitoring
 from kernelgate_bot.actions.identity import Exchange
 from kernelgate_bot.dispatch import dispatch_waiting
@@ -103,10 +104,9 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
         gc.set_threshold(_GC_THRESHOLD)
         database = await stack.enter_async_context(open_database(settings.database_url))
         session = await stack.enter_async_context(
-            ClientSession(
+            open_session(
                 connector=TCPConnector(limit=_GITHUB_CONNECTIONS),
                 timeout=ClientTimeout(total=settings.github_timeout_seconds),
-                trust_env=True,
             )
         )
         app = App(session, settings)

@@ -17,6 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from kernelgate import protocol
 from kernelgate.errors import KernelgateError
+from kernelgate.outbound import open_session
 from kernelgate.protocol import ActionsClaim, ActionsGrant, Hello, Lease, LeaseRequest, Welcome
 from kernelgate_runner.redaction import redact
 
@@ -68,11 +69,6 @@ def bot_url(url: str | None) -> str:
     if not valid:
         raise KernelgateError("the bot's address must look like https://HOST or http://HOST:PORT")
     return url
-
-
-def _session(url: str) -> aiohttp.ClientSession:
-    # A proxy in the environment cannot reach this machine's loopback.
-    return aiohttp.ClientSession(trust_env=urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"))
 
 
 @dataclass(frozen=True)
@@ -159,7 +155,7 @@ class Client:
 @asynccontextmanager
 async def connect(url: str | None, token: str, patience: float = math.inf) -> AsyncIterator[Client]:
     address = bot_url(url)
-    async with _session(address) as session:
+    async with open_session() as session:
         yield Client(session, address, token, patience)
 
 
@@ -167,7 +163,7 @@ async def actions_identity(request_url: str, request_token: str, audience: str) 
     """The OIDC token with which a GitHub Actions job proves what it is."""
     try:
         async with (
-            _session(request_url) as session,
+            open_session() as session,
             session.get(
                 request_url,
                 params={"audience": audience},

@@ -41,11 +41,11 @@ def look_up(references: Sequence[Reference]) -> dict[str, BlockerStatus]:
     from gidgethub.aiohttp import GitHubAPI
 
     from kernelgate.blockers.lookup import look_up_all
+    from kernelgate.outbound import open_session
 
     async def ask() -> dict[str, BlockerStatus]:
         timeout = aiohttp.ClientTimeout(total=_REQUEST_SECONDS)
-        proxies = urlsplit(_api()).hostname not in _LOOPBACK
-        async with aiohttp.ClientSession(timeout=timeout, trust_env=proxies) as session:
+        async with open_session(timeout=timeout) as session:
             token = os.environ.get("GITHUB_TOKEN", "").strip() or None
             github = GitHubAPI(session, "kernelgate", oauth_token=token, base_url=_api())
             return await look_up_all(github, references)

@@ -11,6 +11,7 @@ from stat import S_IROTH
 import aiohttp
 
 from kernelgate.errors import KernelgateError
+from kernelgate.outbound import open_session
 from kernelgate.record import Record
 from kernelgate_bot.github.app import App
 from kernelgate_bot.settings import DEFAULT_DATABASE_URL, Settings, read_settings, variable_for
@@ -38,7 +39,7 @@ async def check_bot(environment: Mapping[str, str]) -> list[Finding]:
         ]
     else:
         timeout = aiohttp.ClientTimeout(settings.github_timeout_seconds)
-        async with aiohttp.ClientSession(timeout=timeout, trust_env=True) as session:
+        async with open_session(timeout=timeout) as session:
             findings = [
                 _check_settings(settings, given("private_key")),
                 *await github_checks.check_github(App(session, settings), settings),

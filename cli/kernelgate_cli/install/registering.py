@@ -15,6 +15,7 @@ from gidgethub.aiohttp import GitHubAPI
 from pydantic import Field, ValidationError
 
 from kernelgate.errors import KernelgateError
+from kernelgate.outbound import open_session
 from kernelgate.record import Record
 from kernelgate_cli.install.env_file import EnvFile, is_plain
 from kernelgate_cli.install.manifest import Registration
@@ -139,9 +140,7 @@ async def registering(
 ) -> AsyncIterator[tuple[Flow, int]]:
     """Serves the flow's pages on a free loopback port."""
     env_file.rehearse()
-    async with aiohttp.ClientSession(
-        timeout=aiohttp.ClientTimeout(_REQUEST_SECONDS), trust_env=True
-    ) as session:
+    async with open_session(timeout=aiohttp.ClientTimeout(_REQUEST_SECONDS)) as session:
         flow = Flow(registration, env_file, session, warn)
         application = web.Application()
         application.add_routes([web.get("/", flow.start), web.get("/created", flow.come_back)])
