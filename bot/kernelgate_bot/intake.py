@@ -4,11 +4,12 @@ import asyncio
 import logging
 import time
 
-import pydantic_core
 from aiohttp import web
 from gidgethub import ValidationFailure, sansio
+from pydantic import ValidationError
 
 from kernelgate import limits
+from kernelgate.record import Record
 from kernelgate_bot import logs
 from kernelgate_bot.store import inbox
 from kernelgate_bot.store.database import Database
@@ -70,8 +71,8 @@ def _delivery(request: web.Request, body: bytes) -> Delivery:
     if not all(0 < len(value) <= _LONGEST_HEADER and value.isascii() for value in (event, delivery)):
         raise web.HTTPBadRequest(text="X-GitHub-Event and X-GitHub-Delivery are required.")
     try:
-        if not isinstance(pydantic_core.from_json(body), dict):
-            raise ValueError("not an object")
-    except ValueError as error:
-        raise web.HTTPBadRequest(text=f"The body should be a JSON object: {error}") from None
+        Record.model_validate_json(body)
+    except ValidationError as error:
+        problem = error.errors()[0]["msg"]
+        raise web.HTTPBadRequest(text=f"The body should be a JSON object. {problem}") from None
     return Delivery(delivery=delivery, event=event, body=body, received_at=time.time())

@@ -53,6 +53,8 @@ def _engine(url: URL, begin: str) -> Engine:
     def _durable(connection: Any, _: object) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA synchronous=FULL")
+        # Some builds zero every page that they free, which writes each webhook's body a second time.
+        connection.execute("PRAGMA secure_delete=FAST")
 
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(begin))
     return engine
