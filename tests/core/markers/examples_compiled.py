@@ -172,6 +172,10 @@ EXAMPLES = {
         #if 0
           std::cout << error;
         #endif
+          // URL/4
+        #if 0<-
+          monitor->ErrorSeen();
+        #endif
         }
         """,
         [
@@ -180,6 +184,7 @@ EXAMPLES = {
             "disabled test/b.cpp [acme] acme/gpu#2",
             "disabled test/b.cpp [!WORKAROUND_ISSUE_3] acme/gpu#3",
             "disabled test/b.cpp []",
+            "disabled test/b.cpp [] acme/gpu#4",
         ],
     ),
     "CMake": Example(

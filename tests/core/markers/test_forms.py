@@ -181,6 +181,22 @@ def test_blockers_are_read_in_every_spelling(reason, blockers):
 
 
 @pytest.mark.parametrize(
+    ("reason", "kind"),
+    [
+        ("the result does not have the same shape", "disabled"),
+        ("the device does not have images", "guard"),
+        ("this size generates NaNs", "disabled"),
+        ("ends with device lost", "disabled"),
+        ("does not work on this driver", "disabled"),
+        ("will not work without graphs", "guard"),
+    ],
+)
+def test_like_words_tell_of_a_fault_or_of_a_capability(reason, kind):
+    (marker,) = markers("test_a.py", f"def test_a():\n    if x:\n        pytest.skip({reason!r})\n    f()\n")
+    assert marker.kind == kind
+
+
+@pytest.mark.parametrize(
     ("comment", "blockers"),
     [("This test addresses #1", "#2"), ("The test also fails with #1", "#2 #1"), ("See also #1", "#2 #1")],
 )

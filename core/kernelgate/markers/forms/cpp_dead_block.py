@@ -15,6 +15,7 @@ from kernelgate.markers.cpp_syntax import (
 from kernelgate.markers.form import C_FAMILY, Form
 from kernelgate.markers.kinds import judge, own_comment
 from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.references import blockers_in
 from kernelgate.markers.source import Source
 
 _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(([^()]*)\)\s*\{{")
@@ -45,7 +46,8 @@ def _find(source: Source) -> Iterator[Marker]:
         own, alternative = (code.bare[b.body : b.end] if b else "" for b in (branch, other))
         if never:
             dead_until = branch.end
-            if _CHECK.search(own) and not _CHECK.search(alternative):
+            tracked = not other and blockers_in(code.comment_above(branch.start).text, source)
+            if tracked or (_CHECK.search(own) and not _CHECK.search(alternative)):
                 yield _marker(code, "cpp-if-0", branch, own, "")
         elif workaround:
             dead, live = (own, alternative) if workaround[1] or workaround[3] else (alternative, own)
