@@ -1,9 +1,10 @@
 import os
 
 import pytest
-from aiohttp import web
+from aiohttp import ClientHttpProxyError, web
 from aiohttp.test_utils import RawTestServer
 
+from kernelgate.errors import KernelgateError
 from kernelgate.outbound import open_session
 
 
@@ -38,8 +39,31 @@ async def test_the_proxy_is_used_with_its_password_unless_the_host_is_exempt(ech
     monkeypatch.setenv("http_proxy", f"{scheme}a:b@{echo}")
     assert await ask(f"http://{echo}/a") == [f"http://{echo}/a", "token t", "Basic YTpi"]
 
-    monkeypatch.setenv("no_proxy", "127.0.0.2")
-    assert await ask(f"http://{echo}/a") == ["/a", "token t", None]
+    for exempt in ("127.0.0.2", echo):
+        monkeypatch.setenv("no_proxy", exempt)
+        assert await ask(f"http://{echo}/a") == ["/a", "token t", None]
+
+
+async def test_a_refused_tunnel_had_the_password_and_its_error_does_not(echo, monkeypatch):
+    heard = []
+
+    async def refuse(request):
+        heard.extend([request.method, *map(request.headers.get, ("Authorization", "Proxy-Authorization"))])
+        return web.Response(status=502)
+
+    async with RawTestServer(refuse, host="127.0.0.1") as proxy:
+        monkeypatch.setenv("https_proxy", f"http://a:secret@127.0.0.1:{proxy.port}")
+        with pytest.raises(ClientHttpProxyError) as refused:
+            await ask(f"https://{echo}/a")
+    assert heard == ["CONNECT", None, "Basic YTpzZWNyZXQ="]
+    assert "secret" not in str(refused.value)
+
+
+@pytest.mark.parametrize("value", ["http://a:secret@127.0.0.1:abc", "socks5://127.0.0.1:9", "http://"])
+async def test_a_proxy_that_cannot_be_used_is_named(echo, monkeypatch, value):
+    monkeypatch.setenv("https_proxy", value)
+    with pytest.raises(KernelgateError, match=r"^https_proxy should look like http://HOST:PORT$"):
+        await ask(f"https://{echo}/a")
 
 
 async def test_loopback_never_goes_through_the_proxy(echo, monkeypatch):
