@@ -18,20 +18,22 @@ _FAULT = re.compile(
     |fix(?:es|ing)?|fixed(?![ -](?!(?:in|by|on|for|with|and|upstream|see)\b)[a-z])
     |temporarily|temporary\ (?:skip|disabl)\w*|(?<!supported\ )(?<!added\ )(?<!available\ )until
     |work\ ?around|re-?enabled?|enable\ (?:\w+\ ){0,4}(?:when|once|after|back)|issues?|known\ to
+    |(?:returned|result|output)\w*\ (?:\w+\ ){0,4}(?:not|\w+n't)
+        \ (?:have\ )?the\ (?:same|expected|right|correct)
     |should\ (?:pass|work)|discrepanc\w+|instabilit\w+|known\ problems?|problems?\ (?:with|in)|problematic
     |(?:not|\w+n't|never)\ (?:\w+\ )?(?:work(?:ing)?|pass(?:ing)?|compile|converge|finish|accurate|precise
         |stable|correct)(?!\ (?:without|unless)\b)
     |(?:compil\w+|internal|runtime|numerical|precision|accuracy|assertion|link\w*|build|large)\ errors?
     |(?:numerical|precision|accuracy)\ (?:differences?|loss|drop)
     |(?:caus\w+|gives|produces|generates|yields|results\ in|hits?|triggers)\ (?:\S+\ ){0,3}
-        (?:errors?|assert\w*|nans?|infs?)|errors?\ out|device[\ _-](?:lost|loss|removal|removed))\b""",
+        (?:errors?|assert\w*|nans?|infs?)|errors?\ out)\b""",
     re.VERBOSE,
 )
 # These also name what a test is about, so words of a capability outweigh them.
 _SYMPTOM = re.compile(
     r"""\b(?:aborts?|time[sd]?\ ?outs?|mismatch\w*|leak(?:s|ing)?|race|unexpected\w*|non-?determinis\w+
     |inconsisten\w+|diverg\w+|tolerances?|numerics|throws|too\ slow|ooms
-    |(?:not|\w+n't)\ (?:match|(?:have\ )?the\ (?:same|expected|right|correct))
+    |(?:not|\w+n't)\ match|device[\ _-](?:lost|loss|removal|removed)
     |blocked|pending|awaiting|waiting\ (?:for|on))\b|error:|\b(?!import|modulenotfound)[a-z]+error\b""",
     re.VERBOSE,
 )
@@ -47,7 +49,7 @@ _CAPABILITY = re.compile(
     |(?:in)?applicable|capab\w+|enough|insufficient|at\ least|n/a|too\ (?:old|small|few|large|big|low)
     |no\ \S+\ (?:found|detected|devices?)|(?:introduced|added|new|removed|deprecated)\ in
     |not\ (?:found|present|enabled|built|defined|allowed|valid|relevant|meant|exposed?|set)
-    |(?:not|\w+n't)\ (?:have(?!\ the\ (?:same|expected|right|correct)\b)|exist|apply|work\ (?:without|unless))
+    |(?:not|\w+n't)\ (?:have|exist|apply|work\ (?:without|unless))
     |duplicated?\ tests?|redundant|irrelevant)\b""",
     re.VERBOSE,
 )

@@ -36,7 +36,7 @@ _WORD_BEFORE = re.compile(r"(?:\b(on|with|in|for|under) )?([A-Za-z][\w-]*)('s | 
 _ORDINAL = re.compile(
     r"(?:buffer|test|case|step|kernel|task|device|arg(?:ument)?|param(?:eter)?|item|thread|queue|event|run"
     r"|iteration|example|option|line|row|column|element|operand|node|stage|pass|attempt|gpu|config|note|part"
-    r"|check|variant|loop|block|rank|dim(?:ension)?|input|output|stream|method|rule|frame)s?",
+    r"|approach|check|variant|loop|block|rank|dim(?:ension)?|input|output|stream|method|rule|frame)s?",
     re.IGNORECASE,
 )
 # Standards, number formats and hardware, which are written like tracker keys.

@@ -33,7 +33,9 @@ def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None)
     left_out: list[LeftOut] = []
     for path in wanted:
         if (found := parsed[path]) is None:
-            left_out.append(LeftOut(path, f"larger than {limits.SOURCE_BYTES // limits.MIB} MiB"))
+            left_out.append(
+                LeftOut(path, f"larger than {limits.SOURCE_BYTES // limits.MIB} MiB, or not fetched")
+            )
         else:
             markers += found.markers
             left_out += found.left_out

@@ -176,6 +176,18 @@ EXAMPLES = {
         #if 0<-
           monitor->ErrorSeen();
         #endif
+          // Regression test for #13
+        #if 0
+          dump();
+        #endif
+          // Approach #2
+        #if 0
+          other_way();
+        #endif
+          // URL/5
+        #if 0
+          int unused;
+        #endif
         }
         """,
         [

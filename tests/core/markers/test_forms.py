@@ -185,6 +185,9 @@ def test_blockers_are_read_in_every_spelling(reason, blockers):
     [
         ("the result does not have the same shape", "disabled"),
         ("the device does not have images", "guard"),
+        ("GPUs do not have the same number of SMs", "guard"),
+        ("GPU does not have the right architecture", "guard"),
+        ("device removal is not supported here", "guard"),
         ("this size generates NaNs", "disabled"),
         ("ends with device lost", "disabled"),
         ("does not work on this driver", "disabled"),

@@ -26,7 +26,7 @@ def test_files_that_cannot_be_read_are_named_and_the_rest_are_scanned(tmp_path):
     assert [marker.path for marker in found.markers] == ["test_latin.py"]
     assert [(file.path, file.reason.partition(":")[0]) for file in found.left_out] == [
         ("test_broken.py", "not valid Python at line 2"),
-        ("test_huge.py", "larger than 8 MiB"),
+        ("test_huge.py", "larger than 8 MiB, or not fetched"),
         ("test_wide.py", "saved as UTF-16; save it as UTF-8"),
     ]
 

@@ -15,7 +15,6 @@ from kernelgate.markers.cpp_syntax import (
 from kernelgate.markers.form import C_FAMILY, Form
 from kernelgate.markers.kinds import judge, own_comment
 from kernelgate.markers.model import Kind, Marker, Scope
-from kernelgate.markers.references import blockers_in
 from kernelgate.markers.source import Source
 
 _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(([^()]*)\)\s*\{{")
@@ -46,7 +45,10 @@ def _find(source: Source) -> Iterator[Marker]:
         own, alternative = (code.bare[b.body : b.end] if b else "" for b in (branch, other))
         if never:
             dead_until = branch.end
-            tracked = not other and blockers_in(code.comment_above(branch.start).text, source)
+            above = code.comment_above(branch.start).text
+            tracked = (
+                not other and "(" in own and judge(source, Kind.DISABLED, said=above, certain=True).blockers
+            )
             if tracked or (_CHECK.search(own) and not _CHECK.search(alternative)):
                 yield _marker(code, "cpp-if-0", branch, own, "")
         elif workaround:
