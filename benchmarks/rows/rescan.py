@@ -34,6 +34,7 @@ async def measure(scratch: Path) -> list[Figure]:
                 await bench.settle()
                 async with bench.database.read() as tx:
                     tracked = await tracking.markers_of(tx, project.repo.id)
+    assert at_first
     assert _PUSHED in {each.marker.path for each in tracked}
     return [
         Figure(
