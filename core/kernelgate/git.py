@@ -102,5 +102,15 @@ def snapshot_work_tree(repository: Repository) -> Iterator[tuple[Repository, str
                 "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects),
             },
         )
-        overlay.run("add", "--all")
+        _notice_hidden_edits(overlay)
+        overlay.run("-c", "core.sparseCheckout=false", "add", "--all")
         yield overlay, overlay.line("write-tree")
+
+
+def _notice_hidden_edits(overlay: Repository) -> None:
+    """Tests read any file that is there, even one marked assume-unchanged or skip-worktree."""
+    rows = overlay.run("ls-files", "-v", "-z").split(b"\0")[:-1]
+    marked = [(row[:1], row[2:]) for row in rows if row[:1] in b"hsS"]
+    hidden = [path for tag, path in marked if tag == b"h" or (overlay.path / os.fsdecode(path)).exists()]
+    for option in ("--no-assume-unchanged", "--no-skip-worktree") if hidden else ():
+        overlay.run("update-index", option, "-z", "--stdin", stdin=b"\0".join(hidden))

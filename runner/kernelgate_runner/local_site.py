@@ -1,6 +1,5 @@
 """Running a job on this machine, as the user and without a sandbox."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ from kernelgate.git import Repository
 from kernelgate.trees import Tree
 from kernelgate_runner import redirect
 from kernelgate_runner.devices import sickness
-from kernelgate_runner.process import Launcher
+from kernelgate_runner.process import Launcher, inherited_environment
 from kernelgate_runner.site import Checkout, LocalDevice, Side
 
 
@@ -37,7 +36,8 @@ class _BaseLauncher(Launcher):
     def command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
     ) -> tuple[Sequence[str], Mapping[str, str]]:
-        whole = {name: ":".join(map(self._redirect.moved, v.split(":"))) for name, v in os.environ.items()}
+        inherited = inherited_environment()
+        whole = {name: ":".join(map(self._redirect.moved, v.split(":"))) for name, v in inherited.items()}
         whole |= env
         search = ":".join(filter(None, (str(self._folder), whole.get("PYTHONPATH"))))
         return argv, {**whole, "PYTHONPATH": search, "KERNELGATE_REDIRECT": str(self._folder)}

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -12,6 +13,10 @@ from pathlib import Path
 from kernelgate import limits
 
 _KEPT_BYTES = 4 * limits.MIB
+_CHOOSES_TESTS = re.compile(
+    r"PYTEST_ADDOPTS|TESTBRIDGE_TEST_ONLY|GTEST_(FILTER|TOTAL_SHARDS|SHARD_INDEX|FLAGFILE)"
+    r"|LIT_(OPTS|FILTER(_OUT)?|(XFAIL|UNSUPPORTED)(_NOT)?|NUM_SHARDS|RUN_SHARD)"
+)
 _SUPERVISOR = (sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py")))
 _DYING_SECONDS = 10
 """A process that is stuck inside a driver cannot be killed, and must not hold up the runner."""
@@ -42,6 +47,11 @@ class _BoundedOutput(asyncio.StreamReaderProtocol):
         super().data_received(data)
 
 
+def inherited_environment() -> dict[str, str]:
+    """Without what would leave tests out, or excuse them, on both sides of a comparison and so unseen."""
+    return {name: value for name, value in os.environ.items() if not _CHOOSES_TESTS.fullmatch(name)}
+
+
 class Launcher:
     """Runs programs directly on this machine. The sandbox overrides `command`."""
 
@@ -55,7 +65,7 @@ class Launcher:
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
     ) -> tuple[Sequence[str], Mapping[str, str]]:
         """What to execute and its whole environment, given the variables that the job adds."""
-        return argv, {**os.environ, **env}
+        return argv, {**inherited_environment(), **env}
 
     @asynccontextmanager
     async def start(

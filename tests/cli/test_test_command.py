@@ -81,11 +81,51 @@ LIT = {CONFIG: "suites: {a: {type: lit, root: t, devices: [cpu]}}", "t/lit.cfg.p
         ({"device": "fpga"}, "pass", ["fpga0"]),
         ({"device": "cpu0"}, "pass", ["cpu0"]),
         ({"tests": ("*typo*",)}, "incomplete", []),
+        ({"tests": ("*a.test", "*typo*")}, "incomplete", ["cpu0"]),
     ],
 )
 def test_a_device_or_filter_never_falls_back_to_another(repo, wanted, verdict, ran_on):
     judgement = judged(repo, LIT, {"t/a.test": "RUN: true\n"}, [declared(), declared("fpga")], **wanted)
     assert (judgement.verdict, [outcome.device.id for outcome in judgement.outcomes]) == (verdict, ran_on)
+
+
+def test_a_filter_in_the_shell_leaves_no_test_out(repo, command, monkeypatch):
+    config = "suites: {a: {type: pytest, root: p}, b: {type: lit, root: t}}"
+    files = {"t/lit.cfg.py": lit_config(), "t/good.test": "RUN: true\n", "t/bad.test": "RUN: false\n"}
+    repo.commit({CONFIG: config, "p/test_a.py": "def test_good(): pass\ndef test_bad(): 1 / 0\n", **files})
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-k good")
+    monkeypatch.setenv("LIT_FILTER", "good")
+    results = kernelgate_json(*command, exit_code=1)["results"]
+    assert [each["id"] for each in results if each["status"] == "failed"] == [
+        "p/test_a.py::test_bad",
+        "t/bad.test",
+    ]
+
+
+@pytest.mark.parametrize("option", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_is_tested(repo, command, option):
+    repo.commit({CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a")})
+    repo.git("update-index", option, "t/test_a.py")
+    repo.write({"t/test_a.py": "def test_a(): 1 / 0\n"})
+    assert kernelgate_json(*command, "--base", "HEAD", exit_code=1)["verdict"] == "fail"
+    assert repo.git("status", "--porcelain", "--untracked-files=no") == ""
+
+
+def test_a_sparse_checkout_passes_only_if_it_has_the_whole_suite(repo, command):
+    tests = {"t/a/test_a.py": passing("test_a"), "t/b/test_b.py": passing("test_b")}
+    repo.commit({CONFIG: PYTEST_SUITE, "docs/a.md": "", **tests})
+    repo.git("sparse-checkout", "set", "--cone", ".github", "t")
+    assert kernelgate_json(*command)["verdict"] == "pass"
+
+    repo.git("sparse-checkout", "set", "--cone", ".github", "t/a")
+    done = kernelgate(*command)
+    assert done.returncode == 1
+    assert "t/b/test_b.py is not checked out" in done.stdout
+
+
+def test_a_config_without_suites_does_not_pass(repo, command):
+    repo.commit({CONFIG: "suites: {}"})
+    assert kernelgate_json(*command, exit_code=1)["verdict"] == "incomplete"
 
 
 @pytest.mark.parametrize(("option", "known"), [("suite", "a"), ("variant", "default")])

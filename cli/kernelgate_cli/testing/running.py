@@ -1,11 +1,13 @@
 """Running a plan's jobs one after another in the work tree."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from kernelgate.globs import id_matches
 from kernelgate.jobs import Hints, JobRun, JobState
 from kernelgate.markers.settings import ScanSettings
 from kernelgate.plan.model import Plan, PlannedJob
@@ -38,10 +40,28 @@ def run_here(
         notes.append(
             f"This machine's devices: {', '.join(local.device.id for local in devices()) or 'none'}."
         )
-    if wanted.tests and not jobs:
-        gap = "The change affects no test, so --test matches none."
-        return replace(judgement, verdict=Verdict.INCOMPLETE, gaps=(gap,))
-    return replace(judgement, notes=tuple(notes))
+    gaps = tuple(_gaps(source, wanted, [job for job, _ in placed], judgement))
+    verdict = Verdict.INCOMPLETE if gaps and judgement.verdict is Verdict.PASS else judgement.verdict
+    return replace(judgement, verdict=verdict, gaps=judgement.gaps + gaps, notes=tuple(notes))
+
+
+def _gaps(source: Source, wanted: Wanted, jobs: Sequence[PlannedJob], judgement: Judgement) -> Iterator[str]:
+    """What was asked for here and did not run, though no job can know."""
+    if not jobs and source.change is None:
+        yield "The config has no suite."
+    elif not jobs and wanted.tests:
+        yield "The change affects no test, so --test matches none."
+    elif ran := [outcome.result.id for outcome in judgement.outcomes]:
+        for glob in wanted.tests:
+            if not any(id_matches(test, (glob,)) for test in ran):
+                yield f"--test {glob} matches no selected test."
+    roots = {job.spec.suite.root for job in jobs if job.spec.suite}
+    if roots and source.repository.has_work_tree:
+        inside = ("",) if "." in roots else tuple(f"{root}/" for root in roots)
+        for path in source.head.files:
+            if path.startswith(inside) and not os.path.lexists(source.repository.path / path):
+                yield f"{path} is not checked out, so tests may be missing; see `git sparse-checkout`."
+                break
 
 
 def _plan(source: Source) -> Plan:
