@@ -95,6 +95,7 @@ def _summary(listing: Listing, disables: list[Row]) -> Iterator[str]:
     if ageless := sum(row.since is None for row in disables):
         yield f"Without an age: {ageless:,} (not committed, older than a shallow clone, or too slow to find)."
     if unreadable := {s.blocker for row in present for s in row.statuses if s.state is State.UNREADABLE}:
-        yield f"Unreadable blockers: {len(unreadable):,}. Check GITHUB_TOKEN, and --repo for a bare #12."
+        checks = "GITHUB_TOKEN, https_proxy, and --repo for a bare #12"
+        yield f"Unreadable blockers: {len(unreadable):,}. Check {checks}."
     if any(row.cleared for row in present):
         yield "Run `kernelgate probe` to see whether those tests pass now."
