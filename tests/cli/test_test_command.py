@@ -123,6 +123,12 @@ def test_a_sparse_checkout_passes_only_if_it_has_the_whole_suite(repo, command):
     assert "t/b/test_b.py is not checked out" in done.stdout
 
 
+def test_a_file_that_a_test_deletes_is_no_gap(repo, command):
+    tidy = "import os\ndef test_a(): os.remove('t/old.txt')\n"
+    repo.commit({CONFIG: PYTEST_SUITE, "t/test_a.py": tidy, "t/old.txt": ""})
+    assert kernelgate_json(*command)["verdict"] == "pass"
+
+
 def test_a_config_without_suites_does_not_pass(repo, command):
     repo.commit({CONFIG: "suites: {}"})
     assert kernelgate_json(*command, exit_code=1)["verdict"] == "incomplete"

@@ -30,6 +30,7 @@ def run_here(
     plan = _plan(source)
     jobs = narrow(plan.jobs, wanted, source.config)
     placed = place(jobs, wanted.device, source.config, devices()) if jobs else []
+    gaps = tuple(_not_checked_out(source, [job for job, _ in placed]))  # Before tests can delete anything.
     runs = [_run(source, job, device, quiet=quiet) for job, device in placed]
     judgement = judge(plan.model_copy(update={"jobs": tuple(job for job, _ in placed)}), runs)
 
@@ -40,12 +41,14 @@ def run_here(
         notes.append(
             f"This machine's devices: {', '.join(local.device.id for local in devices()) or 'none'}."
         )
-    gaps = tuple(_gaps(source, wanted, [job for job, _ in placed], judgement))
+    gaps += tuple(_unmatched(source, wanted, jobs, judgement))
     verdict = Verdict.INCOMPLETE if gaps and judgement.verdict is Verdict.PASS else judgement.verdict
     return replace(judgement, verdict=verdict, gaps=judgement.gaps + gaps, notes=tuple(notes))
 
 
-def _gaps(source: Source, wanted: Wanted, jobs: Sequence[PlannedJob], judgement: Judgement) -> Iterator[str]:
+def _unmatched(
+    source: Source, wanted: Wanted, jobs: Sequence[PlannedJob], judgement: Judgement
+) -> Iterator[str]:
     """What was asked for here and did not run, though no job can know."""
     if not jobs and source.change is None:
         yield "The config has no suite."
@@ -55,6 +58,9 @@ def _gaps(source: Source, wanted: Wanted, jobs: Sequence[PlannedJob], judgement:
         for glob in wanted.tests:
             if not any(id_matches(test, (glob,)) for test in ran):
                 yield f"--test {glob} matches no selected test."
+
+
+def _not_checked_out(source: Source, jobs: Sequence[PlannedJob]) -> Iterator[str]:
     roots = {job.spec.suite.root for job in jobs if job.spec.suite}
     if roots and source.repository.has_work_tree:
         inside = ("",) if "." in roots else tuple(f"{root}/" for root in roots)
