@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from kernelgate.affected.index import is_under
+from kernelgate.affected.scope import Scope
 from kernelgate.globs import id_matches
 from kernelgate.jobs import Hints, JobRun, JobState
 from kernelgate.markers.settings import ScanSettings
@@ -61,11 +63,11 @@ def _unmatched(
 
 
 def _not_checked_out(source: Source, jobs: Sequence[PlannedJob]) -> Iterator[str]:
-    roots = {job.spec.suite.root for job in jobs if job.spec.suite}
+    roots = {Scope(job.spec.suite).root for job in jobs if job.spec.suite}
     if roots and source.repository.has_work_tree:
-        inside = ("",) if "." in roots else tuple(f"{root}/" for root in roots)
         for path in source.head.files:
-            if path.startswith(inside) and not os.path.lexists(source.repository.path / path):
+            in_suite = any(is_under(path, root) for root in roots)
+            if in_suite and not os.path.lexists(source.repository.path / path):
                 yield f"{path} is not checked out, so tests may be missing; see `git sparse-checkout`."
                 break
 

@@ -2,10 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 
+from kernelgate.affected.scan_python import parse_python
 from kernelgate.markers.model import Kind, Marker, Scope
+from kernelgate.markers.python_syntax import Definition
 from kernelgate.markers.scan import scan
 from kernelgate.markers.settings import ScanSettings
 from kernelgate.trees import Change
@@ -14,7 +15,6 @@ _MAY_SWITCH_OFF = re.compile(
     r"mark\.(?!parametrize|filterwarnings|usefixtures|timeout|asyncio|anyio)|skip|xfail|requir|need|only",
     re.I,
 )
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def restated_markers(change: Change, settings: ScanSettings) -> Iterator[Marker]:
@@ -42,17 +42,18 @@ def _marks(path: str, content: bytes) -> dict[tuple[str, str], int] | None:
     """The line of each mark, by its test (empty for the whole file) and its name."""
     if b"test" not in content:
         return {}
+    if (module := parse_python(content)) is None:
+        return None
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return {(test, name): line for test, name, line in _walk(ast.parse(content).body, "")}
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return {(test, name): line for test, name, line in _walk(module.body, "")}
+    except (ValueError, RecursionError):  # Not all that parses can be written out again.
         return None
 
 
 def _walk(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, str, int]]:
     for statement in body:
         test, marks = owner, []
-        if isinstance(statement, _DEFINITIONS):
+        if isinstance(statement, Definition):
             test, marks = f"{owner}::{statement.name}".removeprefix("::"), statement.decorator_list
             yield from _walk(statement.body, test)
         match statement:
