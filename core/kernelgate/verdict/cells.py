@@ -225,9 +225,7 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
         results = [*first.get(test_id, ()), *again.get(test_id, ())]
         needed = run.spec.runs_of(reenabled=test_id in reenabled)
         head_runs = tuple(map(_status, results))
-        base_runs = tuple(map(_status, base.get(test_id, ())))
-        if base_runs:
-            base_runs = tuple(map(_status, comparable(base[test_id], results)))
+        base_runs = tuple(map(_status, comparable(base[test_id], results))) if test_id in base else ()
         outcome = Outcome(
             cell=run.spec.cell,
             device=run.device,
