@@ -81,3 +81,10 @@ async def test_the_request_log_is_bounded_and_bad_json_is_a_400(tmp_path):
             async with hub.session.post(f"{hub.url}/api/graphql", data=b"{\xff") as reply:
                 assert reply.status == 400
         assert len(hub.requests) == 2
+
+
+async def test_a_write_refused_for_its_token_is_logged_with_its_body(hub, bot):
+    hub.expire_tokens()
+    await bot("POST ~/issues", {"title": "Too late"}, status=401)
+
+    assert hub.requests[-1].body == {"title": "Too late"}

@@ -61,10 +61,12 @@ class Api:
     async def handle(self, request: web.Request) -> web.Response:
         path = re.sub(r"^/api(/v3(?!/graphql))?", "", request.rel_url.raw_path)
         call = Call(self.world, Caller(), request.method, request.rel_url, Fields({}))
-        body = None
+        sent = await request.read()
+        body = _parse(sent)
         try:
             call.caller = identify(self.world.state, request.headers.get("Authorization", ""))
-            body = _parse(await request.read())
+            if sent and body is None:
+                raise ApiError(400, "Problems parsing JSON")
             # Labels alone may be sent as a bare list.
             call.body = Fields(body if isinstance(body, dict) else {"labels": body})
             async with self.world.faults.around(call.caller, call.method, path):
@@ -117,9 +119,9 @@ class Api:
 
 def _parse(content: bytes) -> object:
     try:
-        return json.loads(content) if content else None
+        return json.loads(content)
     except ValueError:
-        raise ApiError(400, "Problems parsing JSON") from None
+        return None
 
 
 def _route(method: str, path: str) -> tuple[Route, dict[str, str]]:
