@@ -1,8 +1,8 @@
 import shutil
 import subprocess
-from pathlib import Path
 
-from tests.support.needs import need, need_program
+from tests.support.needs import need_program
+from tests.support.opencl import DEBIAN, WHEEL, need_device
 from tests.support.repos import ROOT, kernelgate, kernelgate_json
 
 RUNNER = """
@@ -33,7 +33,8 @@ def apply(repo, patch):
 
 
 def test_the_nan_test_fails_on_pocl_3_0_and_passes_on_pocl_3_1(repo):
-    need(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "Debian's PoCL 3.1 is not installed")
+    need_device(WHEEL)
+    need_device(DEBIAN)
     others = shutil.ignore_patterns("__pycache__", "test_[!s]*.py")
     shutil.copytree(ROOT / "kernels", repo.path / "kernels", ignore=others)
     repo.commit({".github/kernelgate.yml": "suites: {kernels: {type: pytest, root: kernels}}"})
@@ -41,8 +42,8 @@ def test_the_nan_test_fails_on_pocl_3_0_and_passes_on_pocl_3_1(repo):
     found = kernelgate_json("probe", "--runs", 2, "--device", "pocl", cwd=repo.path)
 
     seen = outcomes(found, "test")
-    assert seen["test_nan_saturates", "pocl-wheel-0"] == "fails"
-    assert seen["test_nan_saturates", "pocl-0"] == "passes"
+    assert seen["test_nan_saturates", WHEEL] == "fails"
+    assert seen["test_nan_saturates", DEBIAN] == "passes"
     assert found["patch"] == "", "no feature tells the two versions apart"
     assert repo.git("status", "--porcelain", "--ignored") == ""
 

@@ -1,8 +1,9 @@
-import asyncio
 import os
+import shlex
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,59 +14,78 @@ from kernelgate.features import satisfies
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.pytest_suite import PytestAdapter
 from kernelgate_runner.opencl.discovery import discover
+from kernelgate_runner.opencl.drivers import find_devices
 from kernelgate_runner.opencl.health import sickness
 from kernelgate_runner.opencl.naming import Description
 from kernelgate_runner.process import Launcher
 from kernelgate_runner.site import Checkout
-from tests.support.needs import need, need_program
-
-
-@pytest.fixture(scope="module")
-def devices():
-    return {local.device.id: local for local in asyncio.run(discover())}
+from tests.support.needs import need_program
+from tests.support.opencl import DEBIAN, WHEEL, found_devices, need_device, wheel_library
 
 
 @pytest.fixture
-def wheel(devices):
-    need("pocl-wheel-0" in devices, "the PoCL wheel is not installed")
-    return devices["pocl-wheel-0"]
+def pocl():
+    return need_device("pocl")
 
 
 @pytest.fixture
-def oclgrind(devices):
-    need_program("oclgrind")
-    return next(local for local in devices.values() if local.device.driver == "oclgrind")
+def oclgrind():
+    return need_device("oclgrind")
 
 
-def test_the_wheel_is_the_first_cpu_and_the_simulator_is_no_cpu_or_gpu(devices, wheel, oclgrind):
-    assert next(local for local in devices.values() if "cpu" in local.device.features) is wheel
+def test_the_wheel_is_the_first_cpu():
+    wheel = need_device(WHEEL)
+    assert next(local for local in found_devices() if "cpu" in local.device.features) is wheel
     assert satisfies(wheel.device.features, "cpu && opencl && pocl && fp64 && linux && !fp16 && !gpu")
+
+
+def test_the_simulator_is_no_cpu_or_gpu(oclgrind):
     assert satisfies(oclgrind.device.features, "simulator && !cpu && !gpu")
     assert oclgrind.device.driver_version[0].isdigit()
 
 
-def test_each_environment_gives_plain_pyopencl_that_device_alone(devices, wheel):
-    need("pocl-0" in devices, "pocl-opencl-icd is not installed")
+@pytest.mark.parametrize(("family", "known"), [(25, True), (26, False)], ids=["Zen 3", "Zen 5"])
+def test_a_pocl_that_cannot_compile_for_the_cpu_shows_no_device(family, known, tmp_path, monkeypatch, caplog):
+    wheel, debian = wheel_library(), need_device(DEBIAN).env["OCL_ICD_VENDORS"]
+    emulated = [need_program("qemu-x86_64"), "-cpu", f"EPYC-Milan,family={family}", sys.executable]
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\nexec {shlex.join(emulated)} "$@"\n')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(wheel))
+
+    def libraries(*more):
+        return [found.driver.library for found in find_devices([*map(Path, more)])]
+
+    assert libraries(debian) == ([str(wheel), debian] if known else [debian])
+    assert caplog.text == ""
+    if not known:
+        assert libraries() == []
+        assert "apt install pocl-opencl-icd" in caplog.text
+
+
+def test_each_environment_gives_plain_pyopencl_that_device_alone():
+    wheel, debian = need_device(WHEEL), need_device(DEBIAN)
     script = "import pyopencl as cl; context = cl.create_some_context()\n"
     script += "print(len(cl.get_platforms()), context.devices[0].driver_version)"
-    for local in (wheel, devices["pocl-0"]):
+    for local in (wheel, debian):
         said = subprocess.check_output([sys.executable, "-c", script], env=os.environ | local.env, text=True)
         assert said.strip() == f"1 {local.device.driver_version}"
-    assert wheel.device.driver_version != devices["pocl-0"].device.driver_version
+    assert wheel.device.driver_version != debian.device.driver_version
 
 
-async def test_broken_drivers_hide_no_other(wheel, tmp_path, monkeypatch):
+async def test_broken_drivers_hide_no_other(pocl, tmp_path, monkeypatch):
     (tmp_path / "crash.c").write_text("__attribute__((constructor)) void die(void) { __builtin_trap(); }")
     subprocess.run(
         [need_program("cc"), "-shared", "-fPIC", "-o", "crash.so", "crash.c"], cwd=tmp_path, check=True
     )
     (tmp_path / "empty.icd").write_text("")
-    (tmp_path / "mine.icd").write_text(f"\ufeff{wheel.env['OCL_ICD_VENDORS']}\r\n")
+    (tmp_path / "mine.icd").write_text(f"\ufeff{pocl.env['OCL_ICD_VENDORS']}\r\n")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "missing.so"))
     assert await discover() == []
     names = ("crash.so", "empty.icd", "missing.icd", "mine.icd", "mine.icd")
     (found,) = await discover([tmp_path / name for name in names])
-    assert (found.device.name, found.env) == (wheel.device.name, wheel.env)
+    assert (found.device.name, found.env) == (pocl.device.name, pocl.env)
 
 
 @pytest.mark.parametrize(
@@ -86,28 +106,29 @@ async def test_broken_drivers_hide_no_other(wheel, tmp_path, monkeypatch):
     ],
 )
 def test_features_come_from_the_drivers_words(platform, type_bits, name, vendor, expected):
-    assert satisfies(Description("0:0", platform, "", type_bits, name, vendor, "1", "").features, expected)
+    features = Description("0:0", platform, "", type_bits, name, vendor, "1", "", "").features
+    assert satisfies(features, expected)
 
 
 @given(st.text(), st.text(), st.integers(0, 31))
 def test_any_device_has_features_that_an_expression_can_name(platform, vendor, type_bits):
-    features = Description("0:0", platform, "", type_bits, "", vendor, "1", "").features
+    features = Description("0:0", platform, "", type_bits, "", vendor, "1", "", "").features
     assert satisfies(features, " && ".join(features))
 
 
-async def test_health_check_passes_and_names_what_is_wrong(wheel, oclgrind, tmp_path):
+async def test_health_check_passes_and_names_what_is_wrong(pocl, oclgrind, tmp_path):
     async def check(local, **env):
         return await sickness(replace(local, env={**local.env, **env}), Launcher(), tmp_path)
 
-    assert await check(wheel) is None
+    assert await check(pocl) is None
     assert await check(oclgrind) is None
-    assert "does not show the device" in await check(wheel, PYOPENCL_CTX="0:9")
-    assert "apt install build-essential" in await check(wheel, PATH=str(tmp_path))
+    assert "does not show the device" in await check(pocl, PYOPENCL_CTX="0:9")
+    assert "apt install build-essential" in await check(pocl, PATH=str(tmp_path))
     assert "wrong answer" in await check(oclgrind, OCLGRIND_BUILD_OPTIONS="-Di=_i -Duint=ushort")
     (tmp_path / "ld").write_text("#!/bin/sh\necho 'ld: cannot find -lgcc' >&2; exit 1")
     (tmp_path / "ld").chmod(0o755)
     assert "apt install build-essential" in await check(
-        wheel, PATH=str(tmp_path), POCL_CACHE_DIR=str(tmp_path)
+        pocl, PATH=str(tmp_path), POCL_CACHE_DIR=str(tmp_path)
     )
 
 
@@ -142,9 +163,9 @@ async def test_oclgrind_fails_the_test_that_raced_or_overran(oclgrind, repo, tmp
         assert clue in result.message
 
 
-async def test_drivers_added_to_the_loader_stay_apart(wheel, oclgrind, monkeypatch):
-    monkeypatch.setenv("OCL_ICD_VENDORS", wheel.env["OCL_ICD_VENDORS"])
+async def test_drivers_added_to_the_loader_stay_apart(pocl, oclgrind, monkeypatch):
+    monkeypatch.setenv("OCL_ICD_VENDORS", pocl.env["OCL_ICD_VENDORS"])
     monkeypatch.setenv("OCL_ICD_FILENAMES", oclgrind.env["OCL_ICD_VENDORS"])
     found = await discover()
     assert [local.device.driver for local in found] == ["pocl", "oclgrind"]
-    assert all(value for local in (wheel, *found) for value in local.env.values())
+    assert all(value for local in (pocl, *found) for value in local.env.values())

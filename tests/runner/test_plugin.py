@@ -1,4 +1,3 @@
-import asyncio
 import os
 import subprocess
 import sys
@@ -10,10 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pyopencl import cltypes
 
-from kernelgate_runner.opencl.discovery import discover
 from kernelgate_runner.plugin.kernel import Kernels
 from kernelgate_runner.plugin.queue import device_queue
-from tests.support.needs import need
+from tests.support.opencl import DEBIAN, WHEEL, found_devices, need_device
 from tests.support.repos import ROOT, Repo
 
 SOURCE = """
@@ -136,7 +134,7 @@ def plain_pytest(*args, cwd, **env):
 
 
 def test_plain_pytest_uses_the_first_device_and_imports_nothing_early(repo):
-    first = asyncio.run(discover())[0].device
+    first = found_devices()[0].device
     source = f"""
         import sys, pytest
         @pytest.mark.disabled(on="{first.driver}", until="2001-01-01", reason="why")
@@ -173,9 +171,8 @@ def test_without_its_device_a_kernel_test_fails(repo, env):
     assert "1 error in" in output
 
 
-@pytest.mark.parametrize(("device", "outcome"), [("pocl-wheel-0", "1 failed"), ("pocl-0", "1 passed")])
+@pytest.mark.parametrize(("device", "outcome"), [(WHEEL, "1 failed"), (DEBIAN, "1 passed")])
 def test_the_disabled_sample_fails_on_the_wheel_and_passes_on_a_newer_pocl(device, outcome):
-    local = next((local for local in asyncio.run(discover()) if local.device.id == device), None)
-    need(local, f"{device} is not installed")
+    local = need_device(device)
     test = "kernels/test_saturate.py::test_nan_saturates"
     assert outcome in plain_pytest(test, cwd=ROOT, KERNELGATE_FEATURES="cpu", **local.env)

@@ -18,6 +18,7 @@ from kernelgate_runner.workdir import open_work_dir
 from tests.runner.loopback_bot import RUNNER_TOKEN, loopback_bot, until
 from tests.runner.sleepers import Sleeper
 from tests.support.needs import need_program
+from tests.support.opencl import need_device
 from tests.support.repos import ROOT, Repo, kernelgate_json
 
 CONFIG = """
@@ -62,6 +63,7 @@ async def runner(bot, *args, **env):
 
 async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot, repo, tmp_path):
     need_program("bwrap")
+    device = need_device("pocl").device.id
     test = """
         import os
         import pyopencl
@@ -77,12 +79,12 @@ async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot,
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "request-token",
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
     }
-    async with runner(bot, "--once", "--job", lease.job, "--device", "pocl-wheel-0", **actions) as process:
+    async with runner(bot, "--once", "--job", lease.job, "--device", device, **actions) as process:
         log = (await process.communicate())[1].decode()
     assert process.returncode == 0, log
     assert [result.status for result in bot.report(lease).results] == [Status.PASSED], bot.report(lease)
     assert await bot.ending(lease) is Ending.DONE
-    assert "job 1 on pocl-wheel-0: done" in log
+    assert f"job 1 on {device}: done" in log
 
 
 @pytest.mark.parametrize("sandbox", ["true", "false"])

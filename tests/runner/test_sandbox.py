@@ -15,7 +15,8 @@ from kernelgate_runner.sandbox import Folders, Sandbox, Unconfined, sandbox_prob
 from kernelgate_runner.settings import RunnerSettings, load
 from kernelgate_runner.workdir import remove_tree
 from tests.runner.sleepers import Sleeper
-from tests.support.needs import need, need_program
+from tests.support.needs import need_program
+from tests.support.opencl import DEBIAN, WHEEL, need_device
 from tests.support.repos import ROOT
 
 
@@ -150,15 +151,9 @@ async def test_a_missing_or_broken_bubblewrap_is_named(job, monkeypatch):
     assert await sandbox_problem(RunnerSettings()) == "bubblewrap does not work here: no user namespaces"
 
 
-@pytest.fixture(scope="module")
-def opencl_devices():
-    return devices.find_devices(RunnerSettings())
-
-
-@pytest.mark.parametrize("name", ["pocl-wheel-0", "pocl-0", "oclgrind"])
-async def test_a_kernel_builds_and_runs_in_the_sandbox(job, opencl_devices, name):
-    local = next((found for found in opencl_devices if found.device.id.startswith(name)), None)
-    need(local, f"no OpenCL device {name}")
+@pytest.mark.parametrize("name", [WHEEL, DEBIAN, "oclgrind"])
+async def test_a_kernel_builds_and_runs_in_the_sandbox(job, name):
+    (local,) = devices.chosen_devices(RunnerSettings(), [need_device(name).device.id])
     sandbox = Sandbox(RunnerSettings(), Folders(home=job, cache=job, readable=local.paths))
     assert await devices.sickness(local, sandbox, job) is None
     assert local.hardware == (None if name == "oclgrind" else "cpu")

@@ -13,7 +13,8 @@ from ctypes import sizeof as size_of
 
 # From CL/cl.h.
 _PLATFORM_VERSION, _PLATFORM_NAME = 0x0901, 0x0902
-_TYPE, _NAME, _VENDOR, _DRIVER_VERSION, _EXTENSIONS = 0x1000, 0x102B, 0x102C, 0x102D, 0x1030
+_TYPE, _NAME, _VENDOR = 0x1000, 0x102B, 0x102C
+_DRIVER_VERSION, _VERSION, _EXTENSIONS = 0x102D, 0x102F, 0x1030
 _ALL_TYPES, _READ_WRITE = c_uint64(0xFFFFFFFF), c_uint64(1)
 
 _SOURCE = b"kernel void answer(global uint *out) { uint i = get_global_id(0); out[i] = i * i + 7; }"
@@ -71,6 +72,7 @@ class Driver:
                 "vendor": self._text("clGetDeviceInfo", device, _VENDOR),
                 "driver_version": self._text("clGetDeviceInfo", device, _DRIVER_VERSION),
                 "extensions": self._text("clGetDeviceInfo", device, _EXTENSIONS),
+                "version": self._text("clGetDeviceInfo", device, _VERSION),
             }
             for position, (platform, device) in self._devices().items()
         ]

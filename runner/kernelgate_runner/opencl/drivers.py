@@ -120,7 +120,13 @@ def _devices(driver: Driver) -> list[Found]:
 
 
 def find_devices(icds: Sequence[Path] = ()) -> list[Found]:
-    """GPUs, then CPUs with the wheel's PoCL first, then simulators."""
+    """GPUs, then CPUs with the wheel's PoCL first, then simulators. None that cannot compile a kernel."""
     with ThreadPoolExecutor(16) as pool:
         found = [device for devices in pool.map(_devices, _drivers(icds)) for device in devices]
-    return sorted(found, key=lambda device: _KINDS.index(device.description.kind))
+    usable = [device for device in found if device.description.can_compile]
+    if usable != found and not any(device.description.kind == "cpu" for device in usable):
+        _log.warning(
+            "The PoCL here is too old to compile for this CPU. For a CPU device, install a newer one "
+            "(Debian 12: apt install pocl-opencl-icd)"
+        )
+    return sorted(usable, key=lambda device: _KINDS.index(device.description.kind))

@@ -28,6 +28,12 @@ class Description(NamedTuple):
     vendor: str
     driver_version: str
     extensions: str
+    version: str
+
+    @property
+    def can_compile(self) -> bool:
+        """PoCL's LLVM calls a CPU that is newer than itself `generic`, which on x86 it cannot target."""
+        return not re.search(r"HSTR: \w+-x86_64-.*-generic$", self.version)
 
     @property
     def driver(self) -> str:

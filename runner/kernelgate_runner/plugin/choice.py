@@ -46,6 +46,7 @@ def describe(device: cl.Device) -> Description:
         vendor=device.vendor,
         driver_version=device.driver_version,
         extensions=device.extensions,
+        version=device.version,
     )
 
 

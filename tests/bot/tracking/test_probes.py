@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 from sqlalchemy import update
 
@@ -21,7 +20,7 @@ from tests.bot.tracking.scenes import (
 )
 from tests.support.bench import CONFIG, CPU, GPU, SUITE
 from tests.support.hub import eventually
-from tests.support.needs import need
+from tests.support.opencl import DEBIAN, WHEEL, need_device
 from tests.support.repos import ROOT
 
 READY, CLEARED = "Ready to re-enable", "Blocker cleared but still failing"
@@ -127,7 +126,8 @@ async def test_a_probe_follows_the_tip_and_a_job_without_results_is_not_repeated
 
 
 async def test_the_nan_test_fails_on_pocl_3_0_and_is_ready_once_only_pocl_3_1_is_left(bench):
-    need(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "Debian's PoCL 3.1 is not installed")
+    need_device(WHEEL)
+    need_device(DEBIAN)
 
     copy = bench.folder / "kernels"
     shutil.copytree(ROOT / "kernels", copy, ignore=shutil.ignore_patterns("__pycache__", "test_[!s]*.py"))
@@ -141,9 +141,9 @@ async def test_the_nan_test_fails_on_pocl_3_0_and_is_ready_once_only_pocl_3_1_is
 
         await eventually(found, timeout=120)
 
-    old = await bench.runner(["pocl-wheel-0"], opencl={"enabled": True})
+    old = await bench.runner([WHEEL], opencl={"enabled": True})
     await says("Waiting", "still fails on any with pocl 3.0")
-    await bench.runner(["pocl-0"], opencl={"enabled": True})
+    await bench.runner([DEBIAN], opencl={"enabled": True})
     await says("Waiting", "passed every run on any with pocl 3.1")
     await says("Waiting", "still fails on any with pocl 3.0")
 
