@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import socket
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -183,8 +184,9 @@ async def test_a_file_that_cannot_be_written_is_refused_before_any_page_is_serve
     assert (tmp_path / "taken").read_text() == "mine"
 
 
-@given(st.from_regex(r"[\w./:=@%+,~#$ \"'\\-]{1,12}", fullmatch=True).filter(is_plain))
+@given(st.text([*filter(is_plain, string.printable + "é")], min_size=1, max_size=12))
 def test_honcho_and_the_shell_read_a_plain_value_literally_as_docker_does(value):
+    assert is_plain(value)
     shell = subprocess.check_output(["sh", "-c", f'A={value}\nprintf %s "$A"'], text=True)
     assert honcho.environ.parse(f"A={value}")["A"] == shell == value
 

@@ -58,6 +58,7 @@ def test_every_test_that_the_compiler_names_is_selected(tmp_path_factory, tests,
     edits = {path: text for path, text in edits.items() if text != headers.get(path)}
     run = {test: f"// RUN: c++ -I%S/{os.path.relpath('far', test.rpartition('/')[0])} %s\n" for test in TESTS}
     files = {test: f"{run[test]}{text}\n" for test, text in tests.items()}
+    files["inc/README"] = ""  # With no folder to search, g++ refuses `#include <a.h>`, even with -MG.
     repo.commit({"t/lit.cfg": "config.suffixes = ['.cpp']", **files, **guarded(headers)})
     expected = includers(repo, set(edits))
     repo.commit(guarded(edits))
