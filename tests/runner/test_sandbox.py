@@ -153,7 +153,7 @@ async def test_a_missing_or_broken_bubblewrap_is_named(job, monkeypatch):
 
 @pytest.mark.parametrize("name", [WHEEL, DEBIAN, "oclgrind"])
 async def test_a_kernel_builds_and_runs_in_the_sandbox(job, name):
-    (local,) = devices.chosen_devices(RunnerSettings(), [need_device(name).device.id])
+    local = need_device(name)
     sandbox = Sandbox(RunnerSettings(), Folders(home=job, cache=job, readable=local.paths))
     assert await devices.sickness(local, sandbox, job) is None
     assert local.hardware == (None if name == "oclgrind" else "cpu")

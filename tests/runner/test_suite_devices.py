@@ -6,22 +6,21 @@ import pytest
 
 from kernelgate.config.models import Variant
 from kernelgate_runner.adapters.base import SuiteError
-from kernelgate_runner.opencl.discovery import discover
 from kernelgate_runner.sandbox import Folders, Sandbox, sandbox_problem
 from kernelgate_runner.settings import RunnerSettings
 from tests.runner.test_ctest_suite import HEADER, STEPS, shell_test
 from tests.runner.test_lit_suite import CONFIG
 from tests.support.needs import need
+from tests.support.opencl import need_device
 from tests.support.suites import DEVICE, LAUNCH, OVERRUN, make_adapter, run, statuses
 
 
 async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_is_thrown_away(tmp_path):
     problem = await sandbox_problem(RunnerSettings())
     need(not problem, problem)
-    simulators = [device for device in await discover() if device.device.driver == "oclgrind"]
-    need(simulators, "oclgrind is not installed")
-    folders = Folders(home=tmp_path, cache=tmp_path, readable=simulators[0].paths)
-    site = {"device": simulators[0], "launcher": Sandbox(RunnerSettings(), folders)}
+    simulator = need_device("oclgrind")
+    folders = Folders(home=tmp_path, cache=tmp_path, readable=simulator.paths)
+    site = {"device": simulator, "launcher": Sandbox(RunnerSettings(), folders)}
     bad, good = (f"cd {tmp_path}/repo && {LAUNCH} {items} >/dev/null 2>&1" for items in (5, 4))
     files = {
         "overrun.py": OVERRUN,

@@ -1,17 +1,16 @@
 """This machine's OpenCL devices, for the tests that need a certain one."""
 
-import asyncio
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from kernelgate_runner.opencl.discovery import discover
+from kernelgate_runner.devices import find_devices
+from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need
 
 WHEEL, DEBIAN = "pocl-wheel-0", "pocl-0"
@@ -20,8 +19,7 @@ _BUILD = "import pyopencl as cl; cl.Program(cl.create_some_context(False), 'kern
 
 @cache
 def found_devices():
-    with ThreadPoolExecutor(1) as thread:  # The test's may be running an event loop.
-        return thread.submit(asyncio.run, discover()).result()
+    return find_devices(RunnerSettings())
 
 
 def wheel_library():
