@@ -15,7 +15,7 @@ import psutil
 from benchmarks.timing import KERNELGATE
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.database import open_database
-from kernelgate_cli.localhub import Limits, LocalGitHub
+from kernelgate_demo.localhub import Limits, LocalGitHub
 from tests.support.hub import Project, eventually
 from tests.support.repos import ROOT
 

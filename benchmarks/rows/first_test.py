@@ -11,7 +11,7 @@ from benchmarks.deployment import local_github, runner_tokens, serving_bot, star
 from benchmarks.figures import Figure, need
 from benchmarks.inputs.sample import sample_files
 from benchmarks.timing import KERNELGATE
-from kernelgate_cli.localhub.gitdir import git
+from kernelgate_demo.localhub.gitdir import git
 from tests.support.hub import Project, create_project, eventually
 
 _RUNS = 5

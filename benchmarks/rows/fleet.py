@@ -19,7 +19,7 @@ import aiohttp
 from benchmarks.deployment import Server, local_github, runner_tokens, serving_bot, verdicts
 from benchmarks.figures import Figure, Missing
 from benchmarks.inputs.history import Commit, write_repository
-from kernelgate.protocol import Ending
+from kernelgate.model.protocol import Ending
 from tests.support.bench import CONFIG, SUITE, Wire, report_of
 from tests.support.hub import Project, app_key, create_project, eventually
 from tests.support.postgres import Postgres

@@ -7,7 +7,7 @@ from benchmarks.deployment import local_github
 from benchmarks.figures import Figure
 from benchmarks.inputs.mixed_tree import write_tree
 from benchmarks.rows.disabled import FILES
-from kernelgate.trees import Tree
+from kernelgate.git.trees import Tree
 from kernelgate_bot.store import tracking
 from tests.support.bench import open_bench
 from tests.support.hub import create_project

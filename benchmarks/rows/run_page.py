@@ -10,7 +10,7 @@ from playwright.async_api import async_playwright
 from benchmarks.deployment import local_github, runner_tokens, serving_bot, verdicts
 from benchmarks.figures import Figure, need
 from benchmarks.inputs.code import Author
-from kernelgate.protocol import Ending
+from kernelgate.model.protocol import Ending
 from tests.support.bench import CONFIG, FILES, Wire, report_of
 from tests.support.hub import Project, create_project, eventually
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.deployment import local_github
 from benchmarks.figures import Figure
-from kernelgate.protocol import Ending
+from kernelgate.model.protocol import Ending
 from tests.support.bench import CONFIG, FAILING, FILES, PASSING, open_bench
 
 _JOBS = 8

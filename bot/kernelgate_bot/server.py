@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -12,27 +13,27 @@ from functools import partial
 from aiohttp import ClientTimeout, TCPConnector, web
 from aiohttp.typedefs import Handler as WebHandler
 
-from kernelgate import protocol
 from kernelgate.errors import KernelgateError
+from kernelgate.model import protocol
 from kernelgate.outbound import open_session
-from kernelgate_bot import monitoring
-from kernelgate_bot.actions.identity import Exchange
-from kernelgate_bot.dispatch import dispatch_waiting
 from kernelgate_bot.errors import Outage
 from kernelgate_bot.github.app import App
+from kernelgate_bot.github.mirrors import Mirrors
 from kernelgate_bot.github.pacing import Pacer
-from kernelgate_bot.handlers import HANDLERS, SCHEDULES
-from kernelgate_bot.intake import Intake
-from kernelgate_bot.mirrors import Mirrors
-from kernelgate_bot.pages.routes import page_routes
-from kernelgate_bot.queue.api import RunnerApi
-from kernelgate_bot.queue.lobby import Lobby
+from kernelgate_bot.scheduler.api import RunnerApi
+from kernelgate_bot.scheduler.matcher import Matcher
+from kernelgate_bot.scheduler.oidc import Exchange
 from kernelgate_bot.services import SERVICES, Services
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import jobs, tasks
-from kernelgate_bot.store.database import open_database
+from kernelgate_bot.store.database import Clock, open_database
 from kernelgate_bot.store.rows import Task
-from kernelgate_bot.worker import Worker
+from kernelgate_bot.triggers.handlers import HANDLERS, SCHEDULES
+from kernelgate_bot.triggers.worker import TaskWorker
+from kernelgate_bot.web import monitoring
+from kernelgate_bot.web.routes import page_routes
+from kernelgate_bot.webhooks.inbox import dispatch_waiting
+from kernelgate_bot.webhooks.intake import Intake
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +57,13 @@ async def _unavailable(request: web.Request, handler: WebHandler) -> web.StreamR
         return web.json_response({"error": "Temporarily unavailable; try again."}, status=503)
 
 
-def _application(services: Services, lobby: Lobby) -> web.Application:
+def _application(services: Services, matcher: Matcher) -> web.Application:
     application = web.Application(middlewares=[_unavailable])
     application[SERVICES] = services
     application.router.add_post(
         "/webhook", Intake(services.database, services.settings.webhook_secret).receive
     )
-    application.add_routes(RunnerApi(services, lobby).routes())
+    application.add_routes(RunnerApi(services, matcher).routes())
     application.router.add_post(f"{protocol.PREFIX}/actions/token", Exchange(services).grant)
     application.add_routes(monitoring.routes)
     application.add_routes(page_routes(services))
@@ -97,12 +98,12 @@ async def _resume(services: Services) -> None:
 
 
 @asynccontextmanager
-async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
+async def running_bot(settings: Settings, clock: Clock = time.time) -> AsyncIterator[Bot]:
     """Leaving the block drains: requests and tasks under way finish first."""
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(_GC_THRESHOLD)
-        database = await stack.enter_async_context(open_database(settings.database_url))
+        database = await stack.enter_async_context(open_database(settings.database_url, clock))
         session = await stack.enter_async_context(
             open_session(
                 connector=TCPConnector(limit=_GITHUB_CONNECTIONS),
@@ -112,15 +113,15 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
         app = App(session, settings)
         pacer = Pacer(database, settings.writes_per_hour)
         services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
-        worker, lobby = Worker(services, HANDLERS), Lobby(database, settings.lease_seconds)
+        worker, matcher = TaskWorker(services, HANDLERS), Matcher(database, settings.lease_seconds)
         stack.push_async_callback(worker.drain, _DRAIN_SECONDS)
 
         server = web.AppRunner(
-            _application(services, lobby), access_log=None, shutdown_timeout=_DRAIN_SECONDS / 4
+            _application(services, matcher), access_log=None, shutdown_timeout=_DRAIN_SECONDS / 4
         )
         await server.setup()
         stack.push_async_callback(server.cleanup)
-        stack.callback(lobby.close)
+        stack.callback(matcher.close)
         try:
             await web.TCPSite(server, settings.host, settings.port).start()
         except OSError as error:
@@ -132,7 +133,7 @@ async def running_bot(settings: Settings) -> AsyncIterator[Bot]:
         steps: list[Callable[[], Awaitable[None]]] = [
             partial(dispatch_waiting, database),
             worker.take_due,
-            lobby.match_waiting,
+            matcher.match_waiting,
         ]
         for step in [*steps, database.listen] if database.postgres else steps:
             await stack.enter_async_context(_repeating(step))

@@ -6,9 +6,9 @@ from aiohttp import ClientSession, web
 
 from kernelgate_bot.errors import InstallationGone
 from kernelgate_bot.github.app import App
+from kernelgate_bot.github.mirrors import Mirrors
 from kernelgate_bot.github.pacing import Pacer
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.mirrors import Mirrors
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import repositories
 from kernelgate_bot.store.database import Database
@@ -22,6 +22,9 @@ class Services:
     app: App
     pacer: Pacer
     mirrors: Mirrors
+
+    def now(self) -> float:
+        return self.database.clock()
 
     async def github(self, repository_id: int) -> RepositoryApi:
         async with self.database.read() as tx:

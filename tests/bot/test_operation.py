@@ -9,14 +9,15 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import func, select
 
-from kernelgate.results import Result
-from kernelgate_bot import logs, retention
+from kernelgate.model.results import Result
+from kernelgate_bot import logs
 from kernelgate_bot.errors import Later
 from kernelgate_bot.github.pacing import Pacer
 from kernelgate_bot.github.transport import limited_until
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import open_database
 from kernelgate_bot.store.schema import github_writes, inbox
+from kernelgate_bot.triggers import retention
 from tests.support.bench import FAILING, GPU, ONE
 from tests.support.repos import ROOT
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from kernelgate_cli.disabled.github import scan_settings
-from kernelgate_cli.source import open_source
+from kernelgate_cli.project import open_project
 from tests.support.hub import hub, project  # noqa: F401
 from tests.support.repos import Repo, kernelgate, kernelgate_json
 
@@ -126,15 +126,21 @@ def test_an_offline_scan_imports_nothing_heavy_and_needs_no_commit(repo):
     done = subprocess.run(command, cwd=repo.path, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.count("not_checked") == 2
-    assert "kernelgate.markers.scan" in imported
-    assert not imported & {"kernelgate.record", "kernelgate.config.models", "aiohttp", "rich", "asyncio"}
+    assert "kernelgate.disabled.markers.scan" in imported
+    assert not imported & {
+        "kernelgate.model.record",
+        "kernelgate.config.models",
+        "aiohttp",
+        "rich",
+        "asyncio",
+    }
 
 
 def test_the_config_names_the_tracker(repo):
     repo.write(
         {".github/kernelgate.yml": "suites: {a: {type: lit, root: .}}\ndisabled: {tracker: acme/bugs}\n"}
     )
-    with open_source(repo.path) as source:
+    with open_project(repo.path) as source:
         assert scan_settings(source, "acme/gpu").repository == "acme/bugs"
 
 
@@ -152,7 +158,7 @@ def test_bare_numbers_belong_to_origin_only_if_it_is_on_github(tmp_path, monkeyp
     monkeypatch.setenv("KERNELGATE_GITHUB_API", "http://127.0.0.1:9")
     repo = Repo(tmp_path)
     repo.git("remote", "add", "origin", url)
-    with open_source(repo.path) as source:
+    with open_project(repo.path) as source:
         assert scan_settings(source, None).repository == expected
 
 

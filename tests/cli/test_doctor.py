@@ -7,8 +7,8 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from sqlalchemy import select
 
-from kernelgate import protocol
-from kernelgate.protocol import DeviceStatus
+from kernelgate.model import protocol
+from kernelgate.model.protocol import DeviceStatus
 from kernelgate_bot.store.database import open_database
 from kernelgate_bot.store.schema import devices, inbox
 from kernelgate_cli.install import app_findings, manifest, runner_checks

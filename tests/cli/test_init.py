@@ -6,7 +6,7 @@ from kernelgate.config import CONFIG_PATH
 from kernelgate.config.loading import parse_config
 from kernelgate.errors import KernelgateError
 from kernelgate_cli.starter.writing import write_config
-from tests.runner.test_lit_suite import CONFIG
+from tests.runner.adapters.test_lit_suite import CONFIG
 from tests.support.needs import need_program
 from tests.support.repos import ROOT, Repo, kernelgate, kernelgate_json
 

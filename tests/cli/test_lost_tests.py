@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from kernelgate.verdict.model import Shift
-from tests.support.judged import CONFIG, PYTEST_SUITE, judged, lit_config, passing, shifts
+from kernelgate.engine.verdict.model import ChangeKind
+from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
 from tests.support.needs import need_program
 
 LIT = {
@@ -45,7 +45,7 @@ def test_a_removed_cmake_variable_loses_the_tests_that_read_it(repo):
     before = {CONFIG: CTEST, "CMakeLists.txt": CMAKE, ".gitignore": "build\n"}
     judgement = judged(repo, before, {"CMakeLists.txt": after.replace(" softmax", "")})
     assert judgement.verdict == "fail"
-    assert shifts(judgement) == {
+    assert changes(judgement) == {
         "test_conv": "lost",
         "test_rnn": "lost",
         "guarded": "lost",
@@ -56,13 +56,13 @@ def test_a_removed_cmake_variable_loses_the_tests_that_read_it(repo):
 
 def test_a_lit_local_cfg_loses_its_folder(repo):
     judgement = judged(repo, LIT, {"t/conv/lit.local.cfg": "config.unsupported = True\n"})
-    assert (judgement.verdict, shifts(judgement)) == ("fail", {"t/conv/b.test": "lost"})
+    assert (judgement.verdict, changes(judgement)) == ("fail", {"t/conv/b.test": "lost"})
 
 
 def test_a_change_that_only_disables_and_deletes_passes_and_says_that_nothing_ran(repo):
     judgement = judged(repo, LIT, {"t/a.test": "UNSUPPORTED: true\nRUN: true\n", "t/conv/b.test": None})
     assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
-    assert shifts(judgement) == {"t/a.test": "disabled", "t/conv/b.test": "removed"}
+    assert changes(judgement) == {"t/a.test": "disabled", "t/conv/b.test": "removed"}
 
 
 def test_an_edited_or_new_test_that_is_unsupported_does_not_pass(repo):
@@ -87,7 +87,7 @@ def test_a_cell_that_leaves_the_config_is_lost_unless_a_new_one_runs_its_tests(r
         {CONFIG: "suites: " + text.replace("@", "type: lit, root: t")} for text in (before, after)
     )
     judgement = judged(repo, LIT | before, after)
-    assert {(s.cell.suite, s.cell.variant) for s in judgement.shifted(Shift.LOST)} == lost
+    assert {(s.cell.suite, s.cell.variant) for s in judgement.changed(ChangeKind.LOST)} == lost
     assert judgement.verdict == ("fail" if lost else "pass")
 
 
@@ -124,7 +124,7 @@ def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
         "t/test_never.py": never + "test_never.__test__ = False\n",
         "t/switch.py": "OFF = True\n",
     }
-    assert shifts(judged(repo, before, after)) == {
+    assert changes(judged(repo, before, after)) == {
         "t/test_cases.py::test_n[2]": "removed",
         "t/test_edit.py::test_deleted": "removed",
         "t/test_edit.py::test_marked": "disabled",
@@ -146,7 +146,7 @@ def test_a_file_that_starts_or_stops_failing_to_import_loses_nothing(repo):
     suite = "suites: {unit: {type: pytest, root: t, variants: {v: {tests: ['*::test_a']}}}}"
     before = {CONFIG: suite, "t/test_1.py": bad, "t/test_2.py": good}
     judgement = judged(repo, before, {"t/test_1.py": good, "t/test_2.py": bad})
-    assert (judgement.verdict, judgement.shifted(Shift.LOST)) == ("fail", [])
+    assert (judgement.verdict, judgement.changed(ChangeKind.LOST)) == ("fail", [])
     assert [outcome.result.id for outcome in judgement.outcomes if outcome.blame] == ["t/test_2.py"]
     assert "t/test_1.py fails to import" in judgement.notes[0]
 
@@ -174,7 +174,7 @@ def test_a_projects_own_mark_disables_but_a_blanket_xfail_or_dropped_file_loses(
         "t/test_b.py": slow + before["t/test_b.py"],
         "t/test_c.py": "import pytest\nlib = pytest.importorskip('absent')\n" + before["t/test_c.py"],
     }
-    assert shifts(judged(repo, before, after)) == {
+    assert changes(judged(repo, before, after)) == {
         "t/test_a.py::test_slow": "disabled",
         "t/test_a.py::test_lenient": "lost",
         "t/test_b.py::test_dropped": "lost",
@@ -191,9 +191,9 @@ def test_naming_a_blocker_or_deleting_a_test_beside_a_skipped_one_passes(repo):
 
 def test_a_suite_with_no_test_left_passes_only_if_they_were_deleted(repo):
     hidden = judged(repo, LIT, {"t/lit.cfg.py": lit_config("config.suffixes = ['.cpp']\n")})
-    assert (hidden.verdict, set(shifts(hidden).values())) == ("fail", {"lost"})
+    assert (hidden.verdict, set(changes(hidden).values())) == ("fail", {"lost"})
     deleted = judged(repo, LIT, {"t/a.test": None, "t/conv/b.test": None})
-    assert (deleted.verdict, set(shifts(deleted).values())) == ("pass", {"removed"})
+    assert (deleted.verdict, set(changes(deleted).values())) == ("pass", {"removed"})
 
 
 def test_a_command_suites_tests_are_marked_and_moved_as_their_own_tools_are(repo):
@@ -211,7 +211,7 @@ def test_a_command_suites_tests_are_marked_and_moved_as_their_own_tools_are(repo
         "t/test_c.py": None,
         "t/hidden.py": before["t/test_c.py"],
     }
-    assert shifts(judged(repo, before, after)) == {
+    assert changes(judged(repo, before, after)) == {
         "t.test_a::test_one": "disabled",
         "t.test_moved::test_one": "renamed",
         "t.test_moved::test_two": "renamed",

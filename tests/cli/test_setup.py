@@ -23,7 +23,7 @@ from kernelgate_cli.install import manifest
 from kernelgate_cli.install.env_file import EnvFile, is_plain
 from kernelgate_cli.install.manifest import Registration
 from kernelgate_cli.install.registering import registering
-from kernelgate_cli.localhub import browser_flows
+from kernelgate_demo.localhub import browser_flows
 from tests.support.hub import app_key, create_project, eventually, hub  # noqa: F401
 from tests.support.needs import need_program
 from tests.support.repos import ROOT

@@ -1,7 +1,7 @@
 """Blame, re-enabled tests and selections that match nothing, with real tools."""
 
-from kernelgate.jobs import REENABLED_RUNS
-from tests.support.judged import CONFIG, PYTEST_SUITE, judged, lit_config, passing, shifts
+from kernelgate.model.jobs import REENABLED_RUNS
+from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
 from tests.support.needs import need_program
 
 COUNTING = """\
@@ -47,7 +47,7 @@ def test_a_reenabled_test_runs_several_times_where_it_was_off(repo, tmp_path):
     before = {CONFIG: PYTEST_SUITE, "t/test_a.py": tests("@pytest.mark.skipif(%s, reason='#1')\n")}
     judgement = judged(repo, before, {"t/test_a.py": tests("# %s\n")})
     assert [len(outcome.head_runs) for outcome in judgement.outcomes] == [REENABLED_RUNS, 3, 1]
-    assert shifts(judgement) == {
+    assert changes(judgement) == {
         "t/test_a.py::test_good": "reenabled",
         "t/test_a.py::test_shaky": "reenabled",
     }

@@ -9,8 +9,8 @@ import time
 import aiohttp
 import pytest
 
-from kernelgate.protocol import Ending
-from kernelgate.results import JobReport
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import AnyReport
 from tests.support.bench import CONFIG, CPU, FILES, GPU, ONE, TWO, Wire, report_of
 from tests.support.hub import create_project, eventually
 from tests.support.processes import deploy
@@ -52,14 +52,14 @@ class Fleet:
     async def _work(self, wire, lease):
         tests = list(filter(lease.spec.share(), (ONE, TWO)))
         planned = report_of(dict.fromkeys(tests, "passed")).planned
-        await wire.send(lease, JobReport(planned=planned))
+        await wire.send(lease, AnyReport(planned=planned))
         for test in tests:
             if status := self._choose("passed", "failed", "crashed", "skipped", None):
                 if status == "passed":
                     self.passes.append((lease.source.head, wire.device.id, test, time.time()))
-                await wire.send(lease, JobReport(results=report_of({test: status}).results))
+                await wire.send(lease, AnyReport(results=report_of({test: status}).results))
         if ending := self._choose(Ending.DONE, Ending.DEVICE_SICK, Ending.GAVE_BACK, None):
-            await wire.send(lease, JobReport(compared=True, base_planned=planned), ending)
+            await wire.send(lease, AnyReport(compared=True, base_planned=planned), ending)
 
 
 class Crowd:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from sqlalchemy import func, or_, select
 
-from kernelgate import protocol
-from kernelgate.jobs import Device
-from kernelgate.protocol import DeviceStatus, Ending, Hello, Lease, LeaseRequest, Update
-from kernelgate.results import JobReport, ListedTest, Result, Status
+from kernelgate.model import protocol
+from kernelgate.model.jobs import Device
+from kernelgate.model.protocol import DeviceStatus, Ending, Hello, Lease, LeaseRequest, Update
+from kernelgate.model.results import AnyReport, ListedTest, Result, Status
 from kernelgate_bot.server import Bot, running_bot
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.rows import TaskKind
 from kernelgate_bot.store.schema import inbox, tasks
-from kernelgate_runner.agent import run_agent
+from kernelgate_runner.agent.loop import run_agent
 from kernelgate_runner.settings import RunnerSettings
 from tests.support.hub import Project, create_project, eventually
 
@@ -39,7 +39,7 @@ DECLARED_CPU = {
 
 def report_of(statuses, message="assert 1 == 2", **more):
     """A whole report, from a status for each test id."""
-    return JobReport(
+    return AnyReport(
         planned=[ListedTest(id=test, path=test.partition("::")[0]) for test in statuses],
         results=[
             Result(id=test, status=status, message=message * Status(status).is_failure)
@@ -87,10 +87,10 @@ class Wire:
 
     async def send(self, lease, report=None, ending=None):
         """Returns the status of the bot's answer. Unless it says otherwise, the base has the same tests."""
-        if report and ending is Ending.DONE and lease.spec.compare and not report.compared:
+        if report and ending is Ending.DONE and getattr(lease.spec, "compare", False) and not report.compared:
             report = report.model_copy(update={"compared": True, "base_planned": report.planned})
         self.sent[lease.id] = self.sent.get(lease.id, 0) + 1
-        update = Update(sequence=self.sent[lease.id], report=report or JobReport(), ending=ending)
+        update = Update(sequence=self.sent[lease.id], report=report or AnyReport(), ending=ending)
         return (await self.post(f"/leases/{lease.id}/updates", update))[0]
 
     async def work(self, report=PASSING):

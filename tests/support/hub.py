@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from kernelgate_cli.localhub import App, Installation, Limits, LocalGitHub, Person, Repo
-from kernelgate_cli.localhub.access import new_key
+from kernelgate_demo.localhub import App, Installation, Limits, LocalGitHub, Person, Repo
+from kernelgate_demo.localhub.access import new_key
 from tests.support.contracts import assert_contracts
 
 app_key = functools.cache(new_key)

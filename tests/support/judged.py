@@ -2,11 +2,11 @@
 
 import textwrap
 
-from kernelgate.jobs import Device
-from kernelgate_cli.source import open_source
+from kernelgate.model.jobs import Device
+from kernelgate_cli.project import open_project
 from kernelgate_cli.testing.narrowing import Wanted
 from kernelgate_cli.testing.running import run_here
-from kernelgate_runner.site import LocalDevice
+from kernelgate_runner.environments.base import LocalDevice
 
 CONFIG = ".github/kernelgate.yml"
 PYTEST_SUITE = "suites: {unit: {type: pytest, root: t}}\n"
@@ -37,12 +37,12 @@ def lit_config(extra=""):
 def judged(repo, before, after, devices=None, **wanted):
     repo.commit(before)
     repo.commit(after)
-    with open_source(repo.path, base="HEAD^") as source:
+    with open_project(repo.path, base="HEAD^") as source:
         return run_here(source, Wanted(**wanted), lambda: devices or [declared()], quiet=True)
 
 
-def shifts(judgement):
-    return {shifted.id: str(shifted.shift) for shifted in judgement.shifts}
+def changes(judgement):
+    return {changed.id: str(changed.kind) for changed in judgement.changes}
 
 
 def hanging(link):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from kernelgate_runner.devices import find_devices
+from kernelgate_runner.devices.discovery import find_devices
 from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need
 

@@ -21,7 +21,7 @@ from tests.support.hub import Project, eventually
 
 # Forked from a process that has done the imports, a start takes a tenth of the time.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "kernelgate_bot.server", "kernelgate_runner.agent", "typer"])
+_FORKS.set_forkserver_preload([__name__, "kernelgate_bot.server", "kernelgate_runner.agent.loop", "typer"])
 
 
 def _run_command(args, environment, log):

@@ -7,8 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
-from kernelgate.git import Repository
-from kernelgate.trees import Change, Tree
+from kernelgate.git.repository import Repository
+from kernelgate.git.trees import Change, Tree
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,11 +3,11 @@
 import sys
 
 from kernelgate.config.models import Suite, Variant
-from kernelgate.jobs import Device
+from kernelgate.model.jobs import Device
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.registry import adapter_for
-from kernelgate_runner.process import Launcher
-from kernelgate_runner.site import Checkout, LocalDevice
+from kernelgate_runner.environments.base import Checkout, LocalDevice
+from kernelgate_runner.processes.launcher import Launcher
 from tests.support.repos import Repo
 
 DEVICE = LocalDevice(

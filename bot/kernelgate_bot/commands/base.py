@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from kernelgate.markers.model import Marker
-from kernelgate.plan.model import PlannedJob
-from kernelgate_bot.gate.situation import Situation, Subject
+from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.state import RunState, Subject
+from kernelgate.model.markers import Marker
 from kernelgate_bot.github.repository import Access
-from kernelgate_bot.markdown import code
+from kernelgate_bot.publish.markdown import code
 from kernelgate_bot.store.rows import Override, RunnerDevice, StoredCommand
 
 _MOST_CHOICES = 30
@@ -24,7 +24,7 @@ class Request:
     command: StoredCommand
     access: Access
     subject: Subject
-    situation: Situation
+    state: RunState
     devices: list[RunnerDevice]
     repository_labels: list[str]
     markers: Collection[Marker] = ()
@@ -111,5 +111,5 @@ def require_active(request: Request) -> None:
 
 def require_approved(request: Request) -> None:
     require_active(request)
-    if not (request.subject.trusted or request.situation.run.approved_by):
+    if not (request.subject.trusted or request.state.run.approved_by):
         raise Refusal(f"This commit needs approval first: `/ok-to-test {request.subject.head_sha}`")

@@ -5,7 +5,7 @@ from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, read
 
 def decide(request: Request) -> Effect:
     read_options(request.command.arguments, ())
-    if not any(job.unfinished for job in request.situation.jobs):
+    if not any(job.unfinished for job in request.state.jobs):
         raise Refusal("Nothing is queued or running.")
     return Effect(cancel=True)
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, one_of, pick
-from kernelgate_bot.gate.labels import Catalogue
 from kernelgate_bot.github.repository import Access
+from kernelgate_bot.publish.labels import Catalogue
 from kernelgate_bot.store.rows import Urgency
 
 
@@ -13,7 +13,7 @@ def _only(catalogue: Catalogue, urgency: Urgency) -> dict[str, bool]:
 
 
 def _set(request: Request, *, on: bool) -> Effect:
-    policy = request.situation.run.config.labels
+    policy = request.state.run.config.labels
     catalogue = Catalogue(policy)
     if request.access >= Access.WRITE:
         valid = [*request.repository_labels, *policy.author_may_set, *catalogue.rules]
@@ -36,7 +36,7 @@ def _set(request: Request, *, on: bool) -> Effect:
 
 
 def _urgency(request: Request) -> Effect:
-    catalogue = Catalogue(request.situation.run.config.labels)
+    catalogue = Catalogue(request.state.run.config.labels)
     typed = request.command.arguments
     return Effect(
         labels=_only(

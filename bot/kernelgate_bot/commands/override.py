@@ -7,13 +7,13 @@ from kernelgate_bot.store.rows import Conclusion, Override
 
 def decide(request: Request) -> Effect:
     require_active(request)
-    command, situation = request.command, request.situation
-    run = situation.run
+    command, state = request.command, request.state
+    run = state.run
     if not command.arguments:
         raise Refusal("Say why, as in `/override the old suite is retired`. The check records it.")
     if run.conclusion is Conclusion.SUCCESS:
         raise Refusal("The check passes already.")
-    if run.obstacle or not situation.everything_ran:
+    if run.obstacle or not state.everything_ran:
         raise Refusal(
             "An override accepts failures and lost tests. It cannot stand in for tests that have not run."
         )
@@ -21,7 +21,7 @@ def decide(request: Request) -> Effect:
         raise Refusal(
             f"The results for `{run.head_sha[:7]}` came after this comment. Read them, then override."
         )
-    accepted = tuple(sorted(situation.findings))
+    accepted = tuple(sorted(state.findings))
     return Effect(override=Override(by=command.author, reason=command.arguments, accepted=accepted))
 
 

@@ -1,9 +1,9 @@
 """/probe"""
 
 from kernelgate.globs import id_matches
-from kernelgate.markers.model import Marker
+from kernelgate.model.markers import Marker
 from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, read_options, require_approved
-from kernelgate_bot.markdown import code
+from kernelgate_bot.publish.markdown import code
 from kernelgate_bot.tracking.places import MARKERS_PER_JOB
 from kernelgate_bot.tracking.pulls import plan_probes
 
@@ -11,7 +11,7 @@ from kernelgate_bot.tracking.pulls import plan_probes
 def decide(request: Request) -> Effect:
     glob = read_options(request.command.arguments, ("test",)).get("test")
     require_approved(request)
-    run = request.situation.run
+    run = request.state.run
     if run.obstacle:
         raise Refusal("This commit cannot be tested; the results comment says why.")
     chosen = [marker for marker in request.markers if not glob or _is_named(marker, glob)]

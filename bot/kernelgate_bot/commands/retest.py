@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from kernelgate import limits
 from kernelgate.config.models import DeviceRule
+from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.state import RunState
+from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Verdict
 from kernelgate.globs import id_matches
-from kernelgate.jobs import Cell, JobState
-from kernelgate.plan.model import PlannedJob
-from kernelgate.results import Status
-from kernelgate.verdict.model import CellVerdict, Shift, Verdict
+from kernelgate.model.jobs import Cell, JobState
+from kernelgate.model.results import Status
 from kernelgate_bot.commands.base import (
     Command,
     Effect,
@@ -19,8 +20,7 @@ from kernelgate_bot.commands.base import (
     require_active,
     require_approved,
 )
-from kernelgate_bot.gate.situation import Situation
-from kernelgate_bot.markdown import code
+from kernelgate_bot.publish.markdown import code
 
 KEYS = ("device", "suite", "variant", "test", "repeat")
 SCOPES = ("failed", "all")
@@ -28,23 +28,23 @@ SCOPES = ("failed", "all")
 
 def decide(request: Request) -> Effect:
     options = read_options(request.command.arguments, KEYS, SCOPES)
-    situation = request.situation
+    state = request.state
     require_active(request)
-    if not situation.run.plan.jobs:
-        if situation.run.obstacle or not options.keys() - {""}:
+    if not state.run.plan.jobs:
+        if state.run.obstacle or not options.keys() - {""}:
             return Effect(plan_again=True)
         raise Refusal("This change affects no test, so there is nothing to run.")
     require_approved(request)
     repeat = _repeat(options.get("repeat", "1"))
-    verdicts = {each.cell: each for each in situation.judgement.cells}
+    verdicts = {each.cell: each for each in state.judgement.cells}
     general = options.keys() <= {"", "repeat"} and options.get("") != "failed"
-    replaced = _stranded(situation) if general else set()
-    asked_for = {job.spec.cell for job in situation.tests if job.rule.required and not general}
+    replaced = _stranded(state) if general else set()
+    asked_for = {job.spec.cell for job in state.tests if job.rule.required and not general}
     queue: list[PlannedJob] = []
     planned: list[PlannedJob] = []
     for job in _chosen(request, options):
         cell, verdict = job.spec.cell, verdicts.get(job.spec.cell)
-        changes = _narrowing(situation, verdict, options)
+        changes = _narrowing(state, verdict, options)
         if changes is None or cell in replaced:
             continue
         # Otherwise a failure would go away with its device.
@@ -66,7 +66,7 @@ def decide(request: Request) -> Effect:
     return Effect(
         queue=tuple(queue),
         planned=tuple(planned),
-        replace=tuple(job.id for job in situation.tests if job.spec.cell in replaced),
+        replace=tuple(job.id for job in state.tests if job.spec.cell in replaced),
     )
 
 
@@ -81,10 +81,10 @@ def _repeat(typed: str) -> int:
 
 
 def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
-    situation = request.situation
-    chosen = list(situation.run.plan.jobs)
+    state = request.state
+    chosen = list(state.run.plan.jobs)
     if "device" not in options:
-        chosen += _unsettled_extras(situation)
+        chosen += _unsettled_extras(state)
     for key in ("suite", "variant"):
         if key in options:
             valid = list(dict.fromkeys(getattr(job.spec.cell, key) for job in chosen))
@@ -93,7 +93,7 @@ def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
     if "device" not in options:
         return chosen
     features = sorted({feature for known in request.devices for feature in known.device.features})
-    rules = situation.run.config.device_rules
+    rules = state.run.config.device_rules
     rules |= {feature: DeviceRule(match=feature) for feature in features if feature not in rules}
     devices = dict.fromkeys(pick("device", typed, rules) for typed in options["device"].split(","))
     return [job for device in devices for job in _on_device(chosen, device, rules[device])]
@@ -109,29 +109,29 @@ def _on_device(chosen: list[PlannedJob], device: str, rule: DeviceRule) -> Itera
         yield _required(PlannedJob(spec=job.spec.model_copy(update={"cell": cell}), device=rule))
 
 
-def _extra_cells(situation: Situation) -> list[CellVerdict]:
-    planned = {job.spec.cell for job in situation.run.plan.jobs}
-    return [each for each in situation.judgement.cells if each.cell not in planned]
+def _extra_cells(state: RunState) -> list[CellVerdict]:
+    planned = {job.spec.cell for job in state.run.plan.jobs}
+    return [each for each in state.judgement.cells if each.cell not in planned]
 
 
-def _unsettled_extras(situation: Situation) -> Iterator[PlannedJob]:
+def _unsettled_extras(state: RunState) -> Iterator[PlannedJob]:
     """Those that fail, or that ended without passing."""
-    for extra in _extra_cells(situation):
+    for extra in _extra_cells(state):
         ended = extra.state not in (JobState.QUEUED, JobState.RUNNING)
         if extra.verdict is Verdict.FAIL or (ended and extra.verdict is not Verdict.PASS):
-            job = next(job for job in situation.tests if job.spec.cell == extra.cell)
+            job = next(job for job in state.tests if job.spec.cell == extra.cell)
             whole = job.spec.model_copy(update={"only": None, "only_globs": (), "exclude": ()})
             yield PlannedJob(spec=whole, device=job.rule)
 
 
-def _stranded(situation: Situation) -> set[Cell]:
+def _stranded(state: RunState) -> set[Cell]:
     """Devices beyond the plan that were asked for and never came. A general retest lets go of them."""
-    offered = {job.spec.cell for job in situation.tests if job.unfinished and not job.deadline}
-    return {each.cell for each in _extra_cells(situation) if not each.devices} - offered
+    offered = {job.spec.cell for job in state.tests if job.unfinished and not job.deadline}
+    return {each.cell for each in _extra_cells(state) if not each.devices} - offered
 
 
 def _narrowing(
-    situation: Situation, verdict: CellVerdict | None, options: Mapping[str, str]
+    state: RunState, verdict: CellVerdict | None, options: Mapping[str, str]
 ) -> dict[str, object] | None:
     """How to narrow a cell's job: not at all, to some tests, or (None) to leave the cell alone."""
     globs = (options["test"],) if "test" in options else ()
@@ -157,7 +157,7 @@ def _narrowing(
     )
     if globs:
         return {"only": failed} if failed else None
-    lost = any(each.cell == verdict.cell for each in situation.judgement.shifted(Shift.LOST))
+    lost = any(each.cell == verdict.cell for each in state.judgement.changed(ChangeKind.LOST))
     return (
         {"only": failed}
         if failed and verdict.state is JobState.DONE and not (verdict.problems or lost)

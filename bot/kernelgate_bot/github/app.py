@@ -12,7 +12,7 @@ from cachetools import LRUCache, TLRUCache, TTLCache
 from gidgethub import BadRequest
 from gidgethub.apps import get_jwt
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_bot.errors import InstallationGone
 from kernelgate_bot.github.models import HookDelivery, Installation, Repository
 from kernelgate_bot.github.transport import Transport

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_bot.store.rows import Repo
 
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]

@@ -1,7 +1,6 @@
 """Spacing an installation's writes within GitHub's secondary limits, across all replicas."""
 
 import asyncio
-import time
 from collections import defaultdict
 
 from sqlalchemy import delete, func, insert, select
@@ -32,7 +31,7 @@ class Pacer:
         mine = github_writes.c.installation_id == installation_id
         async with self._database.write() as tx:
             await tx.lock(f"writes {installation_id}")
-            now = time.time()
+            now = tx.now()
             await tx.execute(delete(github_writes).where(mine, github_writes.c.at < now - _HOUR - _SPACING))
             booked = select(func.count(), func.min(github_writes.c.at), func.max(github_writes.c.at)).where(
                 mine
@@ -44,7 +43,7 @@ class Pacer:
             if moment - now > _PATIENCE[urgent]:
                 raise Later(self._put_off(installation_id, urgent, moment))
             await tx.execute(insert(github_writes).values(installation_id=installation_id, at=moment))
-        await asyncio.sleep(moment - time.time())
+        await asyncio.sleep(moment - self._database.clock())
 
     def _put_off(self, installation_id: int, urgent: bool, earliest: float) -> float:
         """Staggered, so that everything put off does not come back at once."""

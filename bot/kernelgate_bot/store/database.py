@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from enum import StrEnum
 from functools import cache
@@ -25,6 +25,8 @@ from kernelgate_bot.store.postgres import Postgres
 from kernelgate_bot.store.sqlite import InlineConnection, Sqlite
 
 M = TypeVar("M", bound=BaseModel)
+Clock = Callable[[], float]
+"""Gives the time in seconds since the epoch. Every stored time comes from the database's clock."""
 
 _CHANNEL = "kernelgate"
 _CONNECTION_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
@@ -52,8 +54,9 @@ def _overwrite(postgres: bool, table: Table, columns: tuple[str, ...]) -> Execut
 
 
 class Transaction:
-    def __init__(self, connection: AsyncConnection | InlineConnection) -> None:
+    def __init__(self, connection: AsyncConnection | InlineConnection, now: Clock) -> None:
         self.connection = connection
+        self.now = now
         self.signals: set[Signal] = set()
         self.postgres = isinstance(connection, AsyncConnection)
 
@@ -125,11 +128,12 @@ def _naming_outages() -> Iterator[None]:
 
 
 class Database:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, clock: Clock = time.time) -> None:
+        self.clock = clock
         url = _parse(address)
         self.postgres = url.drivername == "postgresql"
         self._signals = {signal: asyncio.Event() for signal in Signal}
-        self.opened_at = time.time()
+        self.opened_at = self.clock()
         self.failed_at = 0.0
         """The last time that it was out of reach or out of room."""
         self._engine = Postgres(url) if self.postgres else Sqlite(url)
@@ -141,13 +145,13 @@ class Database:
         try:
             with _naming_outages():
                 async with opening as connection:
-                    transaction = Transaction(connection)
+                    transaction = Transaction(connection, self.clock)
                     yield transaction
                     for signal in transaction.signals if self.postgres else ():
                         await transaction.execute(select(func.pg_notify(_CHANNEL, signal.value)))
         except StoreUnavailable as error:
             if not _sqlstate(error.__cause__).startswith(_DEADLOCK):
-                self.failed_at = time.time()
+                self.failed_at = self.clock()
             raise
         for signal in transaction.signals:
             self.signal(signal)
@@ -205,8 +209,8 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(address: str) -> AsyncIterator[Database]:
-    database = Database(address)
+async def open_database(address: str, clock: Clock = time.time) -> AsyncIterator[Database]:
+    database = Database(address, clock)
     try:
         await database.migrate()
         yield database

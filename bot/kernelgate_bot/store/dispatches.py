@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy import func, insert, select, update
 
-from kernelgate.jobs import JobState
-from kernelgate.record import Record
+from kernelgate.model.jobs import JobState
+from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.schema import dispatches, jobs
 

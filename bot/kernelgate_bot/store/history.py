@@ -1,13 +1,12 @@
 """What earlier jobs have shown: each test's durations and outcomes, and results at base commits."""
 
 import hashlib
-import time
 from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from kernelgate.jobs import Cell, Device
-from kernelgate.results import Result
+from kernelgate.model.jobs import Cell, Device
+from kernelgate.model.results import Result
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import CellHistory
 from kernelgate_bot.store.schema import baselines, histories
@@ -49,4 +48,4 @@ async def add_to_baseline(
     ]
     without_logs = [result.model_copy(update={"log": ""}) for result in results]
     key = _baseline_key(repository_id, commit, cell, device)
-    await tx.put(baselines, {**key, "results": (*kept, *without_logs), "at": time.time()})
+    await tx.put(baselines, {**key, "results": (*kept, *without_logs), "at": tx.now()})

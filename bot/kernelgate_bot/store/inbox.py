@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from sqlalchemy import select, update
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Signal, Transaction
 from kernelgate_bot.store.schema import inbox
 

@@ -1,14 +1,13 @@
 """Jobs, and the pieces of their reports."""
 
 import secrets
-import time
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, delete, insert, or_, select, update
 
-from kernelgate.jobs import Device, JobState
-from kernelgate.results import JobReport
+from kernelgate.model.jobs import Device, JobState
+from kernelgate.model.results import AnyReport
 from kernelgate_bot.store import tasks
 from kernelgate_bot.store.database import Signal, Transaction
 from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
@@ -64,7 +63,7 @@ async def _with_pieces(tx: Transaction, job: Job) -> Job:
         .where(report_pieces.c.job_id == job.id)
         .order_by(report_pieces.c.sequence)
     )
-    return job.model_copy(update={"report": JobReport.joined((await tx.execute(pieces)).scalars())})
+    return job.model_copy(update={"report": AnyReport.joined((await tx.execute(pieces)).scalars())})
 
 
 async def get(tx: Transaction, job_id: int) -> Job:
@@ -85,7 +84,7 @@ async def change(tx: Transaction, job_id: int, state_now: JobState, **values: An
 
 
 async def end(tx: Transaction, job: Job, state: JobState) -> None:
-    if await change(tx, job.id, job.state, state=state, report=job.report, ended_at=time.time()):
+    if await change(tx, job.id, job.state, state=state, report=job.report, ended_at=tx.now()):
         await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
         await _mind_workflows(tx, [job])
 
@@ -118,11 +117,9 @@ async def rerank(tx: Transaction, run_id: int, head_start: float) -> None:
 
 
 async def demands(tx: Transaction, waited: float | None = None) -> set[Demand]:
-    kinds = select(*(jobs.c[name] for name in Demand._fields)).where(
-        _QUEUED, jobs.c.not_before <= time.time()
-    )
+    kinds = select(*(jobs.c[name] for name in Demand._fields)).where(_QUEUED, jobs.c.not_before <= tx.now())
     if waited:
-        kinds = kinds.where(jobs.c.queued_at <= time.time() - waited)
+        kinds = kinds.where(jobs.c.queued_at <= tx.now() - waited)
     return {Demand(*row) for row in await tx.execute(kinds.distinct())}
 
 
@@ -134,7 +131,7 @@ async def lease(
     tx: Transaction, wanted: Collection[Demand], runner: Runner, device: Device, seconds: float
 ) -> Job | None:
     """Hand the first queued job among `wanted` to a device. One statement, so it goes out only once."""
-    now = time.time()
+    now = tx.now()
     first = (
         select(jobs.c.id)
         .where(_QUEUED, jobs.c.not_before <= now, or_(*map(_meets, wanted)))
@@ -167,7 +164,7 @@ async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | N
     return Holding(*row) if row else None
 
 
-async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: JobReport) -> None:
+async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: AnyReport) -> None:
     await tx.execute(insert(report_pieces).values(job_id=job_id, sequence=sequence, piece=piece))
 
 
@@ -177,12 +174,12 @@ async def held_by(tx: Transaction, runner_id: int, device_id: str) -> list[Job]:
 
 
 async def expired(tx: Transaction) -> list[Job]:
-    overdue = select(jobs).where(_RUNNING, jobs.c.lease_until < time.time())
+    overdue = select(jobs).where(_RUNNING, jobs.c.lease_until < tx.now())
     return await tx.all(Job, overdue.with_for_update(skip_locked=True))
 
 
 async def extend_leases(tx: Transaction, seconds: float) -> None:
-    await tx.execute(update(jobs).where(_RUNNING).values(lease_until=time.time() + seconds))
+    await tx.execute(update(jobs).where(_RUNNING).values(lease_until=tx.now() + seconds))
 
 
 async def busy_devices(tx: Transaction) -> set[tuple[int, str]]:

@@ -2,13 +2,13 @@
 
 from enum import StrEnum
 
-from kernelgate.blockers.state import BlockerStatus
 from kernelgate.config.models import Config, DeviceRule
-from kernelgate.jobs import Device, JobRun, JobSpec, JobState
-from kernelgate.markers.model import Marker
-from kernelgate.plan.model import Plan
-from kernelgate.record import Record
-from kernelgate.results import JobReport, Status
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.engine.plan.model import Plan
+from kernelgate.model.jobs import AnySpec, Device, JobRun, JobState
+from kernelgate.model.markers import Marker
+from kernelgate.model.record import Record
+from kernelgate.model.results import AnyReport, Status
 
 
 class TaskKind(StrEnum):
@@ -83,7 +83,7 @@ class Conclusion(StrEnum):
     TIMED_OUT = "timed_out"
 
 
-class Obstacle(Record):
+class PlanError(Record):
     """Why a commit has no plan."""
 
     problem: str
@@ -126,7 +126,7 @@ class Run(Record):
     config: Config
     """The commit's suites with the base branch's other settings."""
     plan: Plan = Plan()
-    obstacle: Obstacle | None = None
+    obstacle: PlanError | None = None
     notes: PullNotes | None = None
     claims_fix: bool = False
     """Its pull request says that it fixes something."""
@@ -154,7 +154,7 @@ class Job(Record):
     id: int = 0
     run_id: int
     repository_id: int
-    spec: JobSpec
+    spec: AnySpec
     rule: DeviceRule
     trusted: bool
     idle: bool = False
@@ -180,7 +180,7 @@ class Job(Record):
     device: Device | None = None
     started_at: float | None = None
     ended_at: float | None = None
-    report: JobReport = JobReport()
+    report: AnyReport = AnyReport()
 
     @property
     def unfinished(self) -> bool:

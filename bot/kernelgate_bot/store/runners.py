@@ -2,13 +2,12 @@
 
 import hashlib
 import secrets
-import time
 from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from kernelgate.errors import KernelgateError
-from kernelgate.protocol import DeviceStatus
+from kernelgate.model.protocol import DeviceStatus
 from kernelgate_bot.store import repositories
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Runner, RunnerDevice
@@ -23,7 +22,7 @@ def _digest(token: str) -> str:
 async def create(tx: Transaction, name: str, job_id: int | None = None) -> tuple[int, str]:
     """Returns the runner's id, and its token, of which only a hash is kept."""
     token = f"kgr_{secrets.token_hex(24)}"
-    row = {"name": name, "token_hash": _digest(token), "revoked": False, "created_at": time.time()}
+    row = {"name": name, "token_hash": _digest(token), "revoked": False, "created_at": tx.now()}
     return await tx.scalar(insert(runners).values(**row, job_id=job_id).returning(runners.c.id)), token
 
 
@@ -93,7 +92,7 @@ async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]
 
 async def report_device(tx: Transaction, runner_id: int, status: DeviceStatus, sandboxed: bool) -> bool:
     """Returns whether the device is new or has another driver version."""
-    now = time.time()
+    now = tx.now()
     device = status.device
     stored = select(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device.id)
     known = await tx.first(RunnerDevice, stored)
@@ -118,4 +117,4 @@ async def report_device(tx: Transaction, runner_id: int, status: DeviceStatus, s
 
 async def touch(tx: Transaction, runner_id: int, device_id: str) -> None:
     seen = update(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device_id)
-    await tx.execute(seen.values(seen_at=time.time()))
+    await tx.execute(seen.values(seen_at=tx.now()))

@@ -4,14 +4,14 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-from kernelgate.blockers.state import BlockerStatus
 from kernelgate.config.models import Config, DeviceRule
-from kernelgate.jobs import Cell, Device, JobSpec
-from kernelgate.markers.model import LeftOut, Marker
-from kernelgate.plan.model import Plan
-from kernelgate.results import JobReport, ProbeResult, Result
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.engine.plan.model import Plan
+from kernelgate.model.jobs import AnySpec, Cell, Device
+from kernelgate.model.markers import LeftOut, Marker
+from kernelgate.model.results import AnyReport, ProbeResult, Result
 from kernelgate_bot.store.columns import Json, Serial, Words
-from kernelgate_bot.store.rows import CellHistory, Obstacle, Override, PullNotes, Repo
+from kernelgate_bot.store.rows import CellHistory, Override, PlanError, PullNotes, Repo
 
 metadata = MetaData()
 
@@ -85,7 +85,7 @@ runs = _numbered(
     *_required(kind=Text, repository_id=BigInteger, subject=Text, head_sha=Text, base_ref=Words),
     *_required(created_at=Double, config=Json(Config), plan=Json(Plan), current=Boolean, started=Boolean),
     *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean, claims_fix=Boolean),
-    *_optional(base_sha=Text, obstacle=Json(Obstacle), approved_by=Words, override=Json(Override)),
+    *_optional(base_sha=Text, obstacle=Json(PlanError), approved_by=Words, override=Json(Override)),
     *_optional(conclusion=Text, decided_at=Double, notes=Json(PullNotes)),
     Index("runs_subject", "repository_id", "kind", "subject"),
     Index("runs_commit", "repository_id", "head_sha"),
@@ -98,7 +98,7 @@ jobs = _numbered(
     *_required(attempts=Integer, sequence=Integer, fingerprint=Text, has_logs=Boolean, by_workflow=Boolean),
     *_optional(reused_from=Text, deadline=Double, lease=Text, lease_until=Double, runner_id=BigInteger),
     *_optional(device_id=Words, device=Json(Device), started_at=Double, ended_at=Double),
-    *_required(rule=Json(DeviceRule), spec=Json(JobSpec), report=Json(JobReport)),
+    *_required(rule=Json(DeviceRule), spec=Json(AnySpec), report=Json(AnyReport)),
     Index("jobs_run", "run_id"),
     Index("jobs_lease", "lease", unique=True),
     Index("jobs_order", "state", "rank"),
@@ -107,7 +107,7 @@ jobs = _numbered(
 )
 
 report_pieces = Table(
-    "report_pieces", metadata, *_keys(job_id=BigInteger, sequence=Integer), *_required(piece=Json(JobReport))
+    "report_pieces", metadata, *_keys(job_id=BigInteger, sequence=Integer), *_required(piece=Json(AnyReport))
 )
 
 runners = _numbered(

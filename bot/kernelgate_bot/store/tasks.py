@@ -1,11 +1,10 @@
 """The list of things to look at again."""
 
-import time
 from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, tuple_, update
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Signal, Transaction
 from kernelgate_bot.store.rows import Task
 from kernelgate_bot.store.schema import tasks
@@ -33,7 +32,7 @@ def _is(task: Task) -> ColumnElement[bool]:
 
 async def wake(tx: Transaction, woken: Iterable[Task], at: float | None = None) -> None:
     """Make tasks due by `at`, or now. One that is being worked on runs once more afterwards."""
-    due = time.time() if at is None else at
+    due = tx.now() if at is None else at
     ordered = sorted(set(woken), key=lambda task: (task.kind, task.repository_id, task.subject))
     if not ordered:
         return
@@ -48,7 +47,7 @@ async def wake(tx: Transaction, woken: Iterable[Task], at: float | None = None) 
 
 async def claim(tx: Transaction, owner: str, most: int, seconds: float) -> list[Claim]:
     """Lock tasks that are due, and those whose owner has died."""
-    now = time.time()
+    now = tx.now()
     free = (
         select(*tasks.primary_key)
         .where(or_(and_(tasks.c.due_at <= now, tasks.c.locked_by.is_(None)), tasks.c.locked_until < now))
@@ -68,7 +67,7 @@ async def claim(tx: Transaction, owner: str, most: int, seconds: float) -> list[
 
 async def renew(tx: Transaction, task: Task, owner: str, seconds: float) -> bool:
     held = update(tasks).where(_is(task), tasks.c.locked_by == owner)
-    return (await tx.execute(held.values(locked_until=time.time() + seconds))).rowcount == 1
+    return (await tx.execute(held.values(locked_until=tx.now() + seconds))).rowcount == 1
 
 
 async def release(tx: Transaction, task: Task, owner: str, again_at: float | None, retry: Retry) -> None:

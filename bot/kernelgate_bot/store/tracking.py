@@ -1,6 +1,5 @@
 """What is known of the disabled tests on each repository's default branch."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -9,12 +8,12 @@ from typing import ClassVar, TypeVar
 
 from sqlalchemy import Table, bindparam, delete, func, or_, select, union
 
-from kernelgate.blockers.state import BlockerStatus
 from kernelgate.config.models import Config
-from kernelgate.jobs import Cell, Device
-from kernelgate.markers.model import LeftOut, Marker
-from kernelgate.record import Record
-from kernelgate.results import ProbeOutcome, ProbeResult
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.model.jobs import Cell, Device
+from kernelgate.model.markers import LeftOut, Marker
+from kernelgate.model.record import Record
+from kernelgate.model.results import ProbeOutcome, ProbeResult
 from kernelgate_bot.store import schema, tasks
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import PullNotes, Repo, Task, TaskKind
@@ -217,7 +216,7 @@ async def spread(tx: Transaction, news: Collection[News]) -> None:
     """Wake the repositories that wait for these issues. News is kept a day, for scans that come later."""
     if not news:
         return
-    await tx.execute(delete(schema.issue_news).where(schema.issue_news.c.at < time.time() - DAY))
+    await tx.execute(delete(schema.issue_news).where(schema.issue_news.c.at < tx.now() - DAY))
     for each in sorted(news, key=lambda each: (each.key, each.at)):
         await tx.put(schema.issue_news, dict(each))
     keys, known = {each.key for each in news}, schema.blockers.c
@@ -230,7 +229,7 @@ async def news_for(tx: Transaction, repository_id: int) -> dict[str, News]:
     keys = union(
         *(select(c).where(known.repository_id == repository_id) for c in (known.key, known.answered_by))
     )
-    recent = select(news).where(news.c.key.in_(keys), news.c.at >= time.time() - DAY)
+    recent = select(news).where(news.c.key.in_(keys), news.c.at >= tx.now() - DAY)
     return {each.key: each for each in await tx.all(News, recent)}
 
 

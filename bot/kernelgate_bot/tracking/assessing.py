@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from kernelgate.blockers.judge import Facts, is_cleared, judge
 from kernelgate.config.models import Config
-from kernelgate.probing import Action, Decision, Evidence, decide, suites_to_ask, telling_features
-from kernelgate.results import ProbeOutcome
+from kernelgate.disabled.blockers.judge import Facts, is_cleared, judge
+from kernelgate.disabled.probes import Action, Decision, Evidence, decide, suites_to_ask, telling_features
+from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store.tracking import DAY, Probe, Stage, TrackedMarker
 from kernelgate_bot.tracking.places import Place, place_name
 

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 
-from kernelgate.git import Repository
-from kernelgate.trees import Tree
+from kernelgate.git.repository import Repository
+from kernelgate.git.trees import Tree
 
 
 def commit_files(

@@ -1,14 +1,13 @@
 """One pass over a repository's disabled tests: read GitHub and the store, then write only the difference."""
 
 import logging
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gidgethub import BadRequest
 
 from kernelgate.errors import GitError
-from kernelgate.jobs import JobState
+from kernelgate.model.jobs import JobState
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store.rows import Task
@@ -18,7 +17,7 @@ from kernelgate_bot.tracking.offers import Proposal, may_push, proposals_of, pub
 from kernelgate_bot.tracking.polling import poll
 from kernelgate_bot.tracking.rounds import staff_round
 from kernelgate_bot.tracking.scanning import rescan
-from kernelgate_bot.tracking.survey import Survey, take_survey
+from kernelgate_bot.tracking.state import TrackingState, load_state
 from kernelgate_bot.tracking.withdrawing import review_offers
 
 log = logging.getLogger(__name__)
@@ -35,28 +34,28 @@ async def reconcile(services: Services, task: Task) -> float | None:
     polled = await poll(services, github)
     if polled.changed:  # A merge closes the blocker and moves the tip, and probes must have the fix.
         tracker = await rescan(services, github) or tracker
-    survey = await take_survey(services, task, tracker)
-    await review_offers(services, github, survey)
-    wanted, hindrance = await _wanted_offers(services, github, survey)
+    state = await load_state(services, task, tracker)
+    await review_offers(services, github, state)
+    wanted, hindrance = await _wanted_offers(services, github, state)
     to_offer = {each.tracked.key for proposal in wanted for each in proposal.markers}
-    await staff_round(services.database, task, survey, to_offer)
+    await staff_round(services.database, task, state, to_offer)
 
-    await publish_notices(services, github, [each.tracked for each in survey.markers])
-    hindrance = hindrance or await _publish_offers(services, github, survey, wanted)
+    await publish_notices(services, github, [each.tracked for each in state.markers])
+    hindrance = hindrance or await _publish_offers(services, github, state, wanted)
     # While more is about to change, or GitHub refused the last write, one write a sweep is enough.
-    running = any(job.state is JobState.RUNNING for job in survey.jobs)
+    running = any(job.state is JobState.RUNNING for job in state.jobs)
     sparing = polled.behind or running or not tracker.issue_digest
-    if not (sparing and survey.now < tracker.issue_written_at + services.settings.sweep_seconds):
-        await publish_issue(services, github, survey, await proposals_of(services, survey), hindrance)
-    return time.time() + _CATCH_UP_SECONDS if polled.behind else None
+    if not (sparing and state.now < tracker.issue_written_at + services.settings.sweep_seconds):
+        await publish_issue(services, github, state, await proposals_of(services, state), hindrance)
+    return services.now() + _CATCH_UP_SECONDS if polled.behind else None
 
 
 async def _wanted_offers(
-    services: Services, github: RepositoryApi, survey: Survey
+    services: Services, github: RepositoryApi, state: TrackingState
 ) -> tuple[list[Proposal], str]:
     """Also says why there can be none."""
-    wanted = [each for each in await proposals_of(services, survey) if not each.settled]
-    if not (wanted and survey.tracker.config.disabled.open_pull_requests):
+    wanted = [each for each in await proposals_of(services, state) if not each.settled]
+    if not (wanted and state.tracker.config.disabled.open_pull_requests):
         return [], ""
     if not await may_push(github):
         return [], "the App has no write access to contents"
@@ -64,14 +63,14 @@ async def _wanted_offers(
 
 
 async def _publish_offers(
-    services: Services, github: RepositoryApi, survey: Survey, wanted: Sequence[Proposal]
+    services: Services, github: RepositoryApi, state: TrackingState, wanted: Sequence[Proposal]
 ) -> str:
     """Returns what went wrong."""
     hindrance = ""
     for proposal in wanted:
-        if not any(each.unconfirmed(survey.commits) for each in proposal.markers):
+        if not any(each.unconfirmed(state.commits) for each in proposal.markers):
             try:
-                await publish_offer(services, github, survey, proposal)
+                await publish_offer(services, github, state, proposal)
             except GitError as error:
                 log.warning("could not push a branch that re-enables tests: %s", error)
                 hindrance = "GitHub did not accept the push of a branch under `kernelgate/`"

@@ -1,21 +1,20 @@
 """The one tracking issue, edited in place."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from http import HTTPStatus
 from urllib.parse import quote
 
-from kernelgate.blockers.state import BlockerStatus
-from kernelgate.markers.patch import unified_diff
-from kernelgate.record import Record
-from kernelgate_bot import links, markdown
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.markers.patch import unified_diff
+from kernelgate.model.record import Record
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
+from kernelgate_bot.publish import links, markdown
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
 from kernelgate_bot.store.tracking import Stage, TrackedMarker
 from kernelgate_bot.tracking.offers import Proposal
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import TEMPLATES, digest
 
 TITLE = "Disabled tests"
@@ -32,20 +31,20 @@ class _Issue(Record):
     repository_url: str
 
 
-def render_issue(survey: Survey, proposals: Sequence[Proposal], hindrance: str, url: str | None) -> str:
+def render_issue(state: TrackingState, proposals: Sequence[Proposal], hindrance: str, url: str | None) -> str:
     stages: dict[Stage, defaultdict[tuple[BlockerStatus, ...], list[TrackedMarker]]] = {
         stage: defaultdict(list) for stage in Stage
     }
-    for tracked in sorted((each.tracked for each in survey.markers), key=lambda each: each.first_seen):
+    for tracked in sorted((each.tracked for each in state.markers), key=lambda each: each.first_seen):
         stages[tracked.stage][tracked.statuses].append(tracked)
     offers = {m.tracked.key: each.offer for each in proposals if each.offered for m in each.markers}
     unoffered = [m for each in proposals for m in each.markers if m.tracked.key not in offers]
-    patch, whole = _patch(survey, survey.edited(unoffered))
+    patch, whole = _patch(state, state.edited(unoffered))
     template = TEMPLATES.get_template("issue.md.jinja")
     return markdown.fitted(
         lambda most: template.render(
-            tracker=survey.tracker,
-            markers=[each.tracked.marker for each in survey.markers],
+            tracker=state.tracker,
+            markers=[each.tracked.marker for each in state.markers],
             stages={
                 stage: [m for group in groups.values() for m in group] for stage, groups in stages.items()
             },
@@ -60,9 +59,9 @@ def render_issue(survey: Survey, proposals: Sequence[Proposal], hindrance: str, 
     )
 
 
-def _patch(survey: Survey, edited: dict[str, bytes]) -> tuple[str, bool]:
+def _patch(state: TrackingState, edited: dict[str, bytes]) -> tuple[str, bool]:
     """As many files as fit, and whether that is all of them."""
-    diffs = [unified_diff(survey.contents, {path: edited[path]}) for path in sorted(edited)]
+    diffs = [unified_diff(state.contents, {path: edited[path]}) for path in sorted(edited)]
     patch = ""
     for diff in diffs:
         if len((patch + diff).encode()) <= _PATCH_BYTES:
@@ -71,14 +70,18 @@ def _patch(survey: Survey, edited: dict[str, bytes]) -> tuple[str, bool]:
 
 
 async def publish_issue(
-    services: Services, github: RepositoryApi, survey: Survey, proposals: Sequence[Proposal], hindrance: str
+    services: Services,
+    github: RepositoryApi,
+    state: TrackingState,
+    proposals: Sequence[Proposal],
+    hindrance: str,
 ) -> None:
-    tracker = survey.tracker
-    if not (survey.markers or tracker.issue_number):
+    tracker = state.tracker
+    if not (state.markers or tracker.issue_number):
         return
     public_url = services.settings.public_url
     url = public_url and f"{public_url}{links.repository_path(github.repo)}/disabled"
-    body = f"{render_issue(survey, proposals, hindrance, url)}\n\n{_SIGNATURE}"
+    body = f"{render_issue(state, proposals, hindrance, url)}\n\n{_SIGNATURE}"
     if digest(body) == tracker.issue_digest:
         return
     number, written = tracker.issue_number, ""
@@ -94,7 +97,7 @@ async def publish_issue(
             if issue.body != body:
                 await github.write("patch", f"/issues/{number}", {"body": body})
         written = digest(body)
-    update = {"issue_number": number, "issue_digest": written, "issue_written_at": time.time()}
+    update = {"issue_number": number, "issue_digest": written, "issue_written_at": services.now()}
     async with services.database.write() as tx:
         await tracking.save(tx, [tracker.model_copy(update=update)])
 

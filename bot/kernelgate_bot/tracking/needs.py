@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from kernelgate.results import ProbeOutcome
+from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store.rows import Job
 from kernelgate_bot.store.tracking import DAY, TrackedMarker
 from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
 from kernelgate_bot.tracking.places import Place, place_key
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Needs:
     """Longest unprobed first."""
 
 
-def needs_of(survey: Survey, under_way: Sequence[Job], to_offer: Collection[str]) -> list[Needs]:
+def needs_of(state: TrackingState, under_way: Sequence[Job], to_offer: Collection[str]) -> list[Needs]:
     """`to_offer` are the keys of the markers for which a pull request is wanted."""
     asked = {
         (place_key(job.spec.cell, job.rule), marker): job.queued_at
@@ -28,40 +28,40 @@ def needs_of(survey: Survey, under_way: Sequence[Job], to_offer: Collection[str]
         for marker in job.spec.probes
     }
     found = []
-    for place in (place for place in survey.places if place.available):
+    for place in (place for place in state.places if place.available):
         prompt, scheduled = [], []
-        for each in survey.markers:
+        for each in state.markers:
             marker = each.tracked.marker
-            if not (marker.removal and place.may_hold(marker, survey.tracker.config)):
+            if not (marker.removal and place.may_hold(marker, state.tracker.config)):
                 continue
             if (queued_at := asked.get((place.key, marker))) is not None:
                 if queued_at < (each.tracked.cleared_at or 0):  # That job's commit may lack the fix.
                     prompt.append(each.tracked)
-            elif _is_prompt(each, place, survey, to_offer):
+            elif _is_prompt(each, place, state, to_offer):
                 prompt.append(each.tracked)
-            elif (due_at := _due_at(each, place, survey)) <= survey.now:
+            elif (due_at := _due_at(each, place, state)) <= state.now:
                 scheduled.append((due_at, each.tracked))
         scheduled.sort(key=lambda pair: pair[0])
         found.append(Needs(place, prompt, [tracked for _, tracked in scheduled]))
     return found
 
 
-def _is_prompt(each: Assessed, place: Place, survey: Survey, to_offer: Collection[str]) -> bool:
+def _is_prompt(each: Assessed, place: Place, state: TrackingState, to_offer: Collection[str]) -> bool:
     tracked, probe = each.tracked, each.probes.get(place.key)
     if probe is None:
         return bool(tracked.cleared_at) or place.new_driver_at > tracked.first_seen
     if probe.asked_at < (tracked.cleared_at or 0):
         return True
-    if is_stale_pass(probe, tracked, survey.tracker.config, survey.now):
+    if is_stale_pass(probe, tracked, state.tracker.config, state.now):
         return True
-    unconfirmed = each.unconfirmed(survey.commits) if tracked.key in to_offer else []
+    unconfirmed = each.unconfirmed(state.commits) if tracked.key in to_offer else []
     return place in unconfirmed and all(other.available for other in unconfirmed)
 
 
-def _due_at(each: Assessed, place: Place, survey: Survey) -> float:
+def _due_at(each: Assessed, place: Place, state: TrackingState) -> float:
     probe = each.probes.get(place.key)
     if probe is None:
         return 0
-    period = DAY * survey.tracker.config.disabled.probe_every_days
+    period = DAY * state.tracker.config.disabled.probe_every_days
     hindered = probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
     return probe.ended_at + (min(period, DAY) if hindered else period)

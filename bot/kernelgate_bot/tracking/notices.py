@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
-from kernelgate.blockers.state import BlockerStatus, State
-from kernelgate.markers.model import Marker
-from kernelgate_bot import markdown
+from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.model.markers import Marker
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
+from kernelgate_bot.publish import markdown
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import repositories, tracking
 from kernelgate_bot.store.rows import Repo

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kernelgate.markers.model import Marker
-from kernelgate_bot import markdown
+from kernelgate.model.markers import Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.publish import markdown
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
 from kernelgate_bot.store.tracking import Offer, Stage
 from kernelgate_bot.tracking import branches
 from kernelgate_bot.tracking.assessing import Assessed
 from kernelgate_bot.tracking.places import place_name
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import TEMPLATES, digest
 
 MOST_OPEN = 5
@@ -63,10 +63,10 @@ def is_withdrawn(pull: PullRequest) -> bool:
     return pull.state == "closed" and (pull.body or "").rstrip().endswith(WITHDRAWN)
 
 
-async def proposals_of(services: Services, survey: Survey) -> list[Proposal]:
-    repository_id = survey.tracker.repository_id
+async def proposals_of(services: Services, state: TrackingState) -> list[Proposal]:
+    repository_id = state.tracker.repository_id
     groups = defaultdict(list)
-    for each in survey.markers:
+    for each in state.markers:
         if each.tracked.stage is Stage.READY:
             groups[offer_key(each.tracked.marker)].append(each)
     async with services.database.read() as tx:
@@ -93,7 +93,7 @@ async def with_room(github: RepositoryApi, wanted: Sequence[Proposal]) -> list[P
 
 
 async def publish_offer(
-    services: Services, github: RepositoryApi, survey: Survey, proposal: Proposal
+    services: Services, github: RepositoryApi, state: TrackingState, proposal: Proposal
 ) -> None:
     """Safe to repeat: GitHub has the pull request, and each commit is stored before it is pushed."""
     offer = proposal.offer
@@ -101,12 +101,12 @@ async def publish_offer(
     if pull and pull.state == "closed":
         await save_offer(services, offer, number=pull.number, declined=True)
         return
-    repo, tip = github.repo, survey.tracker.head_sha
+    repo, tip = github.repo, state.tracker.head_sha
     head = await services.mirrors.read(repo, (), lambda mirror: branches.branch_head(mirror, branch))
     if head and head not in offer.commits:  # A person has taken the branch over.
         await save_offer(services, offer, number=pull and pull.number, digest=_WITHHELD + proposal.digest)
         return
-    files, login = survey.edited(proposal.markers), await github.app.login()
+    files, login = state.edited(proposal.markers), await github.app.login()
     commit = await services.mirrors.read(
         repo, (tip,), lambda mirror: branches.commit_files(mirror, tip, files, proposal.title, login)
     )

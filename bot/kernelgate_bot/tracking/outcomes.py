@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kernelgate.jobs import JobState
-from kernelgate.markers.model import Marker
-from kernelgate.probing import OUT_OF_TIME
-from kernelgate.results import ProbeOutcome, ProbeResult
+from kernelgate.disabled.probes import OUT_OF_TIME
+from kernelgate.model.jobs import JobState, ProbeSpec
+from kernelgate.model.markers import Marker
+from kernelgate.model.results import ProbeOutcome, ProbeResult
 from kernelgate_bot.store.rows import Job
 from kernelgate_bot.tracking.places import place_key, place_name
 
@@ -18,7 +18,7 @@ _SILENCE = {
 }
 
 
-class Outcome(NamedTuple):
+class ProbedMarker(NamedTuple):
     marker: Marker
     places: list[tuple[str, ProbeResult]]
     """Where it applies."""
@@ -45,11 +45,11 @@ def results_of(job: Job) -> Iterator[tuple[Marker, ProbeResult]]:
             )
 
 
-def outcomes_of(jobs: Sequence[Job]) -> list[Outcome]:
+def outcomes_of(jobs: Sequence[Job]) -> list[ProbedMarker]:
     """For each marker that these jobs probe, its latest result in each place."""
     latest: dict[Marker, dict[str, tuple[str, ProbeResult]]] = {}
     pending: set[Marker] = set()
-    for job in jobs:
+    for job in (job for job in jobs if isinstance(job.spec, ProbeSpec)):
         if job.unfinished:
             pending.update(job.spec.probes)
             latest.update({marker: {} for marker in job.spec.probes if marker not in latest})
@@ -58,6 +58,6 @@ def outcomes_of(jobs: Sequence[Job]) -> list[Outcome]:
                 found = place_name(job.spec.cell, job.device), result
                 latest.setdefault(marker, {})[place_key(job.spec.cell, job.rule)] = found
     return [
-        Outcome(marker, [each for each in places.values() if each[1].applies], marker in pending)
+        ProbedMarker(marker, [each for each in places.values() if each[1].applies], marker in pending)
         for marker, places in latest.items()
     ]

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kernelgate.config.models import Config, DeviceRule
-from kernelgate.jobs import Cell, Device, JobSpec, Selection
-from kernelgate.markers.model import Marker
-from kernelgate.markers.narrowing import applies_with
-from kernelgate.plan.model import PlannedJob
-from kernelgate.probing import suites_to_ask, telling_features
-from kernelgate_bot.queue.fitness import fits
-from kernelgate_bot.queue.lobby import Seat
+from kernelgate.disabled.markers.narrowing import applies_with
+from kernelgate.disabled.probes import suites_to_ask, telling_features
+from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.model.jobs import Cell, Device, ProbeSpec
+from kernelgate.model.markers import Marker
+from kernelgate_bot.scheduler.fitness import fits
+from kernelgate_bot.scheduler.matcher import WaitingRunner
 from kernelgate_bot.store.jobs import Demand
 from kernelgate_bot.store.rows import RunnerDevice
 from kernelgate_bot.tracking.text import digest
@@ -27,12 +27,12 @@ def kind_of(device: Device) -> str:
     return f"kind-{digest(device.driver, device.driver_version, sorted(device.features))}"
 
 
-class ProbingSeat(Seat):
+class ProbingSeat(WaitingRunner):
     """Also takes the jobs that ask for its device's kind as if that were a feature."""
 
     def can_take(self, demands: Iterable[Demand], granted: set[tuple[int, int]]) -> set[Demand]:
         device = self.device.model_copy(update={"features": (*self.device.features, kind_of(self.device))})
-        return Seat(self.runner, device, self.sandboxed).can_take(demands, granted)
+        return WaitingRunner(self.runner, device, self.sandboxed).can_take(demands, granted)
 
 
 def place_key(cell: Cell, rule: DeviceRule) -> str:
@@ -62,10 +62,9 @@ class Place:
         )
 
     def job(self, config: Config, markers: Sequence[Marker], seconds: float | None = None) -> PlannedJob:
-        spec = JobSpec(
+        spec = ProbeSpec(
             cell=self.cell,
             suite=config.suites[self.cell.suite],
-            selection=Selection(),
             probes=tuple(markers),
             probe_runs=config.disabled.probe_runs,
             probe_seconds=seconds,

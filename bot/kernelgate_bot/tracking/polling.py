@@ -1,12 +1,11 @@
 """Asking GitHub about blockers: first those that a webhook named, then a few of the others in turn."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from kernelgate.blockers.lookup import look_up_all
-from kernelgate.blockers.parse import Reference
-from kernelgate.blockers.state import BlockerStatus, State
+from kernelgate.disabled.blockers.lookup import look_up_all
+from kernelgate.disabled.blockers.parse import Reference
+from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
@@ -27,7 +26,7 @@ class Polled:
 
 
 async def poll(services: Services, github: RepositoryApi) -> Polled:
-    repo, now = github.repo, time.time()
+    repo, now = github.repo, services.now()
     async with services.database.read() as tx:
         known = await tracking.read(tx, Blocker, repo.id)
         news = await tracking.news_for(tx, repo.id)

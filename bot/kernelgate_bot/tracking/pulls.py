@@ -4,24 +4,24 @@ import time
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
-from kernelgate.blockers.closing import closing_references
-from kernelgate.blockers.judge import is_cleared, judge, references_of
-from kernelgate.blockers.lookup import look_up_all
-from kernelgate.blockers.parse import Reference
-from kernelgate.blockers.state import BlockerStatus
-from kernelgate.markers.model import Marker
-from kernelgate.plan.model import PlannedJob
-from kernelgate_bot.gate.situation import Subject
+from kernelgate.disabled.blockers.closing import closing_references
+from kernelgate.disabled.blockers.judge import is_cleared, judge, references_of
+from kernelgate.disabled.blockers.lookup import look_up_all
+from kernelgate.disabled.blockers.parse import Reference
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.state import Subject
+from kernelgate.model.markers import Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.queue.order import new_jobs
+from kernelgate_bot.scheduler.order import new_jobs
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import PullNotes, Repo, Run, RunnerDevice
 from kernelgate_bot.tracking.places import MARKERS_PER_JOB, places_of
 from kernelgate_bot.tracking.scanning import scan_commit
-from kernelgate_bot.tracking.survey import facts_of
+from kernelgate_bot.tracking.state import facts_of
 
 _MOST_TOUCHED = 1000
 _MOST_LOOK_UPS = 10
@@ -101,4 +101,4 @@ def plan_probes(
 async def queue_probes(tx: Transaction, subject: Subject, run: Run, planned: Sequence[PlannedJob]) -> None:
     under_way = [(job.spec, job.rule) for job in await jobs.of_run(tx, run.id) if job.unfinished]
     new = [job for job in planned if (job.spec, job.device) not in under_way]
-    await jobs.add(tx, new_jobs(run, new, trusted=subject.trusted, idle=True))
+    await jobs.add(tx, new_jobs(run, new, trusted=subject.trusted, idle=True, now=tx.now()))

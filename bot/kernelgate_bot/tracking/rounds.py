@@ -1,44 +1,45 @@
 """Queueing probes. A round is a run on the default branch's tip, and lasts until its jobs have ended."""
 
-import time
 from collections.abc import Collection, Sequence
 
-from kernelgate.jobs import JobState
-from kernelgate.plan.model import PlannedJob
-from kernelgate_bot.queue.order import new_jobs
+from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.model.jobs import JobState
+from kernelgate_bot.scheduler.order import new_jobs
 from kernelgate_bot.store import jobs, runs, tracking
 from kernelgate_bot.store.database import Database
 from kernelgate_bot.store.rows import Job, Run, Task
 from kernelgate_bot.store.tracking import DAY
 from kernelgate_bot.tracking.needs import Needs, needs_of
 from kernelgate_bot.tracking.places import MARKERS_PER_JOB, place_key
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 
 _SCHEDULED = "scheduled"
 """The fingerprint of the jobs that count against the budget."""
 
 
-async def staff_round(database: Database, task: Task, survey: Survey, to_offer: Collection[str]) -> None:
-    tracker, run = survey.tracker, survey.run
-    available = {place.key for place in survey.places if place.available}
-    unfinished = [job for job in survey.jobs if job.unfinished]
+async def staff_round(
+    database: Database, task: Task, state: TrackingState, to_offer: Collection[str]
+) -> None:
+    tracker, run = state.tracker, state.run
+    available = {place.key for place in state.places if place.available}
+    unfinished = [job for job in state.jobs if job.unfinished]
     stranded = [job.id for job in unfinished if place_key(job.spec.cell, job.rule) not in available]
     under_way = [job for job in unfinished if job.id not in stranded]
-    needs = needs_of(survey, under_way, to_offer)
-    if run and (not under_way or _is_outdated(run, survey, needs)):
+    needs = needs_of(state, under_way, to_offer)
+    if run and (not under_way or _is_outdated(run, state, needs)):
         run = None
-        needs, under_way = needs_of(survey, [], to_offer) if under_way else needs, []
+        needs, under_way = needs_of(state, [], to_offer) if under_way else needs, []
     async with database.read() as tx:
-        spent = await tracking.seconds_spent(tx, task.repository_id, _SCHEDULED, survey.now - DAY)
+        spent = await tracking.seconds_spent(tx, task.repository_id, _SCHEDULED, state.now - DAY)
     planned = [
         *(
             each.place.job(tracker.config, [m.marker for m in each.prompt[start : start + MARKERS_PER_JOB]])
             for each in needs
             for start in range(0, len(each.prompt), MARKERS_PER_JOB)
         ),
-        *_scheduled(survey, run, needs, under_way, 60 * tracker.config.disabled.probe_budget_minutes - spent),
+        *_scheduled(state, run, needs, under_way, 60 * tracker.config.disabled.probe_budget_minutes - spent),
     ]
-    if not (planned or survey.run):
+    if not (planned or state.run):
         return
     async with database.write() as tx:
         if run:
@@ -46,20 +47,22 @@ async def staff_round(database: Database, task: Task, survey: Survey, to_offer: 
         else:
             await runs.retire(tx, task)
         if planned:
-            run = run or await runs.add(tx, _new_round(task, survey))
-            await jobs.add(tx, new_jobs(run, planned, trusted=True, idle=True, waiting=under_way))
+            run = run or await runs.add(tx, _new_round(task, state))
+            await jobs.add(
+                tx, new_jobs(run, planned, trusted=True, now=tx.now(), idle=True, waiting=under_way)
+            )
 
 
-def _is_outdated(run: Run, survey: Survey, needs: Sequence[Needs]) -> bool:
-    untouched = all(job.state is JobState.QUEUED for job in survey.jobs)
-    moved = run.head_sha != survey.tracker.head_sha or any(
-        each.tracked.changed_at > run.created_at for each in survey.markers
+def _is_outdated(run: Run, state: TrackingState, needs: Sequence[Needs]) -> bool:
+    untouched = all(job.state is JobState.QUEUED for job in state.jobs)
+    moved = run.head_sha != state.tracker.head_sha or any(
+        each.tracked.changed_at > run.created_at for each in state.markers
     )
-    return moved and (untouched or survey.overdue or any(each.prompt for each in needs))
+    return moved and (untouched or state.overdue or any(each.prompt for each in needs))
 
 
 def _scheduled(
-    survey: Survey, run: Run | None, needs: Sequence[Needs], under_way: Sequence[Job], seconds: float
+    state: TrackingState, run: Run | None, needs: Sequence[Needs], under_way: Sequence[Job], seconds: float
 ) -> list[PlannedJob]:
     """One job at a time in each place, sharing what is left of the day's budget."""
     holding = [job for job in under_way if job.fingerprint == _SCHEDULED]
@@ -72,24 +75,24 @@ def _scheduled(
         and (due := [m for m in each.scheduled if run is None or m.changed_at <= run.created_at])
     ]
     # Every available place has its share kept for it, so that one whose runner is away holds up no other.
-    ways = sum(place.available for place in survey.places) - len(busy)
+    ways = sum(place.available for place in state.places) - len(busy)
     return [
-        place.job(
-            survey.tracker.config, [m.marker for m in due[:MARKERS_PER_JOB]], seconds / ways
-        ).model_copy(update={"fingerprint": _SCHEDULED})
+        place.job(state.tracker.config, [m.marker for m in due[:MARKERS_PER_JOB]], seconds / ways).model_copy(
+            update={"fingerprint": _SCHEDULED}
+        )
         for place, due in (shares if seconds >= 1 else ())
     ]
 
 
-def _new_round(task: Task, survey: Survey) -> Run:
+def _new_round(task: Task, state: TrackingState) -> Run:
     """Paused, so that it has no say in the check of a pull request or merge group at the same commit."""
-    tracker = survey.tracker
+    tracker = state.tracker
     return Run(
         **dict(task),
         head_sha=tracker.head_sha,
         base_ref=tracker.repo.default_branch,
         base_sha=None,
-        created_at=time.time(),
+        created_at=state.now,
         config=tracker.config,
         started=True,
         paused=True,

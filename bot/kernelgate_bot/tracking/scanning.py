@@ -1,6 +1,5 @@
 """Keeping the stored markers in step with the default branch."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -9,16 +8,15 @@ from functools import partial
 from http import HTTPStatus
 from typing import TypedDict
 
-from kernelgate.blockers.judge import references_of
-from kernelgate.blockers.state import BlockerStatus, State
 from kernelgate.config.loading import config_at
 from kernelgate.config.models import Config
+from kernelgate.disabled.blockers.judge import references_of
+from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.markers.scan import scan
 from kernelgate.errors import ConfigError
-from kernelgate.git import Repository
-from kernelgate.markers.model import Kind, LeftOut, Marker, Scan
-from kernelgate.markers.scan import scan
-from kernelgate.trees import Tree
-from kernelgate_bot.gate.planning import NO_CONFIG, scan_settings
+from kernelgate.git.repository import Repository
+from kernelgate.git.trees import Tree
+from kernelgate.model.markers import Kind, LeftOut, Marker, Scan
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
@@ -26,6 +24,7 @@ from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
 from kernelgate_bot.tracking.text import digest
+from kernelgate_bot.triggers.planning import NO_CONFIG, scan_settings
 
 _FILES_PER_TURN = 2000
 
@@ -98,7 +97,9 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
     async with services.database.read() as tx:
         known = {each.key: each for each in await tracking.markers_of(tx, repo.id)}
     same_suites = bool(old and old.config.suites == scanned.config.suites)
-    current = {each.key: each for each in _tracked(repo.id, scanned.blobs, known, same_suites, time.time())}
+    current = {
+        each.key: each for each in _tracked(repo.id, scanned.blobs, known, same_suites, services.now())
+    }
     forget = bool(old and old.repo != repo)
     if forget:
         current = {key: each.model_copy(update=_unchecked(each.marker)) for key, each in current.items()}
@@ -107,7 +108,7 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
         await _save_markers(tx, repo.id, known, current)
         await _save_blockers(tx, repo.id, list(scanned.blobs), forget)
         if old is None or len(known) != len(current):
-            await tracking.save(tx, [Count(repository_id=repo.id, at=time.time(), disabled=len(current))])
+            await tracking.save(tx, [Count(repository_id=repo.id, at=services.now(), disabled=len(current))])
         await tracking.save(tx, [tracker])
     return tracker
 

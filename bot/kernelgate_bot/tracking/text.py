@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from kernelgate.blockers.state import BlockerStatus
-from kernelgate.markers.model import Marker
-from kernelgate_bot import markdown
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.model.markers import Marker
+from kernelgate_bot.publish import markdown
 
 _ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pull)/\d+)")
 

@@ -9,23 +9,23 @@ from kernelgate_bot.store import tracking
 from kernelgate_bot.store.tracking import Offer, Stage
 from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
 from kernelgate_bot.tracking.offers import WITHDRAWN, is_withdrawn, offer_key, proposals_of, save_offer
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import TEMPLATES
 
 
-async def review_offers(services: Services, github: RepositoryApi, survey: Survey) -> None:
+async def review_offers(services: Services, github: RepositoryApi, state: TrackingState) -> None:
     async with services.database.read() as tx:
         offers = await tracking.read(tx, Offer, github.repo.id)
-    offered = {each.offer.key for each in await proposals_of(services, survey) if each.offered}
+    offered = {each.offer.key for each in await proposals_of(services, state) if each.offered}
     by_key = defaultdict(list)
-    for each in survey.markers:
+    for each in state.markers:
         by_key[offer_key(each.tracked.marker)].append(each)
     for offer in offers:
         if offer.number is None or offer.declined:
             continue
         pull, markers = await github.pull(offer.number), by_key[offer.key]
         if pull.state == "open":
-            over = pull.head.sha in offer.commits and _is_refuted(markers, survey)
+            over = pull.head.sha in offer.commits and _is_refuted(markers, state)
             if over:
                 why = TEMPLATES.get_template("withdrawn.md.jinja").render(markers=markers)
                 closing = {"state": "closed", "body": f"{why}\n\n---\n\n{pull.body or ''}\n\n{WITHDRAWN}"}
@@ -38,19 +38,19 @@ async def review_offers(services: Services, github: RepositoryApi, survey: Surve
             await save_offer(services, offer, number=None, digest="")
 
 
-def _is_refuted(markers: Sequence[Assessed], survey: Survey) -> bool:
+def _is_refuted(markers: Sequence[Assessed], state: TrackingState) -> bool:
     """The markers are gone, or the probes are in and speak against them. An old pass is no reason."""
     return not markers or (
         any(each.failing for each in markers)
-        and not any(each.tracked.stage is Stage.READY or _awaits_probe(each, survey) for each in markers)
+        and not any(each.tracked.stage is Stage.READY or _awaits_probe(each, state) for each in markers)
     )
 
 
-def _awaits_probe(each: Assessed, survey: Survey) -> bool:
-    tracked, config = each.tracked, survey.tracker.config
+def _awaits_probe(each: Assessed, state: TrackingState) -> bool:
+    tracked, config = each.tracked, state.tracker.config
     probes = (
         each.probes.get(place.key)
-        for place in survey.places
+        for place in state.places
         if place.available and tracked.marker.removal and place.may_hold(tracked.marker, config)
     )
-    return any(probe is None or is_stale_pass(probe, tracked, config, survey.now) for probe in probes)
+    return any(probe is None or is_stale_pass(probe, tracked, config, state.now) for probe in probes)

@@ -10,7 +10,7 @@ from kernelgate_cli.options import ConfigFile, Folder, Head, Json, RequiredBase
 from kernelgate_cli.terminal import one_line
 
 if TYPE_CHECKING:
-    from kernelgate.affected.model import Affected
+    from kernelgate.selection.model import Affected
 
 
 def command(
@@ -21,14 +21,14 @@ def command(
     as_json: Json = False,
 ) -> None:
     """List the tests that a change affects, and why."""
-    from kernelgate.affected.find import find_affected
-    from kernelgate_cli.source import open_source
+    from kernelgate.selection.find import find_affected
+    from kernelgate_cli.project import open_project
 
-    with open_source(folder, head=head, base=base, config_file=config) as source:
-        assert source.change is not None
-        suites = source.config.suites
+    with open_project(folder, head=head, base=base, config_file=config) as project:
+        assert project.change is not None
+        suites = project.config.suites
         affected = find_affected(
-            source.change, suites, source.base_config.suites if source.base_config else {}
+            project.change, suites, project.base_config.suites if project.base_config else {}
         )
     typer.echo(_as_json(affected) if as_json else _as_text(affected))
 

@@ -11,12 +11,12 @@ from kernelgate_cli.terminal import one_line
 
 def command(folder: Folder = Path(), config: ConfigFile = None, as_json: Json = False) -> None:
     """Check the repository config for mistakes."""
-    from kernelgate.config.notes import config_notes
-    from kernelgate_cli.source import open_source
+    from kernelgate.selection.config_notes import config_notes
+    from kernelgate_cli.project import open_project
 
-    with open_source(folder, config_file=config) as source:
-        suites = list(source.config.suites)
-        notes = config_notes(source.config, source.head)
+    with open_project(folder, config_file=config) as project:
+        suites = list(project.config.suites)
+        notes = config_notes(project.config, project.head)
     if as_json:
         typer.echo(json.dumps({"suites": suites, "notes": notes}))
         return

@@ -21,7 +21,7 @@ def command(
     """Show the real bot and a real runner at work, with no account, network or GPU."""
     import asyncio
 
-    from kernelgate_cli.demo import show
+    from kernelgate_demo import show
 
     if folder and not keep:
         raise KernelgateError("-C goes with --keep; without it the demo plays its own sample")

@@ -21,8 +21,8 @@ def command(
     import asyncio
     import json
 
+    from kernelgate_runner.agent.inventory import survey
     from kernelgate_runner.settings import load
-    from kernelgate_runner.survey import survey
 
     found = asyncio.run(survey(load(config)))
     if as_json:

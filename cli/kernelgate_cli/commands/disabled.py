@@ -31,12 +31,12 @@ def command(
     """
     from kernelgate_cli.disabled import github, listing_output
     from kernelgate_cli.disabled.listing import list_markers
-    from kernelgate_cli.source import open_source
+    from kernelgate_cli.project import open_project
 
-    with open_source(folder, head=head, base=base, config_file=config) as source:
+    with open_project(folder, head=head, base=base, config_file=config) as project:
         listing = list_markers(
-            source,
-            github.scan_settings(source, repo),
+            project,
+            github.scan_settings(project, repo),
             ask_github=not offline,
             ask_drivers=check or not offline,
             age_seconds=_AGE_SECONDS_FOR_SCRIPTS if as_json else _AGE_SECONDS,

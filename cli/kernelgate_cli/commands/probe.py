@@ -10,8 +10,8 @@ from kernelgate import limits
 from kernelgate_cli.options import ConfigFile, Folder, Json
 
 if TYPE_CHECKING:
-    from kernelgate.jobs import Cell
-    from kernelgate.results import ProbeResult
+    from kernelgate.model.jobs import Cell
+    from kernelgate.model.results import ProbeResult
 
 
 def command(
@@ -35,17 +35,18 @@ def command(
     """
     from kernelgate_cli.disabled import probes_output
     from kernelgate_cli.disabled.probes import probe_here
-    from kernelgate_cli.source import open_source
-    from kernelgate_runner import devices, settings
+    from kernelgate_cli.project import open_project
+    from kernelgate_runner import settings
+    from kernelgate_runner.devices import discovery as devices
 
     def progress(cell: "Cell", result: "ProbeResult") -> None:
         if result.applies and sys.stderr.isatty():
             typer.echo(probes_output.progress_line(cell, result), err=True)
 
-    with open_source(folder, config_file=config) as source:
-        runs = runs or source.config.disabled.probe_runs
+    with open_project(folder, config_file=config) as project:
+        runs = runs or project.config.disabled.probe_runs
         findings = probe_here(
-            source, devices.find_devices(settings.load(runner_config)), device, runs, progress
+            project, devices.find_devices(settings.load(runner_config)), device, runs, progress
         )
     if as_json:
         typer.echo(probes_output.as_json(findings))

@@ -29,8 +29,8 @@ def command(
     import logging
     import signal
 
-    from kernelgate_runner.agent import Shutdown, run_agent
-    from kernelgate_runner.credentials import take_token
+    from kernelgate_runner.agent.credentials import take_token
+    from kernelgate_runner.agent.loop import Shutdown, run_agent
     from kernelgate_runner.redaction import RedactingFormatter
     from kernelgate_runner.settings import load
 

@@ -58,7 +58,7 @@ def add(
 @command.command("list")
 def list_runners(as_json: Json = False) -> None:
     """Show the runners, their repositories and their devices."""
-    from kernelgate_bot.queue.roster import read_roster
+    from kernelgate_bot.scheduler.roster import read_roster
 
     roster = _in_store(read_roster)
     if as_json:

@@ -28,20 +28,21 @@ def command(
     """Run and judge tests here as the bot would: all, or with --base those that the change affects."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from kernelgate_runner import devices, settings
+    from kernelgate_runner import settings
+    from kernelgate_runner.devices import discovery as devices
 
     with ThreadPoolExecutor(1) as pool:
         # Drivers take a while to answer, so they are asked while the rest is imported and planned.
         found = pool.submit(devices.find_devices, settings.load(runner_config))
 
-        from kernelgate.verdict.model import Verdict
-        from kernelgate_cli.source import open_source
+        from kernelgate.engine.verdict.model import Verdict
+        from kernelgate_cli.project import open_project
         from kernelgate_cli.testing import output
         from kernelgate_cli.testing.narrowing import Wanted
         from kernelgate_cli.testing.running import run_here
 
-        with open_source(folder, base=base, config_file=config) as source:
+        with open_project(folder, base=base, config_file=config) as project:
             wanted = Wanted(device=device, suite=suite, variant=variant, tests=tuple(test or ()))
-            judgement = run_here(source, wanted, found.result, quiet=as_json)
+            judgement = run_here(project, wanted, found.result, quiet=as_json)
     typer.echo(output.as_json(judgement) if as_json else output.as_text(judgement))
     raise typer.Exit(0 if judgement.verdict is Verdict.PASS else 1)

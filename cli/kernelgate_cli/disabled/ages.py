@@ -10,9 +10,9 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from kernelgate.errors import GitError
-from kernelgate.git import Repository
-from kernelgate.markers.model import Marker
-from kernelgate.trees import Tree
+from kernelgate.git.repository import Repository
+from kernelgate.git.trees import Tree
+from kernelgate.model.markers import Marker
 from kernelgate_cli.disabled.recent_history import Place, authors_of
 
 _ALWAYS_BLAMED = 8

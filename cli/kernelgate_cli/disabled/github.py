@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from kernelgate.blockers.parse import REPOSITORY, Reference
-from kernelgate.blockers.state import BlockerStatus
+from kernelgate.disabled.blockers.parse import REPOSITORY, Reference
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.errors import KernelgateError
-from kernelgate.git import Repository
-from kernelgate.markers.settings import ScanSettings
-from kernelgate_cli.source import Source
+from kernelgate.git.repository import Repository
+from kernelgate_cli.project import Project
 
 _PUBLIC_API = "https://api.github.com"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -18,17 +18,17 @@ _REMOTE = re.compile(rf"(?:[\w+]+://)?(?:[^/@]+@)?([^/:]+)(?::\d+/|[:/]/?)({REPO
 _REQUEST_SECONDS = 20
 
 
-def scan_settings(source: Source, repository: str | None) -> ScanSettings:
+def scan_settings(project: Project, repository: str | None) -> ScanSettings:
     """`repository` is what the user said this one is called."""
     if repository is not None and not re.fullmatch(REPOSITORY, repository):
         raise KernelgateError(f"--repo takes OWNER/NAME, such as acme/kernels, not {repository!r}")
     server = urlsplit(_api()).hostname or ""
     # A stand-in on this machine answers for github.com's URLs.
     host = "github.com" if server in _LOOPBACK else server.removeprefix("api.")
-    repository = repository or _origin(source.repository, (server, host))
-    if source.optional_config is None:
+    repository = repository or _origin(project.repository, (server, host))
+    if project.optional_config is None:
         return ScanSettings(repository, host=host)
-    policy = source.optional_config.disabled
+    policy = project.optional_config.disabled
     return ScanSettings(policy.tracker or repository, policy.macros, policy.lists, host)
 
 
@@ -40,7 +40,7 @@ def look_up(references: Sequence[Reference]) -> dict[str, BlockerStatus]:
     import aiohttp
     from gidgethub.aiohttp import GitHubAPI
 
-    from kernelgate.blockers.lookup import look_up_all
+    from kernelgate.disabled.blockers.lookup import look_up_all
     from kernelgate.outbound import open_session
 
     async def ask() -> dict[str, BlockerStatus]:

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from kernelgate.blockers.judge import Facts, is_cleared, judge, references_of
-from kernelgate.blockers.parse import DriverVersion, parse_blocker
-from kernelgate.blockers.state import BlockerStatus
-from kernelgate.markers.changes import marker_changes
-from kernelgate.markers.model import Kind, LeftOut, Marker
-from kernelgate.markers.scan import ScanSettings, scan
+from kernelgate.disabled.blockers.judge import Facts, is_cleared, judge, references_of
+from kernelgate.disabled.blockers.parse import DriverVersion, parse_blocker
+from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.markers.changes import marker_changes
+from kernelgate.disabled.markers.scan import ScanSettings, scan
+from kernelgate.model.markers import Kind, LeftOut, Marker
 from kernelgate_cli.disabled import github
 from kernelgate_cli.disabled.ages import written_on
-from kernelgate_cli.source import Source
+from kernelgate_cli.project import Project
 
 
 class Row(NamedTuple):
@@ -36,20 +36,20 @@ class Listing:
 
 
 def list_markers(
-    source: Source, settings: ScanSettings, *, ask_github: bool, ask_drivers: bool, age_seconds: float
+    project: Project, settings: ScanSettings, *, ask_github: bool, ask_drivers: bool, age_seconds: float
 ) -> Listing:
     found: list[tuple[Marker, str | None]]
-    if change := source.change:
+    if change := project.change:
         found = [(changed.marker, changed.change) for changed in marker_changes(change, settings)]
         scanned = scan(change.head, settings, change.paths)
     else:
-        scanned = scan(source.head, settings)
+        scanned = scan(project.head, settings)
         found = [(marker, None) for marker in scanned.markers]
     disables = [(marker, how) for marker, how in found if marker.kind is Kind.DISABLED]
-    ages = written_on(source.head, (marker for marker, how in disables if how != "removed"), age_seconds)
+    ages = written_on(project.head, (marker for marker, how in disables if how != "removed"), age_seconds)
     removed = (marker for marker, how in disables if how == "removed")
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
-    facts = _facts(source, [marker for marker, _ in disables], ask_github, ask_drivers)
+    facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
     rows = [
         Row(m, how, judge(m, facts), (old_ages if how == "removed" else ages).get((m.path, m.line)))
         if m.kind is Kind.DISABLED
@@ -59,15 +59,16 @@ def list_markers(
     return Listing(rows, scanned.left_out, facts.today, of_change=change is not None)
 
 
-def _facts(source: Source, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool) -> Facts:
+def _facts(project: Project, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool) -> Facts:
     today = datetime.now(UTC).date()
     references = github.look_up(references_of(markers)) if ask_github else {}
     blockers = (parse_blocker(text) for marker in markers for text in marker.blockers)
     if not (ask_drivers and any(isinstance(blocker, DriverVersion) for blocker in blockers)):
         return Facts(today, references)
-    from kernelgate_runner import devices, settings  # Slow to import.
+    from kernelgate_runner import settings  # Slow to import.
+    from kernelgate_runner.devices import discovery as devices
 
-    suites = source.optional_config.suites.values() if source.optional_config else ()
+    suites = project.optional_config.suites.values() if project.optional_config else ()
     variants = [variant.features for suite in suites for variant in suite.variants.values()]
     here = [local.device for local in devices.find_devices(settings.load(None))]
     return Facts(today, references, here, variants)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from kernelgate.blockers.state import BlockerStatus, State
-from kernelgate.markers.model import Kind
+from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.model.markers import Kind
 from kernelgate_cli.disabled.listing import Listing, Row
 from kernelgate_cli.terminal import one_line
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kernelgate.config.models import Config, DeviceRule, Suite
+from kernelgate.disabled.markers.patch import edited_files, unified_diff
+from kernelgate.disabled.markers.scan import scan
+from kernelgate.disabled.probes import Decision, Evidence, decide, lies_in, suites_to_ask, telling_features
 from kernelgate.errors import KernelgateError
 from kernelgate.features import satisfies
-from kernelgate.jobs import Cell, JobSpec, Selection
-from kernelgate.markers.model import Kind, LeftOut, Marker
-from kernelgate.markers.patch import edited_files, unified_diff
-from kernelgate.markers.scan import scan
-from kernelgate.probing import Decision, Evidence, decide, lies_in, suites_to_ask, telling_features
-from kernelgate.protocol import Ending
-from kernelgate.results import JobReport, ProbeResult
+from kernelgate.model.jobs import Cell, ProbeSpec
+from kernelgate.model.markers import Kind, LeftOut, Marker
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import ProbeReport, ProbeResult
 from kernelgate_cli.disabled.github import scan_settings
-from kernelgate_cli.source import Source
-from kernelgate_runner.local_site import local_site
-from kernelgate_runner.probe import probe_markers
-from kernelgate_runner.site import LocalDevice
+from kernelgate_cli.project import Project
+from kernelgate_runner.environments.base import LocalDevice
+from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.jobs.probe import probe_markers
 
 Progress = Callable[[Cell, ProbeResult], None]
 
@@ -55,10 +55,10 @@ class _Place:
 
 
 def probe_here(
-    source: Source, devices: Sequence[LocalDevice], wanted: str | None, runs: int, progress: Progress
+    project: Project, devices: Sequence[LocalDevice], wanted: str | None, runs: int, progress: Progress
 ) -> Findings:
-    config = source.config
-    scanned = scan(source.head, scan_settings(source, None))
+    config = project.config
+    scanned = scan(project.head, scan_settings(project, None))
     markers = [marker for marker in scanned.markers if marker.kind is Kind.DISABLED]
     chosen = _chosen(wanted, config, devices)
     places = _places(config, devices, chosen if wanted else ())
@@ -69,9 +69,9 @@ def probe_here(
         if not visited and not wanted and any(lies_in(marker, suite) for marker in asked):
             problems.append(f"{name}: this machine has none of its devices ({', '.join(suite.devices)})")
         for place in visited if asked else ():
-            spec = JobSpec(cell=place.cell, suite=suite, selection=Selection(), probes=asked, probe_runs=runs)
-            problems += [f"{name} on {place.name}: {text}" for text in _visit(source, place, spec, progress)]
-    contents = {path: content or b"" for path, content in source.head.read({m.path for m in markers})}
+            spec = ProbeSpec(cell=place.cell, suite=suite, probes=asked, probe_runs=runs)
+            problems += [f"{name} on {place.name}: {text}" for text in _visit(project, place, spec, progress)]
+    contents = {path: content or b"" for path, content in project.head.read({m.path for m in markers})}
     probed = [_conclude(marker, contents[marker.path], places, config) for marker in markers]
     edited = edited_files(contents, ((found.marker.path, found.decision.edits) for found in probed))
     return Findings(probed, unified_diff(contents, edited), problems, scanned.left_out)
@@ -116,21 +116,21 @@ def _places(config: Config, devices: Sequence[LocalDevice], asked_for: Sequence[
     return places
 
 
-def _visit(source: Source, place: _Place, spec: JobSpec, progress: Progress) -> list[str]:
+def _visit(project: Project, place: _Place, spec: ProbeSpec, progress: Progress) -> list[str]:
     """Fills in the place's results, and says what went wrong with the job as a whole."""
     assert place.local
     problems: list[str] = []
     waiting = iter(spec.probes)
 
-    def emit(piece: JobReport) -> None:
+    def emit(piece: ProbeReport) -> None:
         problems.extend(problem.summary for problem in piece.problems)
         for result in piece.probes:  # They come in the markers' order, and two may share a line.
             place.results[next(waiting)] = result
             progress(place.cell, result)
 
-    with local_site(place.local, source.head) as site:
-        if asyncio.run(probe_markers(spec, site, emit)) is Ending.DEVICE_SICK:
-            problems.append(f"the device fell sick: {site.last_sickness}")
+    with local_environment(place.local, project.head) as environment:
+        if asyncio.run(probe_markers(spec, environment, emit)) is Ending.DEVICE_SICK:
+            problems.append(f"the device fell sick: {environment.last_health_error}")
     return problems
 
 

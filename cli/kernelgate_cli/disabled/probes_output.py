@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from kernelgate.jobs import Cell
-from kernelgate.probing import Action
-from kernelgate.results import ProbeOutcome, ProbeResult
+from kernelgate.disabled.probes import Action
+from kernelgate.model.jobs import Cell
+from kernelgate.model.results import ProbeOutcome, ProbeResult
 from kernelgate_cli.disabled.probes import Findings, Probed
 from kernelgate_cli.terminal import one_line
 

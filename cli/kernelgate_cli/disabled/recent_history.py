@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kernelgate.git import Repository
+from kernelgate.git.repository import Repository
 
 Place = tuple[str, int]
 

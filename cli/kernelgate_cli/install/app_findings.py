@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from yarl import URL
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_bot.github.models import HookDelivery, Installation
 from kernelgate_cli.install.findings import Finding, failed, not_checked, ok, warning
 from kernelgate_cli.install.manifest import EVENTS, PERMISSIONS

@@ -11,8 +11,8 @@ from stat import S_IROTH
 import aiohttp
 
 from kernelgate.errors import KernelgateError
+from kernelgate.model.record import Record
 from kernelgate.outbound import open_session
-from kernelgate.record import Record
 from kernelgate_bot.github.app import App
 from kernelgate_bot.settings import DEFAULT_DATABASE_URL, Settings, read_settings, variable_for
 from kernelgate_cli.install import github_checks

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Self
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_cli.terminal import one_line
 
 

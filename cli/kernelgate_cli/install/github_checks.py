@@ -10,7 +10,7 @@ from gidgethub import BadRequest, GitHubException
 from kernelgate.errors import GitError
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.github.app import App
-from kernelgate_bot.mirrors import Mirrors
+from kernelgate_bot.github.mirrors import Mirrors
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store.rows import Repo
 from kernelgate_cli.install import app_findings

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from kernelgate.errors import GitError
-from kernelgate.git import Repository
+from kernelgate.git.repository import Repository
 from kernelgate_cli.install.findings import Finding, failed, ok
 
 _OLDEST_GIT = (2, 31)  # The first that takes its config, and so a token, from the environment.

@@ -15,8 +15,8 @@ from gidgethub.aiohttp import GitHubAPI
 from pydantic import Field, ValidationError
 
 from kernelgate.errors import KernelgateError
+from kernelgate.model.record import Record
 from kernelgate.outbound import open_session
-from kernelgate.record import Record
 from kernelgate_cli.install.env_file import EnvFile, is_plain
 from kernelgate_cli.install.manifest import Registration
 

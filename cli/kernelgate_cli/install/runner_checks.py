@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
 
-from kernelgate import protocol
 from kernelgate.errors import KernelgateError
-from kernelgate.protocol import DeviceStatus, Hello
+from kernelgate.model import protocol
+from kernelgate.model.protocol import DeviceStatus, Hello
 from kernelgate_cli.install.findings import Finding, failed, not_checked, ok, warning
 from kernelgate_cli.install.machine_checks import check_folder, check_git
-from kernelgate_runner.client import BotError, ForeignRefusalError, bot_url, connect
-from kernelgate_runner.credentials import take_token
-from kernelgate_runner.devices import UNKNOWN_VERSION
+from kernelgate_runner.agent.client import BotError, ForeignRefusalError, bot_url, connect
+from kernelgate_runner.agent.credentials import take_token
+from kernelgate_runner.agent.inventory import survey
+from kernelgate_runner.devices.discovery import UNKNOWN_VERSION
 from kernelgate_runner.settings import RunnerSettings, load
-from kernelgate_runner.survey import survey
 
 _NEW_TOKEN = "`kernelgate runners add NAME --repo OWNER/NAME`, where the bot runs, prints a new token"
 

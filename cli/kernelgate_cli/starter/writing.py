@@ -13,8 +13,8 @@ from kernelgate import limits
 from kernelgate.config import CONFIG_PATH
 from kernelgate.config.loading import parse_config
 from kernelgate.errors import GitError, KernelgateError
-from kernelgate.git import Repository, open_repository
-from kernelgate_cli.starter.survey import Found, survey
+from kernelgate.git.repository import Repository, open_repository
+from kernelgate_cli.starter.detection import Found, survey
 
 
 def write_config(folder: Path) -> list[str]:

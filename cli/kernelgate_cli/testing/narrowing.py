@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from kernelgate.config.models import Config, DeviceRule
+from kernelgate.engine.plan.model import PlannedJob
 from kernelgate.errors import KernelgateError
-from kernelgate.jobs import Cell
-from kernelgate.plan.model import PlannedJob
-from kernelgate_runner.local_site import pick_device
-from kernelgate_runner.site import LocalDevice
+from kernelgate.model.jobs import Cell
+from kernelgate_runner.environments.base import LocalDevice
+from kernelgate_runner.environments.local import pick_device
 
 Placed = tuple[PlannedJob, LocalDevice | None]
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 
 import typer
 
-from kernelgate.jobs import Cell
-from kernelgate.results import Status
-from kernelgate.verdict.model import Blame, CellVerdict, Judgement, Outcome, Shift, Verdict
+from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangeKind, Judgement, Outcome, Verdict
+from kernelgate.model.jobs import Cell
+from kernelgate.model.results import Status
 from kernelgate_cli.terminal import one_line
 
 _MOST_ITEMS = 50
@@ -23,13 +23,13 @@ _BLAMES = {
     Blame.FLAKY: "flaky",
     Blame.FIXED: "fixed by this change",
 }
-_SHIFTS = {
-    Shift.DISABLED: "Newly disabled",
-    Shift.REENABLED: "Re-enabled",
-    Shift.RESTORED: "Running again",
-    Shift.REMOVED: "Removed",
-    Shift.RENAMED: "Renamed",
-    Shift.ADDED: "Added",
+_CHANGES = {
+    ChangeKind.DISABLED: "Newly disabled",
+    ChangeKind.REENABLED: "Re-enabled",
+    ChangeKind.RESTORED: "Running again",
+    ChangeKind.REMOVED: "Removed",
+    ChangeKind.RENAMED: "Renamed",
+    ChangeKind.ADDED: "Added",
 }
 
 
@@ -49,10 +49,10 @@ def as_json(judgement: Judgement) -> str:
                 }
                 for outcome in judgement.outcomes
             ],
-            "lost": list(dict.fromkeys(lost.id for lost in judgement.shifted(Shift.LOST))),
+            "lost": list(dict.fromkeys(lost.id for lost in judgement.changed(ChangeKind.LOST))),
             "changes": [
-                {**shifted.cell._asdict(), "id": shifted.id, "change": shifted.shift}
-                for shifted in judgement.shifts
+                {**changed.cell._asdict(), "id": changed.id, "change": changed.kind}
+                for changed in judgement.changes
             ],
             "never_ran": judgement.never_ran,
             "problems": [
@@ -79,7 +79,7 @@ def printable(text: str) -> str:
 def _details(judgement: Judgement) -> Iterator[str]:
     yield from _section(
         "Lost: ran at the merge base, and the change neither deletes nor marks them",
-        [f"{lost.id} [{_where(lost.cell)}]: {lost.detail}" for lost in judgement.shifted(Shift.LOST)],
+        [f"{lost.id} [{_where(lost.cell)}]: {lost.detail}" for lost in judgement.changed(ChangeKind.LOST)],
         "red",
     )
     problems = [
@@ -97,9 +97,9 @@ def _details(judgement: Judgement) -> Iterator[str]:
     excused = judgement.blamed(Blame.ALREADY_FAILING, Blame.FLAKY)
     yield from _section("Failures that do not block", [_failure(outcome) for outcome in excused], "yellow")
     yield from _section("Fixed", [f"{o.result.id} [{_where(o.cell)}]" for o in judgement.blamed(Blame.FIXED)])
-    for shift, title in _SHIFTS.items():
+    for kind, title in _CHANGES.items():
         names = (
-            f"{s.detail} -> {s.id}" if shift is Shift.RENAMED else s.id for s in judgement.shifted(shift)
+            f"{s.detail} -> {s.id}" if kind is ChangeKind.RENAMED else s.id for s in judgement.changed(kind)
         )
         yield from _section(title, list(dict.fromkeys(names)))
     yield from _section("Ran on no device", judgement.never_ran, "yellow")
@@ -147,7 +147,7 @@ def _cell_line(cell: CellVerdict) -> str:
 
 def _ending(judgement: Judgement) -> Iterator[str]:
     yield from map(printable, (*judgement.gaps, *judgement.notes))
-    lost = len({shifted.id for shifted in judgement.shifted(Shift.LOST)})
+    lost = len({changed.id for changed in judgement.changed(ChangeKind.LOST)})
     if not judgement.cells and not judgement.gaps:
         summary = "the change affects no test"
     elif judgement.nothing_to_run:

@@ -12,7 +12,7 @@ from kernelgate.config.models import Config, DeviceRule, Origin
 from kernelgate.config.shaping import Shaper, dotted, suggestion
 from kernelgate.config.values import KeyProblem, Location
 from kernelgate.errors import ConfigError
-from kernelgate.trees import Tree
+from kernelgate.git.trees import Tree
 
 M = TypeVar("M", bound=BaseModel)
 

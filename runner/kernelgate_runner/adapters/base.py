@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kernelgate.config.models import Suite, Variant
-from kernelgate.results import ListedTest, Problem, Result
-from kernelgate_runner.site import Checkout, LocalDevice
+from kernelgate.model.results import ListedTest, Problem, Result
+from kernelgate_runner.environments.base import Checkout, LocalDevice
 
 
 class SuiteError(Exception):

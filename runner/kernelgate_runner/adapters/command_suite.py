@@ -9,14 +9,14 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from kernelgate.results import ListedTest, Result, Status
+from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.junit import Case, parse_junit
 from kernelgate_runner.adapters.reports import check_count, in_repository, read_report, worst
 from kernelgate_runner.adapters.simulator import SimulatorLog
-from kernelgate_runner.opencl import oclgrind
+from kernelgate_runner.devices.opencl import oclgrind
 
 _CLOCK_TICK = 0.02
 _FINDING_SECONDS = 120

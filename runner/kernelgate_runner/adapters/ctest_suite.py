@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kernelgate import limits
 from kernelgate.errors import KernelgateError
-from kernelgate.results import ListedTest, Result, Status
+from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, Reach, SuiteError, Workspace
 from kernelgate_runner.adapters.ctest.batches import run_batch
 from kernelgate_runner.adapters.ctest.listing import CTest
@@ -16,7 +16,7 @@ from kernelgate_runner.adapters.ctest.ordering import in_order, with_fixtures
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.adapters.ctest.reaching import trace
 from kernelgate_runner.adapters.reports import in_repository, worst
-from kernelgate_runner.contained import read_inside
+from kernelgate_runner.environments.contained import read_inside
 
 _BATCH = 32
 _HARD_ON_THE_DEVICE = (Status.CRASHED, Status.TIMED_OUT)

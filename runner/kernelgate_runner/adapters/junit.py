@@ -5,7 +5,7 @@ from typing import NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from kernelgate.results import Result, Status
+from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError
 from kernelgate_runner.adapters.excerpts import clipped, failure_lines
 from kernelgate_runner.adapters.reports import check_count

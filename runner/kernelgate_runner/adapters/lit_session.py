@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from kernelgate import limits
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.reports import check_count

@@ -6,12 +6,12 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from kernelgate import limits
-from kernelgate.results import ListedTest, Result, Status
+from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, start_worker
-from kernelgate_runner.opencl import oclgrind
+from kernelgate_runner.devices.opencl import oclgrind
 
 _LEAST_IMPORT_SECONDS = 20
 """Starting, importing a file and exiting each get this long, or the suite's timeout if that is more."""

@@ -13,11 +13,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from kernelgate import limits
-from kernelgate.record import Record
-from kernelgate.results import ListedTest, Result
-from kernelgate_runner import plugin
+from kernelgate.model.record import Record
+from kernelgate.model.results import ListedTest, Result
+from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
-from kernelgate_runner.opencl import oclgrind
+from kernelgate_runner.devices.opencl import oclgrind
 
 _PACKAGE = "kernelgate_worker"
 _BOOT = f"""

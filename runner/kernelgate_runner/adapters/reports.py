@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kernelgate import limits
 from kernelgate.errors import KernelgateError
-from kernelgate.results import Result, Status
+from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError
-from kernelgate_runner.contained import read_inside
+from kernelgate_runner.environments.contained import read_inside
 
 _WORST_FIRST = (
     Status.CRASHED,

@@ -6,9 +6,9 @@ import secrets
 from contextlib import ExitStack, suppress
 
 from kernelgate import limits
-from kernelgate.results import Result
+from kernelgate.model.results import Result
 from kernelgate_runner.adapters.base import Workspace
-from kernelgate_runner.opencl import oclgrind
+from kernelgate_runner.devices.opencl import oclgrind
 
 
 class SimulatorLog(ExitStack):

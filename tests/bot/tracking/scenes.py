@@ -1,7 +1,7 @@
 """Disabled tests on a bench."""
 
-from kernelgate.protocol import Ending
-from kernelgate.results import JobReport, ProbeResult
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import AnyReport, ProbeResult
 from kernelgate_bot.store import jobs, runs, tracking
 from tests.support.bench import CONFIG, SUITE
 
@@ -51,13 +51,15 @@ async def queued_probes(bench):
     await bench.settle()
     async with bench.database.read() as tx:
         current = await runs.current_in(tx, bench.project.repo.id)
-        return [job for run in current for job in await jobs.queued_in(tx, run.id) if job.spec.probes]
+        return [
+            job for run in current for job in await jobs.queued_in(tx, run.id) if job.spec.kind == "probe"
+        ]
 
 
 def probed(lease, outcome="passes", **by_test):
     outcomes = [by_test.get(marker.test, outcome) for marker in lease.spec.probes]
     runs = lease.spec.probe_runs
-    return JobReport(
+    return AnyReport(
         probes=[
             ProbeResult(
                 path=m.path,

@@ -1,8 +1,8 @@
 import pytest
 
-from kernelgate.protocol import Ending
+from kernelgate.model.protocol import Ending
 from kernelgate_bot.tracking.offers import MOST_OPEN
-from kernelgate_cli.localhub.hub import PERMISSIONS
+from kernelgate_demo.localhub.hub import PERMISSIONS
 from tests.bot.tracking.scenes import (
     OFF,
     OFFERING,

@@ -2,9 +2,9 @@ import shutil
 
 from sqlalchemy import update
 
-from kernelgate.probing import OUT_OF_TIME
-from kernelgate.protocol import Ending
-from kernelgate.results import JobReport, ProbeResult
+from kernelgate.disabled.probes import OUT_OF_TIME
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import AnyReport, ProbeResult
 from kernelgate_bot.store import runners, schema, tracking
 from tests.bot.tracking.scenes import (
     OFF,
@@ -102,7 +102,7 @@ async def test_scheduled_probes_keep_to_their_period_and_budget(bench):
     await shift(schema.jobs, started_at=1 / 24)
     a, b = ({"path": m.path, "line": m.line, "test": m.test} for m in lease.spec.probes)
     results = [ProbeResult(**a, outcome="fails"), ProbeResult(**b, outcome="not_probed", message=OUT_OF_TIME)]
-    await wire.send(lease, JobReport(probes=results), Ending.DONE)
+    await wire.send(lease, AnyReport(probes=results), Ending.DONE)
     assert await queued_probes(bench) == []
 
     await shift(schema.jobs, started_at=1, ended_at=1)
@@ -118,7 +118,7 @@ async def test_a_probe_follows_the_tip_and_a_job_without_results_is_not_repeated
     await push(bench, {OFF: disabled(test_a="2020-01-01")})
     tip = await push(bench, bench.edit())
 
-    lease = await wire.work(JobReport())
+    lease = await wire.work(AnyReport())
 
     assert lease.source.head == tip
     assert "its runner gave no result" in await section(bench, CLEARED)

@@ -2,16 +2,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from kernelgate.blockers.state import BlockerStatus, State
-from kernelgate.markers.model import Kind, Marker, Scope
-from kernelgate.probing import Action, Decision
-from kernelgate_bot.gate.planning import NO_CONFIG
+from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.probes import Action, Decision
+from kernelgate.model.markers import Kind, Marker, Scope
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Stage, TrackedMarker, Tracker
 from kernelgate_bot.tracking.assessing import Assessed
 from kernelgate_bot.tracking.issue import render_issue
-from kernelgate_bot.tracking.survey import Survey
+from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import blocker_link, fenced_patch
+from kernelgate_bot.triggers.planning import NO_CONFIG
 
 REPO = Repo(
     id=1, installation_id=1, full_name="a/b", private=False, default_branch="main", clone_url="", html_url=""
@@ -32,9 +32,11 @@ def test_no_text_of_a_marker_mentions_or_links_in_the_tracking_issue(name, remar
         finding=remark,
     )
     tracker = Tracker(repository_id=1, repo=REPO, head_sha="", config=NO_CONFIG)
-    survey = Survey(tracker, [Assessed(tracked, {}, [], Decision(Action.KEEP, ""))], [], {}, None, [], 0)
+    state = TrackingState(
+        tracker, [Assessed(tracked, {}, [], Decision(Action.KEEP, ""))], [], {}, None, [], 0
+    )
 
-    blocks = MarkdownIt().parse(render_issue(survey, [], "", None))
+    blocks = MarkdownIt().parse(render_issue(state, [], "", None))
 
     tokens = [token for block in blocks for token in block.children or ()]
     assert not set("@#<") & set("".join(token.content for token in tokens if token.type == "text"))

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from kernelgate.results import Result, Status
+from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.ctest import googletest
 from kernelgate_runner.adapters.ctest.listing import CTest
@@ -18,7 +18,7 @@ from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
 from kernelgate_runner.adapters.junit import parse_junit
 from kernelgate_runner.adapters.reports import read_report
 from kernelgate_runner.adapters.simulator import SimulatorLog
-from kernelgate_runner.process import Finished
+from kernelgate_runner.processes.launcher import Finished
 
 _SELECTING = {
     *("-R", "--tests-regex", "-E", "--exclude-regex", "-L", "--label-regex", "-LE", "--label-exclude"),

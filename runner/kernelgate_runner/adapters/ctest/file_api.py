@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from pydantic import Field
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 
 QUERY = ".cmake/api/v1/query/client-kernelgate/codemodel-v2"
 REPLIES = ".cmake/api/v1/reply"

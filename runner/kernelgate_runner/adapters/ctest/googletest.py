@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from kernelgate.record import Record
-from kernelgate.results import Result, Status
+from kernelgate.model.record import Record
+from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.ctest.listing import CTest
 
 Cases = Mapping[str, tuple[str, int] | None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from kernelgate.record import Record
+from kernelgate.model.record import Record
 
 
 class Frame(NamedTuple):

@@ -14,8 +14,8 @@ from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.ctest.listing import CTest, parse_listing
 from kernelgate_runner.adapters.excerpts import clipped, first_build_error
 from kernelgate_runner.adapters.reports import check_count, read_report
-from kernelgate_runner.contained import read_inside
-from kernelgate_runner.process import Finished
+from kernelgate_runner.environments.contained import read_inside
+from kernelgate_runner.processes.launcher import Finished
 
 _NEEDED_TO_START = ("WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION")
 

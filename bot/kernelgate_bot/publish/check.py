@@ -1,0 +1,116 @@
+"""The check run."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from kernelgate.disabled.markers.hints import tracker_hint
+from kernelgate.engine.conclusion import Summary
+from kernelgate.engine.state import RunState
+from kernelgate_bot.github.models import CheckRun
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.store.rows import Conclusion, Run
+
+RETEST_FAILED = "retest-failed"
+IN_PROGRESS = "The results appear here when every job has ended."
+
+_MOST_ANNOTATIONS = 50
+_RETEST_BUTTON = {
+    "label": "Retest failed",
+    "description": "Run what did not pass again",
+    "identifier": RETEST_FAILED,
+}
+
+
+def annotations(state: RunState) -> Iterator[dict[str, object]]:
+    def at(path: str, line: int, end_line: int, level: str, title: str, message: str) -> dict[str, object]:
+        place = {"path": path, "start_line": line, "end_line": end_line}
+        return {**place, "annotation_level": level, "title": title, "message": message[:4000]}
+
+    obstacle = state.run.obstacle
+    if obstacle and obstacle.path and not obstacle.on_base:
+        yield at(obstacle.path, obstacle.line, obstacle.line, "failure", "Config mistake", obstacle.problem)
+    level = "failure" if state.untracked_blocks else "warning"
+    for marker in state.untracked:
+        advice = f"Say what this waits for, so that it can be re-enabled. Add: {tracker_hint(marker)}"
+        yield at(marker.path, marker.line, marker.end_line, level, "Disabled without a blocker", advice)
+
+
+def _output(summary: Summary, text: str) -> dict[str, object]:
+    return {"title": summary.headline[:250], "summary": text}
+
+
+def _shows(check: CheckRun, summary: Summary, text: str) -> bool:
+    output = {"title": check.output.title, "summary": check.output.summary}
+    return check.conclusion == summary.conclusion and output == _output(summary, text)
+
+
+async def publish_check(
+    github: RepositoryApi, state: RunState, summary: Summary, text: str, details_url: str | None
+) -> None:
+    """Make the commit's newest check run say this. GitHub's merge button goes by the newest."""
+    run = state.run
+    existing = await github.checks(run.head_sha)
+    latest = existing[-1] if existing else None
+    if latest is None or not _shows(latest, summary, text):
+        withdraws_green = latest is not None and latest.conclusion == Conclusion.SUCCESS
+        github = replace(github, urgent=summary.conclusion is not None or withdraws_green)
+        external_id = f"{run.subject}:{run.id}:{run.round}"
+        # A completed run cannot go back to in progress, and another round deserves its own record.
+        reopened = (
+            latest and latest.conclusion and (summary.conclusion is None or latest.external_id != external_id)
+        )
+        target = None if reopened else latest
+        output = _output(summary, text)
+        fields: dict[str, object] = {"external_id": external_id, "output": output, "status": "in_progress"}
+        if details_url:
+            fields["details_url"] = details_url
+        if summary.conclusion:
+            retestable = run.started and summary.conclusion is not Conclusion.SUCCESS
+            fields |= {
+                "status": "completed",
+                "conclusion": summary.conclusion,
+                "actions": [_RETEST_BUTTON] * retestable,
+            }
+            if not (target and target.output.annotations_count):  # Updates append, and would repeat them.
+                output["annotations"] = list(islice(annotations(state), _MOST_ANNOTATIONS))
+        if target:
+            await github.update_check(target.id, fields)
+        else:
+            await github.create_check(run.head_sha, fields)
+    for stray in existing[:-1]:  # Made by a request that timed out and went through all the same.
+        if stray.conclusion is None:
+            await _close(github, stray, Summary(Conclusion.CANCELLED, "Replaced by a newer check"))
+
+
+async def withdraw_green(github: RepositoryApi, run: Run) -> None:
+    existing = await github.checks(run.head_sha)
+    if existing and existing[-1].conclusion == Conclusion.SUCCESS:
+        output = _output(Summary(None, "The base branch has changed"), IN_PROGRESS)
+        await github.create_check(run.head_sha, {"status": "in_progress", "output": output})
+
+
+async def _close(github: RepositoryApi, check: CheckRun, summary: Summary) -> None:
+    fields = {
+        "status": "completed",
+        "conclusion": summary.conclusion,
+        "output": _output(summary, summary.headline),
+    }
+    await github.update_check(check.id, fields)
+
+
+async def close_checks(github: RepositoryApi, sha: str, summary: Summary) -> None:
+    for check in await github.checks(sha):
+        if check.conclusion is None:
+            await _close(github, check, summary)
+
+
+async def report_breakdown(github: RepositoryApi, sha: str) -> None:
+    """For a commit on which the bot itself keeps failing: neither pending for ever, nor left green."""
+    summary = Summary(Conclusion.FAILURE, "kernelgate could not process this commit")
+    text = "The bot's log has the error. It tries again at intervals, and on `/retest`."
+    fields = {"status": "completed", "conclusion": summary.conclusion, "output": _output(summary, text)}
+    await close_checks(github, sha, summary)
+    existing = await github.checks(sha)
+    if not existing or existing[-1].output.title != summary.headline:
+        await github.create_check(sha, fields)

@@ -1,0 +1,68 @@
+"""Giving a pull request its urgency and its labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from kernelgate.disabled.blockers.closing import closing_references
+from kernelgate.engine.state import RunState, Subject
+from kernelgate_bot.github.models import IssueEvent, PullRequest
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.publish.labels import Catalogue, label_changes, title_tags
+from kernelgate_bot.publish.urgency import Evidence, Reasoned, urgency_of
+from kernelgate_bot.store.rows import Pull, Urgency
+
+_MOST_CLOSED_ISSUES = 10
+_FIX = re.compile(r"\b(?:(?:hot|bug)?fix|repair|revert|unbreak)", re.IGNORECASE)
+
+
+def claims_fix(pull: PullRequest) -> bool:
+    return bool(_FIX.search(pull.title) or closing_references(pull.body or "", pull.base.repo.full_name))
+
+
+async def find_urgency(
+    github: RepositoryApi, subject: Subject, pull: PullRequest, row: Pull, state: RunState
+) -> Reasoned:
+    catalogue = Catalogue(state.run.config.labels)
+    if chosen := catalogue.chosen_urgency(row.label_choices):
+        return Reasoned(chosen, "set by a person")
+    return urgency_of(
+        Evidence(
+            trusted=subject.trusted,
+            title_tags=title_tags(pull.title),
+            documentation_only=catalogue.documentation_only(state),
+            closes_urgent_issue=subject.trusted and await _closes_urgent_issue(github, pull, catalogue),
+            judgement=state.judgement,
+        )
+    )
+
+
+async def _closes_urgent_issue(github: RepositoryApi, pull: PullRequest, catalogue: Catalogue) -> bool:
+    repo = github.repo
+    references = closing_references(pull.body or "", repo.full_name, host=urlsplit(repo.html_url).netloc)
+    numbers = [each.number for each in references if each.repository.lower() == repo.full_name.lower()]
+    for number in numbers[:_MOST_CLOSED_ISSUES]:
+        issue = await github.issue(number)
+        levels = {catalogue.urgency_named(label.name) for label in issue.labels} if issue else set()
+        if levels & {Urgency.HIGH, Urgency.BLOCKER}:
+            return True
+    return False
+
+
+async def publish_labels(
+    github: RepositoryApi, pull: PullRequest, row: Pull, state: RunState, events: Sequence[IssueEvent]
+) -> None:
+    catalogue = Catalogue(state.run.config.labels)
+    earned = catalogue.earned(state, pull.title, row.urgency)
+    present = [label.name for label in pull.labels]
+    add, remove = label_changes(earned, present, row.label_choices, events, await github.app.login())
+    github = replace(github, urgent=False)
+    if add:
+        existing = {name.casefold() for name in await github.labels()}
+        for name in add:
+            if name.casefold() not in existing and (rule := catalogue.rules.get(name)):
+                await github.create_label(name, rule.color, rule.description)
+        await github.add_labels(pull.number, add)
+    for name in remove:
+        await github.remove_label(pull.number, name)

@@ -1,0 +1,106 @@
+"""The steps that a pull request and a merge group share."""
+
+from kernelgate.engine.conclusion import Summary
+from kernelgate.engine.state import RunState, Subject
+from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.publish import links
+from kernelgate_bot.publish.check import IN_PROGRESS, close_checks, publish_check, withdraw_green
+from kernelgate_bot.services import Services
+from kernelgate_bot.store import runs, tasks
+from kernelgate_bot.store.rows import Conclusion, Run, Task, TaskKind
+from kernelgate_bot.triggers.planning import plan_run
+
+_SHARED = "Several pull requests have this commit, and the check shows the worst of their results"
+
+
+async def current_run(
+    services: Services, github: RepositoryApi, subject: Subject, *, plan: bool
+) -> Run | None:
+    """The run of the subject's commit. An earlier commit's is cancelled before anything else can fail."""
+    async with services.database.read() as tx:
+        run = await runs.current(tx, subject.task)
+    same_commit = run is not None and run.head_sha == subject.head_sha
+    if run and same_commit and await _has_same_base(github, subject, run):
+        return run
+    if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
+        async with services.database.write() as tx:
+            await runs.change(tx, run.id, check_open=True, conclusion=None)
+        await withdraw_green(github, run)
+    if run:
+        async with services.database.write() as tx:
+            await runs.retire(tx, subject.task)
+            if not (same_commit and plan):
+                await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
+    if not plan:
+        return None
+    planned = await plan_run(services, github, subject)
+    async with services.database.write() as tx:
+        return await runs.add(tx, planned)
+
+
+async def _has_same_base(github: RepositoryApi, subject: Subject, run: Run) -> bool:
+    """Commits that are forced off the base branch become part of the change."""
+    if run.base_ref != subject.base_ref:
+        return False
+    if not (subject.active and run.base_sha):
+        return True
+    return await github.contains(await github.branch_tip(run.base_ref), run.base_sha)
+
+
+async def report_check(
+    services: Services, github: RepositoryApi, state: RunState, summary: Summary, report: str
+) -> None:
+    """A check belongs to a commit, which several pull requests can share. It is green only if all agree."""
+    run = state.run
+    async with services.database.write() as tx:
+        await tx.lock(f"check {run.head_sha}")
+        others = await runs.sharing(tx, run)
+        if (summary.conclusion, summary.headline) != (run.conclusion, run.headline):
+            decided_at = tx.now() if summary.conclusion else None
+            await runs.change(
+                tx, run.id, conclusion=summary.conclusion, headline=summary.headline, decided_at=decided_at
+            )
+            await tasks.wake(tx, [each.task for each in others])
+        if summary.conclusion is None and not run.check_open:
+            await runs.change(tx, run.id, check_open=True)
+        rivals = [each for each in others if not each.paused]
+        weight = _weight(summary.conclusion, run.id)
+        ahead = [each for each in rivals if run.paused or _weight(each.conclusion, each.id) > weight]
+        # This run may have written last, and died before it could tell them.
+        await tasks.wake(tx, [each.task for each in ahead])
+    if ahead:
+        return
+    if run.started or not run.paused:
+        url = links.run_url(services.settings, github.repo, run.id)
+        text = report if summary.conclusion else IN_PROGRESS
+        if rivals and run.kind is TaskKind.PULL:
+            text = f"{_SHARED}: that of #{run.subject}.\n\n{text}"
+        await publish_check(github, state, summary, text, url)
+    elif run.check_open:
+        await close_checks(github, run.head_sha, Summary(Conclusion.CANCELLED, summary.headline))
+    async with services.database.write() as tx:
+        if summary.conclusion and run.check_open:
+            await runs.change(tx, run.id, check_open=False)
+        # One that moved meanwhile may have written first, and must have the last word.
+        await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run) if each not in others])
+
+
+def _weight(conclusion: Conclusion | None, run_id: int) -> tuple[int, int]:
+    """The worst news speaks for the commit. Among equals the newest run does, or they would take turns."""
+    return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2, run_id
+
+
+async def close_superseded(services: Services, github: RepositoryApi, task: Task) -> None:
+    async with services.database.read() as tx:
+        superseded = [(old, await runs.sharing(tx, old)) for old in await runs.left_open(tx, task)]
+    for old, sharing in superseded:
+        heirs = [each for each in sharing if not each.paused]
+        if not heirs:
+            await close_checks(
+                github, old.head_sha, Summary(Conclusion.CANCELLED, "Superseded by another commit or base")
+            )
+        async with services.database.write() as tx:
+            await runs.change(tx, old.id, check_open=False)
+            for heir in heirs:
+                await runs.change(tx, heir.id, check_open=True)
+            await tasks.wake(tx, [heir.task for heir in heirs])

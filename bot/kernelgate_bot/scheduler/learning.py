@@ -1,0 +1,61 @@
+"""What one job teaches the next."""
+
+from collections import defaultdict
+
+from kernelgate.model.jobs import Hints, TestSpec
+from kernelgate.model.results import Result
+from kernelgate_bot.store import history
+from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.rows import CellHistory, Job, PastResult, TestHistory
+from kernelgate_bot.store.runs import Brief
+
+_RECENT_RESULTS = 20
+
+
+def learn(known: CellHistory, job: Job, seconds: float) -> CellHistory:
+    report = job.report
+    paths = {test.id: test.path for test in report.planned}
+    whole = job.spec.selection.everything and not (job.spec.narrowed or job.spec.exclude or report.problems)
+    tests = {test: past for test, past in known.tests.items() if test in paths or not whole}
+    outcomes: defaultdict[str, set[bool]] = defaultdict(set)
+    for result in (*report.results, *report.reruns):
+        outcomes[result.id].add(result.status.is_failure)
+    on_base = {result.id: result.status.is_failure for result in report.base_results}
+    for result in report.results:
+        past = tests.get(result.id) or TestHistory()
+        latest = PastResult(run_id=job.run_id, status=result.status, flaky=len(outcomes[result.id]) > 1)
+        tests[result.id] = TestHistory(
+            path=paths.get(result.id),
+            seconds=round(result.seconds, 3) if result.status.ran else past.seconds,
+            results=" ".join([*past.results.split(), latest.word][-_RECENT_RESULTS:]),
+            failing_on_base=on_base.get(result.id, past.failing_on_base),
+        )
+    testing = sum(result.seconds for result in (*report.results, *report.reruns, *report.base_results))
+    return CellHistory(setup_seconds=max(0, seconds - testing), tests=tests)
+
+
+async def remember(tx: Transaction, job: Job, base_sha: str | None, seconds: float) -> None:
+    """An outsider's code could have written any of its report, so nothing of it is kept for other jobs."""
+    cell = job.spec.cell
+    if not job.trusted or not isinstance(job.spec, TestSpec) or job.spec.suite is None:
+        return
+    await tx.lock(f"history {job.repository_id} {cell}")
+    known = await history.of_cell(tx, job.repository_id, cell)
+    await history.save(tx, job.repository_id, cell, learn(known, job, seconds))
+    if base_sha and job.device and job.report.base_results:
+        await history.add_to_baseline(
+            tx, job.repository_id, base_sha, cell, job.device, job.report.base_results
+        )
+
+
+async def hints_for(tx: Transaction, job: Job, run: Brief) -> Hints:
+    tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
+    base_results: tuple[Result, ...] = ()
+    if run.base_sha and job.device:
+        base_results = await history.baseline(tx, job.repository_id, run.base_sha, job.spec.cell, job.device)
+    return Hints(
+        seconds={test: past.seconds for test, past in tests.items()},
+        base_results=base_results,
+        claims_fix=run.claims_fix,
+        failing_on_base=tuple(test for test, past in tests.items() if past.failing_on_base),
+    )

@@ -1,0 +1,1 @@
+"""What starts and drives runs: pull requests, merge groups and schedules."""

@@ -1,0 +1,133 @@
+"""A run's results as a grid: a row for each test, a column for each device and variant."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from kernelgate.engine.verdict.model import ChangedTest, ChangeKind, Judgement, Outcome
+from kernelgate.model.jobs import JobState
+from kernelgate.model.results import Status
+
+
+class Group(StrEnum):
+    """Worst first."""
+
+    FAILING = "failing"
+    LOST = "lost"
+    EXCUSED = "excused"
+    """Flaky, or already failing on the base."""
+    NOT_RUN = "not_run"
+    PASSED = "passed"
+    OFF = "off"
+    PENDING = "pending"
+
+
+_RANK = {group: rank for rank, group in enumerate(Group)}
+_USUAL = {status: Group.OFF for status in Status if status.is_off} | {Status.PASSED: Group.PASSED}
+
+
+class Column(NamedTuple):
+    device: str
+    variant: str
+
+
+class Entry(NamedTuple):
+    group: Group
+    outcome: Outcome | None
+    """None for a test that the head no longer lists."""
+    shifted: ChangedTest | None = None
+
+    @property
+    def word(self) -> str:
+        if self.outcome and self.group not in (Group.LOST, Group.PENDING):
+            return self.outcome.result.status.replace("_", " ")
+        return self.shifted.kind if self.shifted and self.group is not Group.PENDING else self.group
+
+
+class Row(NamedTuple):
+    suite: str
+    id: str
+    entries: dict[Column, Entry]
+
+    @property
+    def key(self) -> str:
+        """Stands for the test in an address, which an id can be too long for."""
+        return hashlib.sha256(ascii((self.suite, self.id)).encode()).hexdigest()[:20]
+
+    @property
+    def worst(self) -> Column:
+        return min(self.entries, key=lambda column: _RANK[self.entries[column].group])
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Empty fields let everything through."""
+
+    text: str = ""
+    show: str = ""
+    device: str = ""
+    variant: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Column]
+    rows: list[Row]
+    counts: dict[Group, int]
+
+    @cached_property
+    def by_key(self) -> dict[str, Row]:
+        return {row.key: row for row in self.rows}
+
+    def narrowed(self, wanted: Filter) -> "Grid":
+        columns = [
+            c for c in self.columns if wanted.device in ("", c.device) and wanted.variant in ("", c.variant)
+        ]
+        rows, words = self.rows, set(wanted.text.casefold().split()[:20])
+        if words:
+            names = (f"{row.suite} {row.id}".casefold() for row in rows)
+            rows = [row for row, name in zip(rows, names, strict=True) if all(word in name for word in words)]
+        if columns != self.columns:
+            cut = (
+                row._replace(entries={c: row.entries[c] for c in columns if c in row.entries}) for row in rows
+            )
+            rows = _worst_first(row for row in cut if row.entries)
+        if show := wanted.show.strip().casefold():
+            rows = [row for row in rows if any(entry.group == show for entry in row.entries.values())]
+        return Grid(columns, rows, self.counts)
+
+
+def _worst_first(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: min([_RANK[entry.group] for entry in row.entries.values()]))
+
+
+def _unusual_group(outcome: Outcome, state: JobState) -> Group:
+    if outcome.result.status.is_failure:
+        return Group.EXCUSED if outcome.blame and not outcome.blame.blocks else Group.FAILING
+    return Group.PENDING if state in (JobState.QUEUED, JobState.RUNNING) else Group.NOT_RUN
+
+
+def grid_of(judgement: Judgement) -> Grid:
+    tests: dict[tuple[str, str], dict[Column, Entry]] = {}
+    columns: dict[Column, None] = {}
+    for each in judgement.cells:
+        suite, column = each.cell.suite, Column(*each.cell[1:])
+        columns[column] = None
+        for outcome in each.outcomes:
+            group = _USUAL.get(outcome.result.status) or _unusual_group(outcome, each.state)
+            tests.setdefault((suite, outcome.result.id), {})[column] = Entry(group, outcome)
+    for shifted in judgement.changes:
+        entries = tests.setdefault((shifted.cell.suite, shifted.id), {})
+        column = Column(*shifted.cell[1:])
+        group, listed, _ = entries.get(column, Entry(Group.OFF, None))
+        entries[column] = Entry(Group.LOST if shifted.kind is ChangeKind.LOST else group, listed, shifted)
+    counts = Counter(entry.group for entries in tests.values() for entry in entries.values())
+    return Grid(
+        list(columns),
+        _worst_first(Row(suite, test_id, entries) for (suite, test_id), entries in tests.items()),
+        {group: counts[group] for group in Group if counts[group]},
+    )

@@ -1,0 +1,110 @@
+"""A run's grid, one test in it, and its downloads."""
+
+from aiohttp import web
+
+from kernelgate.globs import id_matches
+from kernelgate.model.jobs import Cell
+from kernelgate.selection.model import AffectedSuite
+from kernelgate_bot.publish.report import reproduce_command, retest_command, tally
+from kernelgate_bot.store import repositories
+from kernelgate_bot.store.rows import Repo, TaskKind
+from kernelgate_bot.tracking.outcomes import outcomes_of
+from kernelgate_bot.web import queries
+from kernelgate_bot.web.exports import as_json, as_junit
+from kernelgate_bot.web.flakiness import recent_results
+from kernelgate_bot.web.grid import Column, Filter
+from kernelgate_bot.web.rendering import download, page_of
+from kernelgate_bot.web.snapshots import Snapshot
+from kernelgate_bot.web.visit import Hidden, Visit
+
+_ROWS_PER_PAGE = 100
+_ENTRIES_PER_PAGE = 1500
+_FORMATS = {"junit.xml": (as_junit, "application/xml"), "results.json": (as_json, "application/json")}
+
+
+async def _open(visit: Visit) -> tuple[Repo, Snapshot]:
+    repo = await visit.repository()
+    snapshot = await visit.site.snapshots.get(repo.id, int(visit.request.match_info["run"]))
+    if snapshot is None:
+        raise Hidden
+    return repo, snapshot
+
+
+async def show_run(visit: Visit) -> web.Response:
+    repo, snapshot = await _open(visit)
+    state, query = snapshot.state, visit.request.query
+    pull = latest = None
+    if state.run.kind is TaskKind.PULL:
+        async with visit.site.database.read() as tx:
+            pull = await repositories.pull(tx, repo.id, int(state.run.subject))
+            latest = (await queries.current_runs(tx, repo.id, [pull.number])).get(pull.number)
+    wanted = Filter(*(query.get(name, "") for name in ("q", "show", "device", "variant")))
+    grid = await visit.site.aside(lambda: snapshot.grid.narrowed(wanted))
+    size = min(_ROWS_PER_PAGE, _ENTRIES_PER_PAGE // max(1, len(grid.columns)) + 1)
+    return await visit.render(
+        "run",
+        repo=repo,
+        snapshot=snapshot,
+        state=state,
+        pull=pull,
+        latest=latest,
+        wanted=wanted,
+        columns=grid.columns,
+        page=page_of(grid.rows, query.get("page", ""), size),
+        probes=outcomes_of(state.jobs),
+        reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
+        tally=tally,
+    )
+
+
+def why_picked(suite: AffectedSuite | None, test_id: str, path: str | None) -> list[str]:
+    if suite is None:
+        return []
+    own = [
+        each.reason
+        for each in suite.tests
+        if (each.path == path if each.path else id_matches(test_id, [each.id]))
+    ]
+    if own or not suite.whole_reason:
+        return own
+    return [
+        f"the whole suite runs: {suite.whole_reason}" if suite.selection.everything else suite.whole_reason
+    ]
+
+
+async def show_test(visit: Visit) -> web.Response:
+    repo, snapshot = await _open(visit)
+    request, state = visit.request, snapshot.state
+    row = await visit.site.aside(lambda: snapshot.grid.by_key.get(request.match_info["test"]))
+    if row is None:
+        raise Hidden
+    asked = Column(request.query.get("device", ""), request.query.get("variant", ""))
+    column = asked if asked in row.entries else row.worst
+    cell, outcome = Cell(row.suite, *column), row.entries[column].outcome
+    async with visit.site.database.read() as tx:
+        history = (await queries.history_texts(tx, repo.id, cell)).get(cell, "{}")
+    reports = [job.report for job in state.tests if job.spec.cell == cell]
+    path = outcome.path if outcome and outcome.path else row.id.partition("::")[0]
+    return await visit.render(
+        "test",
+        repo=repo,
+        snapshot=snapshot,
+        run=state.run,
+        row=row,
+        column=column,
+        head=[each for r in reports for each in (*r.results, *r.reruns) if each.id == row.id],
+        base=[each for r in reports for each in r.base_results if each.id == row.id],
+        reasons=why_picked(state.run.plan.affected.suites.get(row.suite), row.id, path),
+        history=await visit.site.aside(lambda: recent_results(history, row.id)),
+        commands=(reproduce_command(outcome), retest_command(outcome)) if outcome else None,
+    )
+
+
+async def download_run(visit: Visit) -> web.Response:
+    _, snapshot = await _open(visit)
+    name, summary = visit.request.match_info["file"], snapshot.summary
+    if summary is None or name not in _FORMATS:
+        raise Hidden
+    write, kind = _FORMATS[name]
+    body = await visit.site.aside(lambda: write(snapshot.state, summary))
+    return download(f"run-{snapshot.state.run.id}-{name}", kind, body)

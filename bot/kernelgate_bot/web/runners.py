@@ -1,0 +1,32 @@
+"""The devices that test a repository."""
+
+import time
+
+from aiohttp import web
+
+from kernelgate.model.jobs import JobState
+from kernelgate_bot.scheduler.roster import state_of
+from kernelgate_bot.store import runners
+from kernelgate_bot.web import queries
+from kernelgate_bot.web.visit import Visit
+
+
+async def show_runners(visit: Visit) -> web.Response:
+    repo = await visit.repository()
+    if not await visit.site.access.is_insider(visit.visitor, repo):
+        return await visit.render("refusal", 403, repo=repo, cause="insiders_only", tab="runners")
+    async with visit.site.database.read() as tx:
+        in_service = await runners.in_service(tx)
+        granted = await runners.granted(tx, [runner.id for runner in in_service])
+        devices = sorted(await runners.devices_for(tx, repo.id), key=lambda each: each.device_id)
+        running = await queries.open_jobs(tx, repo.id, JobState.RUNNING)
+    return await visit.render(
+        "runners",
+        repo=repo,
+        runners=[
+            (runner, [(each, state_of(each, time.time())) for each in devices if each.runner_id == runner.id])
+            for runner in in_service
+            if (runner.id, repo.id) in granted
+        ],
+        jobs={(job.runner_id, job.device_id): job for job in running},
+    )

@@ -1,0 +1,1 @@
+"""Receive webhooks and turn them into tasks."""

@@ -1,0 +1,1 @@
+"""Disabled tests: their markers, their blockers and what probes prove."""

@@ -1,0 +1,82 @@
+"""Where each of a marker's blockers stands, given what is known."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING
+
+from kernelgate.disabled.blockers.parse import ANY_DRIVER, DriverVersion, Reference, parse_blocker
+from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.markers.narrowing import applies_with
+from kernelgate.disabled.markers.references import awaited_versions
+from kernelgate.model.markers import Kind, Marker
+
+if TYPE_CHECKING:
+    from kernelgate.model.jobs import Device
+
+
+@dataclass(frozen=True)
+class Facts:
+    today: date
+    references: Mapping[str, BlockerStatus] = field(default_factory=dict)
+    """By `Reference.key`. Any other reference is not checked."""
+    devices: "Sequence[Device] | None" = None
+    """Every known device; None when they were not looked for."""
+    variants: Sequence[Sequence[str]] = ()
+    """The features that each variant adds to a device's."""
+
+
+def references_of(markers: Iterable[Marker]) -> list[Reference]:
+    """What has to be looked up to judge these markers."""
+    texts = dict.fromkeys(text for m in markers if m.kind is Kind.DISABLED for text in m.blockers)
+    return [blocker for blocker in map(parse_blocker, texts) if isinstance(blocker, Reference)]
+
+
+def judge(marker: Marker, facts: Facts) -> tuple[BlockerStatus, ...]:
+    """One status for each of `marker.blockers`."""
+    return tuple(_status(text, marker, facts) for text in marker.blockers)
+
+
+def is_cleared(marker: Marker, statuses: Iterable[BlockerStatus]) -> bool:
+    """True when a disable has blockers and all are cleared. Guards and intended markers never are."""
+    return marker.kind is Kind.DISABLED and {status.state.cleared for status in statuses} == {True}
+
+
+def _status(text: str, marker: Marker, facts: Facts) -> BlockerStatus:
+    match blocker := parse_blocker(text):
+        case Reference():
+            return facts.references.get(blocker.key) or BlockerStatus(text, State.NOT_CHECKED)
+        case date():
+            return BlockerStatus(text, State.DATE_PASSED if facts.today > blocker else State.DATE_NOT_YET)
+        case DriverVersion():
+            return _driver_status(text, blocker, marker, facts)
+    return BlockerStatus(text, State.OUTSIDE)
+
+
+def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Facts) -> BlockerStatus:
+    if facts.devices is None or (wanted.driver == ANY_DRIVER and not _shows_whose_driver(marker)):
+        return BlockerStatus(text, State.NOT_CHECKED)
+    applying = [
+        device
+        for device in facts.devices
+        if any(applies_with(marker, (*device.features, *v)) is not False for v in ((), *facts.variants))
+    ]
+    named = [device for device in applying if wanted.names(device)]
+    if not named:
+        return BlockerStatus(text, State.NO_RUNNER)
+    behind = [device for device in named if not wanted.is_reached_by(device.driver_version)]
+    # The test is off on other drivers too, and they hold it back unless they have a blocker of their own.
+    if marker.form != "lit-requires-intel-driver":
+        versions = [b for b in map(parse_blocker, marker.blockers) if isinstance(b, DriverVersion)]
+        behind += [device for device in applying if not any(version.names(device) for version in versions)]
+    if behind:
+        detail = ", ".join(sorted({f"{device.driver} {device.driver_version}" for device in behind}))
+        return BlockerStatus(text, State.DRIVER_NOT_REACHED, detail=detail)
+    return BlockerStatus(text, State.DRIVER_REACHED)
+
+
+def _shows_whose_driver(marker: Marker) -> bool:
+    """Under `is_hip and driver < (6, 0)`, the version of whatever driver a runner has says nothing."""
+    only_versions = all(map(awaited_versions, re.split(r" and |&&", marker.condition)))
+    return not marker.condition or only_versions or applies_with(marker, ()) is not None

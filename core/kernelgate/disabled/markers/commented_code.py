@@ -1,0 +1,100 @@
+"""Code that was commented out: where it ends, what explains it, and how to bring it back."""
+
+import re
+from typing import NamedTuple
+
+from kernelgate.disabled.markers.kinds import own_comment
+from kernelgate.model.markers import Edit
+from kernelgate.syntax.source import Comment, SourceFile, in_order
+
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
+_LIKE_CODE = re.compile(
+    r"[;{}(=]$|^[@(\[{}\])'\"]|^[\w.:\[\]]+(?:\(| [-+]?= )|^def |^(?:self\.)?assert\b|^COMMAND "
+    r"|^[\w./-]+\.[a-z]+(?:\s+#|$)"
+)
+_LIKE_PROSE = re.compile(r"(?:TODO|FIXME|NOTE|XXX|BUG)\(|\(?(?:see:? )?https?://", re.IGNORECASE)
+_LONGEST = 300
+
+
+class Commented(NamedTuple):
+    line: int
+    end_line: int
+    code: str
+
+
+def without_remarks(code: str, sign: str) -> str:
+    """The code without comments of its own, so that rewording one changes nothing."""
+    return re.sub(f"({_QUOTED.pattern})|{sign}.*", r"\1", code)
+
+
+def uncommented(source: SourceFile, line: int, sign: str) -> str | None:
+    text = source.line(line).lstrip()
+    return text.removeprefix(sign) if text.startswith(sign) else None
+
+
+def balanced(source: SourceFile, line: int, sign: str, endings: tuple[str, ...] = ("",)) -> Commented | None:
+    """From a line to where its brackets close and it has one of `endings`; None if that never comes."""
+    rows = []
+    depth = 0
+    for number in range(line, line + _LONGEST):
+        if (row := uncommented(source, number, sign)) is None:
+            if source.line(number).strip():
+                return None
+            continue
+        rows.append(row)
+        bare = _QUOTED.sub('""', row).partition(sign)[0].rstrip()
+        depth += sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
+        if depth <= 0 and bare.endswith(endings):
+            return Commented(line, number, "\n".join(rows))
+        if depth <= 0 and number > line:
+            return None
+    return None
+
+
+def explanation(source: SourceFile, line: int, sign: str) -> Comment:
+    """The nearest prose above, past other commented-out code. Its lines are given only if it is adjacent."""
+    rows: list[tuple[int, str]] = []
+    for number in range(line - 1, max(0, line - _LONGEST), -1):
+        if (row := uncommented(source, number, sign)) is None:
+            break
+        text = row.lstrip(sign).strip()
+        if _LIKE_PROSE.match(text) or (text and not (_LIKE_CODE.search(text) or row.startswith("    "))):
+            rows.insert(0, (number, text))
+        elif rows:
+            break
+    adjacent = rows and rows[-1][0] == line - 1
+    return Comment(
+        " ".join(text for _, text in rows), tuple(number for number, _ in rows) if adjacent else ()
+    )
+
+
+def shows_usage(above: Comment) -> bool:
+    return re.search(r"(?i)\b(?:usage|examples?|e\.g\.?|like this)\s*:?$", above.text) is not None
+
+
+def restored(source: SourceFile, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:
+    """Edits that take out the comment signs, and the explanation unless more code below shares it."""
+    first = uncommented(source, found.line, sign) or ""
+    width = len(sign) + first.startswith(" ")
+    edits = []
+    for line in range(found.line, found.end_line + 1):
+        text = source.line(line)
+        if (column := text.find(sign)) >= 0:
+            start = source.offset(line) + column
+            edits.append(
+                source.edit(start, start + (width if text[column + len(sign) :][:1] == " " else len(sign)))
+            )
+    shared = uncommented(source, found.end_line + 1, sign) is not None
+    return in_order(*edits, *source.without_lines(() if shared else own_comment(above, source).lines))
+
+
+def stands_alone(source: SourceFile, found: Commented, sign: str) -> bool:
+    """Whether no commented-out code nearby declares or sets a name that this code uses."""
+    names = set(re.findall(r"[A-Za-z_]\w*", _QUOTED.sub("", found.code)))
+    for line in range(max(1, found.line - 60), found.line):
+        row = (uncommented(source, line, sign) or "").strip()
+        is_code = _LIKE_CODE.search(row) and not _LIKE_PROSE.match(row)
+        is_setup = is_code and not re.search(r"assert|expect|check|require", row, re.IGNORECASE)
+        if is_setup and names.intersection(re.findall(r"[A-Za-z_]\w*", row)):
+            return False
+    return True

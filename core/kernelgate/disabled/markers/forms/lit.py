@@ -1,0 +1,217 @@
+"""lit's directives: `XFAIL`, `UNSUPPORTED`, `REQUIRES`, and a `RUN` line spoilt to `RUNx`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernelgate.disabled.markers.form import C_FAMILY, Form, suffixes
+from kernelgate.disabled.markers.kinds import Judgement, judge, own_comment
+from kernelgate.disabled.markers.references import blockers_in, stated_blockers
+from kernelgate.model.markers import Kind, Marker, Scope
+from kernelgate.syntax.source import Comment, SourceFile, in_order, joined, squeezed
+
+_SPOILT = r"\b(?:(?:TODO|FIXME):? )?RUNx\b"
+_DIRECTIVE = re.compile(
+    rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_SPOILT}):?)(.*)"
+)
+_MARKERS = ("XFAIL", "UNSUPPORTED", "REQUIRES", "RUNx", "REQUIRES-INTEL-DRIVER")
+_PROSE = re.compile(
+    r"[ \t]*+(?:(?:/{2,}+|#++(?!(?:include|define|undef|if|ifn?def|else|endif|pragma)\b|!)|;++"
+    r"|!++|\*++(?!/))[ \t]*+(?:COM: )?|COM: )"
+    r"(?!(?:RUN|RUNx|XFAIL|UNSUPPORTED|REQUIRES|CHECK|(?:RE)?DEFINE|ALLOW_RETRIES|END)"
+    r"\b[\w-]*[:. ]|[=/#-]{2}|expected-|clang-format)(?=.*\w)(.*)"
+)
+_NEVER_DEFINED = re.compile(
+    r"(?<![\w!-])(?:\w{0,20}(?:TEMPORAR\w{1,3}_DISABLE|DISABLED?_TEMPORAR)\w{0,20}"
+    r"|disabled?|false|never|broken|fixme|todo)"
+    r"(?![\w-])",
+    re.IGNORECASE,
+)
+# `!aspect-fp64`, `has-no-threads`, `pre-sm-70` and `c++11` each say what is lacking.
+_LACKING = re.compile(r"![ (]*\w|\b(?:no|pre|without)[-_]|c\+\+\d\d")
+_INTEL_DRIVERS = {"lin": "neo-linux", "win": "neo-windows", "cpu": "intelocl"}
+_ALSO_NOT_LIT = suffixes("py yaml yml txt sh")
+_LIT_FILES = suffixes(
+    "test lit run mlir ll mir fir td pdll ttir ttgir s asm ptx spvasm spt cppm f f90 f95"
+    " cl clcpp hlsl glsl comp frag vert slang wgsl metal ispc"
+)
+
+
+class _Directive(NamedTuple):
+    keyword: str
+    value: str
+    line: int
+    end_line: int
+
+
+def _find(source: SourceFile) -> Iterator[Marker]:
+    if source.path.rpartition(".")[2] in _ALSO_NOT_LIT and not re.search(
+        r"^[#/; ]*RUNx?:", source.text, re.M
+    ):
+        return
+    directives = _directives(source)
+    by_line = {directive.line: directive for directive in directives}
+    by_end = {directive.end_line: directive for directive in directives}
+    for directive in directives:
+        if directive.keyword not in _MARKERS:
+            continue
+        notes = _notes(source, directive, by_line)
+        last = max([directive.end_line, *(line for note in notes.values() for line in note.lines)])
+        comment = _comment(source, directive, last, by_line, by_end)
+        if marker := _marker(source, directive, notes, comment):
+            yield marker
+
+
+def _directives(source: SourceFile) -> list[_Directive]:
+    found: list[_Directive] = []
+    is_test = "RUN" in source.text or source.path.endswith(".test")
+    for match in _DIRECTIVE.finditer("\n" + source.text):
+        if not (match[1].strip() or is_test) or (match[3] and not match[4].strip()):
+            continue
+        keyword, line = match[2] or "RUNx", source.line_at(match.start())
+        value = match[4].strip().removesuffix("*/").strip()
+        if found and found[-1].keyword == keyword and found[-1].value.endswith("\\"):
+            found[-1] = found[-1]._replace(value=found[-1].value[:-1] + value, end_line=line)
+        else:
+            found.append(_Directive(keyword, value, line, line))
+    return found
+
+
+def _notes(source: SourceFile, directive: _Directive, by_line: dict[int, _Directive]) -> dict[str, Comment]:
+    """The `-TRACKER` and `-INTENDED` lines after a directive."""
+    notes: dict[str, Comment] = {}
+    line = directive.end_line + 1
+    ahead = line + len(_prose(source, directive.end_line, 1).lines)
+    line = line if line in by_line else ahead
+    while (note := by_line.get(line)) and note.keyword.endswith(("-TRACKER", "-INTENDED")):
+        name = note.keyword.rpartition("-")[2]
+        more = _prose(source, line, 1) if not note.value or note.value.endswith(",") else Comment()
+        notes[name] = joined(notes.get(name, Comment()), Comment(note.value, (line,)), more)
+        line += 1 + len(more.lines)
+    return notes
+
+
+def _prose(source: SourceFile, line: int, step: int) -> Comment:
+    rows: list[tuple[int, str]] = []
+    while len(rows) < 20 and (match := _PROSE.match(source.line(line := line + step))):
+        rows.append((line, match[1]))
+    rows.sort()
+    return Comment(" ".join(text for _, text in rows), tuple(number for number, _ in rows))
+
+
+def _comment(
+    source: SourceFile,
+    directive: _Directive,
+    last: int,
+    by_line: dict[int, _Directive],
+    by_end: dict[int, _Directive],
+) -> Comment:
+    above, below = _prose(source, directive.line, -1), _prose(source, last, 1)
+    upper = by_end.get(above.lines[0] - 1) if above.lines else None
+    if upper and upper.keyword.endswith("-INTENDED"):
+        above = Comment()
+    if upper and _goes_up(above, upper, directive):
+        above = Comment()
+    lower = by_line.get(below.lines[-1] + 1) if below.lines else None
+    if lower and lower.keyword in _MARKERS and not _goes_up(below, directive, lower):
+        below = Comment()
+    above, below = own_comment(above, source), own_comment(below, source)
+    if above.text and not (_mentions(below, directive) or blockers_in(below.text, source)):
+        return above
+    return joined(above, below)
+
+
+def _goes_up(comment: Comment, upper: _Directive, lower: _Directive) -> bool:
+    """A comment between two directives is the lower one's, unless it speaks only of the upper one."""
+    if upper.keyword not in _MARKERS:
+        return False
+    if lower.keyword == "REQUIRES" and not _NEVER_DEFINED.search(lower.value):
+        return not _mentions(comment, lower)
+    return upper.keyword != "REQUIRES" and _mentions(comment, upper) and not _mentions(comment, lower)
+
+
+def _mentions(comment: Comment, directive: _Directive) -> bool:
+    words = set(re.findall(r"[a-z0-9]+", re.sub(r"https?://\S+", "", comment.text.lower())))
+    return not words.isdisjoint(re.findall(r"[a-z0-9]{3,}", directive.value.lower()))
+
+
+def _marker(
+    source: SourceFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
+) -> Marker | None:
+    keyword, value, line, end_line = directive
+    if not value or (keyword == "UNSUPPORTED" and _NEVER_DEFINED.fullmatch(value)):
+        return None
+    kind, blockers, reason = _judged(source, directive, notes, comment)
+    explained = joined(comment, *notes.values()).lines
+    marker = Marker(
+        path=source.path,
+        line=line,
+        end_line=end_line,
+        test=source.path,
+        kind=kind,
+        form=f"lit-{keyword.lower()}",
+        scope=Scope.FILE,
+        condition="" if value in ("*", "true") else squeezed(value),
+        blockers=blockers,
+        reason=reason,
+        removal=source.without_lines([*explained, *range(line, end_line + 1)]),
+    )
+    if any(sign in source.line(line) for sign in ("/*", "*/")):
+        bare = source.line(line).strip()
+        return marker if bare.startswith("/*") and bare.endswith("*/") else replace(marker, removal=())
+    if keyword == "RUNx":
+        start, end = source.offset(line), source.offset(end_line + 1)
+        spoilt = re.finditer(f"{_SPOILT}:?", source.text[start:end])
+        mended = tuple(source.edit(start + match.start(), start + match.end(), "RUN:") for match in spoilt)
+        removal = in_order(*source.without_lines(explained), *mended)
+        return replace(marker, scope=Scope.CHECK, condition="", subject=squeezed(value), removal=removal)
+    if keyword == "REQUIRES" and kind is Kind.DISABLED:
+        return _unsatisfiable(source, marker, explained)
+    return marker
+
+
+def _judged(
+    source: SourceFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
+) -> Judgement:
+    keyword, value = directive.keyword, directive.value
+    if "INTENDED" in notes:
+        return Judgement(Kind.INTENDED, (), squeezed(notes["INTENDED"].text))
+    if keyword == "REQUIRES-INTEL-DRIVER":
+        wanted = re.findall(r"\b(lin|win|cpu): *(\d+(?:\.\d+)*)", value)
+        versions = tuple(f"{_INTEL_DRIVERS[system]} >= {number}" for system, number in wanted)
+        return Judgement(Kind.DISABLED, versions, squeezed(comment.text))
+    if keyword == "REQUIRES" and not _NEVER_DEFINED.search(value):
+        return Judgement(Kind.GUARD, (), "")
+    if "TRACKER" in notes:
+        return Judgement(
+            Kind.DISABLED, stated_blockers(notes["TRACKER"].text, source), squeezed(comment.text)
+        )
+    certain = keyword != "UNSUPPORTED" or value in ("*", "true")
+    lacking = all(_LACKING.search(term) for term in re.split(r",|\|\|", value) if term.strip())
+    default = Kind.GUARD if lacking else Kind.DISABLED
+    named = " ".join(re.findall(r"[_-]issue[_-]\d+", value, re.IGNORECASE))
+    if named and not blockers_in(comment.text, source):
+        return judge(source, default, said=f"{comment.text} {named}", certain=True)
+    return judge(source, default, said=comment.text, certain=certain)
+
+
+def _unsatisfiable(source: SourceFile, marker: Marker, explained: tuple[int, ...]) -> Marker:
+    """The real requirements on the same line stay."""
+    line, start = source.line(marker.line), source.offset(marker.line)
+    off = replace(marker, form="lit-requires-disabled", condition="")
+    if _NEVER_DEFINED.fullmatch(marker.condition):
+        return off
+    word = _NEVER_DEFINED.pattern
+    term = re.search(rf" ?(?:,|&&)\s*+{word}|{word}\s*+(?:,|&&)\s*", line, re.IGNORECASE)
+    if not term or "||" in line:
+        return replace(off, removal=())
+    edits = (*source.without_lines(explained), source.edit(start + term.start(), start + term.end()))
+    return replace(off, removal=in_order(*edits))
+
+
+FORM = Form(
+    _find,
+    C_FAMILY | _ALSO_NOT_LIT | _LIT_FILES,
+    ("XFAIL", "UNSUPPORTED:", "REQUIRES", "RUNx"),
+)

@@ -1,0 +1,160 @@
+"""A Python test, assertion or parameter that was commented out."""
+
+import ast
+import re
+import textwrap
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from kernelgate.disabled.markers.commented_code import (
+    Commented,
+    balanced,
+    explanation,
+    restored,
+    shows_usage,
+    stands_alone,
+    uncommented,
+    without_remarks,
+)
+from kernelgate.disabled.markers.form import Form, suffixes
+from kernelgate.disabled.markers.kinds import judge, reports_fault
+from kernelgate.model.markers import Kind, Marker, Scope
+from kernelgate.syntax.python import parse
+from kernelgate.syntax.source import SourceFile, UnreadableError, squeezed
+
+_START = (
+    r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}[._]){0,3}assert\w+\()"
+    r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().{0,300},[ \t]*+(?:#.*+)?\r?$))"
+)
+_LINE = re.compile(_START, re.MULTILINE)
+_LONG_STRING = re.compile(
+    r"""#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+)
+_OPENS = re.compile(r"def |class |@")
+_REACH = 400
+_HOLDER = re.compile(r"( *)(?:async )?(?:def|class) (\w+)")
+
+
+def _find(source: SourceFile) -> Iterator[Marker]:
+    holders = [(n, m) for n, line in enumerate(source.lines, 1) if (m := _HOLDER.match(line))]
+    covered = 0
+    for token in _LONG_STRING.finditer(source.text):
+        match = _LINE.match(source.text, token.start())
+        if not match or (line := source.line_at(match.start())) <= covered:
+            continue
+        if source.line(line).lstrip().startswith("#") and (found := _whole(source, match, line)):
+            covered = found.end_line
+            if marker := _marker(source, match, found, holders):
+                yield marker
+
+
+def _whole(source: SourceFile, match: re.Match[str], line: int) -> Commented | None:
+    if match["test"]:
+        return _function(source, line)
+    found = balanced(source, line, "#")
+    statement = _parsed(found.code) if found else None
+    if match["check"]:
+        # Prose can be valid Python too: "assert x is y".
+        return found if statement and re.search(r"[=<>(.\[]", found.code if found else "") else None
+    return found if statement and isinstance(statement, ast.Expr) else None
+
+
+def _function(source: SourceFile, line: int) -> Commented:
+    head = uncommented(source, line, "#") or ""
+    indent = " " * (len(head) - len(head.lstrip()) + 1)
+    first = last = line
+    while (uncommented(source, first - 1, "#") or "").lstrip().startswith("@"):
+        first -= 1
+    for number in range(line + 1, len(source.lines) + 1):
+        row = uncommented(source, number, "#")
+        if row and row.strip() and (row.startswith(indent) or row.lstrip().startswith(")")):
+            last = number
+        elif (source.line(number) if row is None else row).strip():
+            break
+    return Commented(
+        first, last, "\n".join(uncommented(source, n, "#") or "" for n in range(first, last + 1))
+    )
+
+
+def _marker(
+    source: SourceFile, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
+) -> Marker | None:
+    above = explanation(source, found.line, "#")
+    if shows_usage(above):
+        return None
+    said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('#')[2]}"
+    indent = len(source.line(found.line)) - len(source.line(found.line).lstrip())
+    index = bisect_left(holders, found.line, key=lambda holder: holder[0])
+    in_decorator = bool(match["row"]) and _in_decorator(source, found.line)
+    if in_decorator and index < len(holders):
+        index, indent = index + 1, len(holders[index][1][1]) + 1
+    names = _names_around(holders[max(0, index - 500) : index], indent)
+    if match["test"]:
+        names.append(match["test"])
+    elif not (in_decorator or reports_fault(said, source) if match["row"] else names):
+        return None
+    kind, blockers, reason = judge(source, Kind.DISABLED, said=said, certain=True)
+    safe = _fits(source, found) and (not match["check"] or stands_alone(source, found, "#"))
+    return Marker(
+        path=source.path,
+        line=found.line,
+        end_line=found.end_line,
+        test="::".join(names) or source.path,
+        kind=kind,
+        form=f"python-commented-{'test' if match['test'] else 'assertion' if match['check'] else 'case'}",
+        scope=Scope.TEST if match["test"] else Scope.CHECK,
+        blockers=blockers,
+        reason=reason,
+        removal=restored(source, found, "#", above) if safe else (),
+        subject="" if match["test"] else squeezed(without_remarks(found.code, "#"))[:200],
+    )
+
+
+def _names_around(holders: list[tuple[int, re.Match[str]]], indent: int) -> list[str]:
+    names: list[str] = []
+    for _, holder in reversed(holders):
+        if len(holder[1]) < indent:
+            # Whatever is defined inside a function is part of that function.
+            names = [holder[2], *(names if "class " in holder[0] else ())]
+            indent = len(holder[1])
+    return names
+
+
+def _in_decorator(source: SourceFile, line: int) -> bool:
+    for number in range(line - 1, max(0, line - 200), -1):
+        text = source.line(number).lstrip()
+        if text.startswith(("@", "def ", "class ")):
+            return text.startswith("@")
+    return False
+
+
+def _fits(source: SourceFile, found: Commented) -> bool:
+    """Whether the code is valid where it stands. Only the top-level block around it is parsed."""
+    above = range(found.line, max(0, found.line - _REACH), -1)
+    below = range(found.end_line + 1, found.end_line + _REACH)
+    first = next((n for n in above if n == 1 or _OPENS.match(source.line(n))), None)
+    if first is None:
+        return False
+    last = next((n for n in below if n > len(source.lines) or _HOLDER.match(source.line(n))), None)
+    if last is None:
+        return False
+    space = " ?" if found.code.startswith(" ") else ""
+    rows = [
+        re.sub(f"#{space}", "", source.line(number), count=1)
+        if found.line <= number <= found.end_line
+        else source.line(number)
+        for number in range(first, last + 1)
+    ]
+    if following := _HOLDER.match(rows[-1]):
+        rows[-1] = f"{following[1]}def following(): pass"
+    return _parsed("\n".join(rows)) is not None
+
+
+def _parsed(code: str) -> ast.stmt | None:
+    try:
+        return next(iter(parse(textwrap.dedent(code))), None)
+    except UnreadableError:
+        return None
+
+
+FORM = Form(_find, suffixes("py"), (), _LINE, tests_only=True)

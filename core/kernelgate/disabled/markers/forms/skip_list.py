@@ -1,0 +1,140 @@
+"""Files that list tests to leave out: one to a line under comment headers, or in YAML groups."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from kernelgate.disabled.markers.form import Form
+from kernelgate.disabled.markers.kinds import judge
+from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.model.markers import Kind, Marker, Scope
+from kernelgate.syntax.source import SourceFile
+
+_ENDINGS = (".txt", ".tbl", ".list", ".lst", ".yaml", ".yml", ".filter", ".match", "list", "tests")
+_LIST_PATH = re.compile(
+    r"skip(?:ped|s)?(?:[_.-]?(?:list|test)|[./])|[_-]skips?[_-]|xfail|(?:known|expected)[_-]?(?:fail|issue)"
+    r"|(?:disabled?|excluded?|failing|broken|flaky)[_-]?(?:list|test)|(?:black|block|deny)[_-]?list"
+    r"|tests?[_-](?:to[_-])?(?:skip|disabled|exclude)|(?:^|/)\.?ci/.*\.filter$|\.match$",
+    re.IGNORECASE,
+)
+_TEST_ID = re.compile(r"[\w./-]+::\w.*|[\w./*-]*[tT]est[\w./*-]*(?:\[.*\])?|[\w/*]+\.[A-Z*][\w/*]*")
+_GTEST_ID = re.compile(r"[\w/*]*[A-Z][\w/*]*\.[\w*]+(?:/\S*)?")
+_ID_CHARACTERS = 500
+_TAGS = re.compile(r"^(?:\{\{\w+\}\})+")
+_YAML_KEY = re.compile(r"(- +| *)([\w-]+):(?: +(.*))?$")
+
+
+class _Entry(NamedTuple):
+    line: int
+    text: str
+    comment: str
+
+
+class _Group(NamedTuple):
+    entries: list[_Entry]
+    said: list[str]
+    lines: list[int]
+    """Those of the header, which goes with the last entry."""
+    conditions: list[str]
+
+
+def _claims(path: str, settings: ScanSettings) -> bool:
+    if settings.lists and _matcher(settings.lists)(path):
+        return True
+    if (
+        not path.endswith(_ENDINGS)
+        or path.endswith("CMakeLists.txt")
+        or path.startswith(".github/workflows/")
+    ):
+        return False
+    return _LIST_PATH.search(path) is not None
+
+
+@lru_cache(maxsize=64)
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # Slow to import, and few repositories name lists.
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
+def _find(source: SourceFile) -> Iterator[Marker]:
+    path = source.path
+    trusted = path.endswith(".filter") or (source.settings.lists and _matcher(source.settings.lists)(path))
+    shape = _GTEST_ID if path.endswith(".match") else _TEST_ID
+    is_yaml = path.endswith((".yaml", ".yml"))
+    for group in _yaml_groups(source) if is_yaml else _plain_groups(source):
+        header = " ".join(group.said)
+        shared = judge(source, Kind.DISABLED, said=header, certain=True)
+        for line, text, comment in group.entries:
+            if not (trusted or shape.fullmatch(text[:_ID_CHARACTERS])):
+                continue
+            own = judge(source, Kind.DISABLED, said=comment, certain=True) if comment else shared
+            yield Marker(
+                path=path,
+                line=line,
+                end_line=line,
+                test=text,
+                kind=Kind.DISABLED,
+                form="list-yaml" if is_yaml else "list-entry",
+                scope=Scope.TEST,
+                condition=" ".join(group.conditions),
+                blockers=own.blockers or shared.blockers,
+                reason=own.reason,
+                removal=source.without_lines([line, *(group.lines if len(group.entries) == 1 else ())]),
+                reaches=(text,),
+            )
+
+
+def _entry(number: int, text: str) -> _Entry:
+    entry, *comment = re.split(r"\s#\s*", text, maxsplit=1)
+    entry = entry.strip()
+    entry = entry[1:-1] if entry[:1] in "\"'" and entry.endswith(entry[:1]) else entry
+    return _Entry(number, _TAGS.sub("", entry).replace("{{.*}}", "*"), "".join(comment))
+
+
+def _plain_groups(source: SourceFile) -> Iterator[_Group]:
+    """A blank line or a new header ends a group."""
+    group = _Group([], [], [], [])
+    for number, line in enumerate(source.lines, 1):
+        text = line.strip()
+        if text.startswith("#") and "::" in text and _TEST_ID.fullmatch(text.lstrip("# ")[:_ID_CHARACTERS]):
+            continue
+        if not text or (text.startswith("#") and group.entries):
+            yield group
+            group = _Group([], [], [], [])
+        if text.startswith("#"):
+            group.said.append(text.lstrip("# "))
+            group.lines.append(number)
+        elif text and (entry := _entry(number, text)).text:
+            group.entries.append(entry)
+    yield group
+
+
+def _yaml_groups(source: SourceFile) -> Iterator[_Group]:
+    """Read by line, because a parser would lose the comments and the places of the entries."""
+    group, key, comment = _Group([], [], [], []), "", ""
+    for number, line in enumerate(source.lines, 1):
+        text = line.strip()
+        field = _YAML_KEY.match(line)
+        if field and (field[1].startswith("-") or not field[1]):
+            yield group
+            group = _Group([], [comment], [], [])
+        if text.startswith("#"):
+            comment += " " + text.lstrip("# ")
+            continue
+        key = field[2] if field else key
+        if not field and text.startswith("- ") and key not in ("reason", "issues"):
+            entry = _entry(number, text[2:])
+            group.entries.append(entry._replace(comment=f"{comment} {entry.comment}".strip()))
+        elif text:
+            value = (field[3] or "") if field else text
+            (group.conditions if key == "condition" else group.said).append(
+                value if key in ("reason", "condition") or "/" in value else ""
+            )
+            group.lines.append(number)
+        comment = ""
+    yield group
+
+
+FORM = Form(_find, None, ("",), claims=_claims)

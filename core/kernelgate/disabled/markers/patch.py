@@ -1,0 +1,77 @@
+"""Applying markers' edits to files, and showing the change as a diff that `git apply` accepts."""
+
+import base64
+import difflib
+import hashlib
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+
+from kernelgate.model.markers import Edit
+
+_BINARY_LINE = 52
+
+
+def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
+    """Offsets all refer to `content`. Edits may overlap, as when two markers share a comment."""
+    pieces = []
+    position = 0
+    for edit in sorted(set(edits), key=lambda e: (e.start, e.end > e.start, -e.end, e.text)):
+        if edit.start >= position or edit.end > position:
+            pieces += [content[position : edit.start], edit.text.encode(errors="surrogateescape")]
+            position = edit.end
+    return b"".join([*pieces, content[position:]])
+
+
+def edited_files(
+    contents: Mapping[str, bytes], edits: Iterable[tuple[str, Iterable[Edit]]]
+) -> dict[str, bytes]:
+    """The new content of each file that changes, given each marker's path and edits."""
+    by_path: dict[str, list[Edit]] = {}
+    for path, more in edits:
+        by_path.setdefault(path, []).extend(more)
+    return {path: apply_edits(contents[path], found) for path, found in by_path.items() if found}
+
+
+def unified_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:
+    """For the paths in `new`. Encode it as UTF-8, with no newline translation."""
+    return "".join(_file_diff(path, old[path], new[path]) for path in sorted(new) if old[path] != new[path])
+
+
+def _file_diff(path: str, old: bytes, new: bytes) -> str:
+    before, after = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+    header = f"diff --git {before} {after}\n"
+    # Only a line feed ends a line for git, which `splitlines` would not respect.
+    lines = difflib.diff_bytes(
+        difflib.unified_diff, list(io.BytesIO(old)), list(io.BytesIO(new)), before.encode(), after.encode()
+    )
+    body = b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
+    )
+    try:
+        return header + body.decode()
+    except UnicodeDecodeError:
+        return header + _binary_diff(old, new)
+
+
+def _binary_diff(old: bytes, new: bytes) -> str:
+    """Git's ASCII form. JSON and issue bodies cannot carry lines that are not UTF-8."""
+    blobs = (
+        hashlib.sha1(b"blob %d\0%s" % (len(c), c), usedforsecurity=False).hexdigest() for c in (old, new)
+    )
+    rows = [f"index {'..'.join(blobs)}", "GIT binary patch", f"literal {len(new)}"]
+    packed = zlib.compress(new)
+    for start in range(0, len(packed), _BINARY_LINE):
+        chunk = packed[start : start + _BINARY_LINE]
+        length = chr(ord("A") + len(chunk) - 1 if len(chunk) <= 26 else ord("a") + len(chunk) - 27)
+        rows.append(length + base64.b85encode(chunk, pad=True).decode())
+    return "\n".join(rows) + "\n\n"
+
+
+def _quoted(path: str) -> str:
+    if re.fullmatch(r"[\w./+-]+", path, re.ASCII):
+        return path
+    plain = (chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in os.fsencode(path))
+    return f'"{"".join(plain)}"'

@@ -1,0 +1,203 @@
+"""What one pytest or unittest expression says: its form, its condition and its reason."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kernelgate.model.markers import Kind
+from kernelgate.syntax.python import Function, Module, dotted, just_before, last_line
+
+ALIAS = re.compile(
+    r"_*(?:(?:maybe|check|pytest)_)?(?:skip|xfail|expected_?[fF]ail|known_?fail)(?!ped|s\b|_rows)\w*"
+)
+_SAYS_WHEN = re.compile(r"\.(?:skip|xfail)(?:_(?:if|on|unless|when)_|If[A-Z])\w*$")
+_MARKS = {
+    "skip": "pytest-mark-skip",
+    "skipif": "pytest-mark-skipif",
+    "xfail": "pytest-mark-xfail",
+    "disabled": "pytest-mark-disabled",
+}
+_UNITTEST = ("skip", "skipIf", "skipUnless", "expectedFailure")
+_CALLS = {
+    "skip": "pytest-skip-call",
+    "xfail": "pytest-xfail-call",
+    "importorskip": "pytest-importorskip",
+}
+
+
+class Mark(NamedTuple):
+    form: str
+    condition: str = ""
+    reason: str = ""
+    until: tuple[str, ...] = ()
+    expects_failure: bool = False
+    """Failing, unlike skipping, is a fault unless its author says otherwise."""
+    fixed_kind: Kind | None = None
+
+
+class Marks:
+    """Reads marks, following the imports, constants and aliases of their module."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._imported: dict[str, str] = {}
+        self._assigned: dict[str, ast.expr] = {}
+        self._functions: dict[str, Function] = {}
+        for statement in [*module.body, *(place.statement for place in module.places())]:
+            match statement:
+                case ast.Import(names):
+                    self._imported |= {name.asname: name.name for name in names if name.asname}
+                case ast.ImportFrom(origin, names):
+                    self._imported |= {name.asname or name.name: f"{origin}.{name.name}" for name in names}
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                    ast.Name(name), _, ast.expr() as value
+                ):
+                    self._assigned[name] = value
+                case ast.FunctionDef(name):
+                    self._functions[name] = statement
+
+    def mark(self, node: ast.expr) -> Mark | None:
+        """A decorator, or an item of `pytestmark` or `marks=`."""
+        return self._standard_mark(node) or self._alias(node)
+
+    def call(self, node: ast.expr, block: list[ast.stmt]) -> Mark | None:
+        """A call or a raised exception that ends a test early."""
+        return self._standard_call(node, block) or (self._alias(node) if isinstance(node, ast.Call) else None)
+
+    def passed_on(self, holder: ast.expr) -> Iterator[tuple[ast.expr, ast.expr, Mark]]:
+        """Marks that are arguments or items, other than `marks=`; each after its call, or itself."""
+        match holder:
+            case ast.Call(_, arguments, words):
+                parts = [*arguments, *(word.value for word in words if word.arg != "marks")]
+            case ast.List(parts) | ast.Tuple(parts) | ast.Dict(_, parts):
+                pass
+            case ast.BinOp(left, _, right):
+                parts = [left, right]
+            case _:
+                return
+        for part in parts:
+            if mark := self._mark_as_value(part):
+                yield holder if isinstance(holder, ast.Call) else part, part, mark
+            else:
+                yield from self.passed_on(part)
+
+    def _mark_as_value(self, node: ast.expr) -> Mark | None:
+        """A bare `skip` or `skip_first` may be any variable, so an alias must be imported and say when."""
+        if "." not in (name := self._name(node)):
+            return None
+        is_alias = dotted(node) in self._imported and _SAYS_WHEN.search(name)
+        return self._standard_mark(node) or (self._alias(node) if is_alias else None)
+
+    def _name(self, node: ast.expr) -> str:
+        head, dot, rest = dotted(node).partition(".")
+        return self._imported.get(head, head) + dot + rest
+
+    def _standard_call(self, node: ast.expr, block: list[ast.stmt]) -> Mark | None:
+        name = self._name(node)
+        if name.endswith(("SkipTest", ".skipTest")):
+            return Mark("unittest-skip", reason=self._text(_arguments(node), block))
+        if not isinstance(node, ast.Call) or not (form := _CALLS.get(name.rpartition("pytest.")[2])):
+            return None
+        reason = self._text(_arguments(node), block)
+        if form == "pytest-importorskip":
+            return Mark(form, reason, fixed_kind=Kind.GUARD)
+        return Mark(form, reason=reason, expects_failure="xfail" in form)
+
+    def _standard_mark(self, node: ast.expr) -> Mark | None:
+        owner, _, name = self._name(node).rpartition(".")
+        positional = node.args if isinstance(node, ast.Call) else []
+        named = {word.arg: word.value for word in node.keywords} if isinstance(node, ast.Call) else {}
+        if owner.rpartition(".")[2] == "mark" and name in _MARKS:
+            form = _MARKS[name]
+        elif owner.rpartition(".")[2] in ("", "unittest", "case") and name in _UNITTEST:
+            form = "unittest-expected-failure" if name == "expectedFailure" else "unittest-skip"
+        else:
+            return None
+        reasons = [named["reason"]] if "reason" in named else []
+        if name == "disabled":
+            on = self._text([named["on"]] if "on" in named else positional[:1])
+            until = named.get("until")
+            items = (
+                until.elts if isinstance(until, ast.List | ast.Tuple | ast.Set) else [until] if until else []
+            )
+            blockers = tuple(self._text([item]) for item in items)
+            return Mark(form, on, self._text(reasons), blockers, fixed_kind=Kind.DISABLED)
+        test = None if name == "skip" else named.get("condition", positional[0] if positional else None)
+        reason = self._text(reasons or [argument for argument in positional if argument is not test])
+        match test:
+            case ast.Constant(str(text)):
+                # A string is a condition to evaluate, but is often a reason in the wrong place.
+                condition, reason = (text, reason) if reason else ("", text)
+            case ast.Constant(value):
+                if bool(value) == (name == "skipUnless"):
+                    return None
+                condition = ""
+            case _:
+                condition = self._module.code(test) if test else ""
+                condition = f"not ({condition})" if name == "skipUnless" else condition
+        return Mark(form, condition, reason, expects_failure=name in ("xfail", "expectedFailure"))
+
+    def _alias(self, node: ast.expr) -> Mark | None:
+        full_name = dotted(node)
+        name = full_name.rpartition(".")[2]
+        configured = not {name, full_name}.isdisjoint(self._module.source.settings.macros)
+        defined = self._definition(name)
+        if not (configured or (defined and name in self._assigned) or ALIAS.fullmatch(name)):
+            return None
+        if name in ("skip", "skipif", "xfail") and not (configured or defined):
+            return None
+        said = self._text(_arguments(node))
+        mark = defined or Mark("", name, expects_failure="fail" in name.lower())
+        return mark._replace(
+            form="python-alias",
+            condition=mark.condition if name in self._assigned else name,
+            reason=f"{said}\n{mark.reason}".strip(),
+            fixed_kind=Kind.DISABLED if configured else mark.fixed_kind,
+        )
+
+    def _definition(self, name: str) -> Mark | None:
+        if value := self._assigned.get(name):
+            mark = self._standard_mark(value)
+            above = self._module.source.comment_above(value.lineno, "#")
+            return mark._replace(reason=f"{mark.reason}\n{above.text}") if mark else None
+        function = self._functions.get(name)
+        for node in ast.walk(function) if function else ():
+            if isinstance(node, ast.Call) and (
+                mark := self._standard_call(node, []) or self._standard_mark(node)
+            ):
+                comments = self._module.trailing(self._functions[name].lineno, last_line(node))
+                return mark._replace(reason=f"{mark.reason}\n{comments.text}")
+        return None
+
+    def _text(self, nodes: list[ast.expr], block: list[ast.stmt] | None = None) -> str:
+        return " ".join(filter(None, (self._string(node, block or [], 20) for node in nodes)))
+
+    def _string(self, node: ast.expr, block: list[ast.stmt], depth: int) -> str:
+        if not depth:
+            return ""
+        match node:
+            case ast.Constant(str(text)):
+                return text.encode(errors="replace").decode()
+            case ast.JoinedStr(parts):
+                return "".join(self._string(part, block, depth // 4) for part in parts)
+            case ast.BinOp(left, _, right):
+                return self._string(left, block, depth * 2 // 3) + self._string(right, block, depth // 4)
+            case ast.FormattedValue(inner) | ast.Call(ast.Attribute(inner, "format")):
+                return self._string(inner, block, depth)
+            case ast.Name(name):
+                value = _assigned_before(node, block) or self._assigned.get(name)
+                return self._string(value, [], depth // 2) if value else ""
+        return ""
+
+
+def _assigned_before(name: ast.Name, block: list[ast.stmt]) -> ast.expr | None:
+    for statement in reversed(just_before(block, name.lineno)):
+        match statement:
+            case ast.Assign([ast.Name(name.id)], value):
+                return value
+    return None
+
+
+def _arguments(node: ast.expr) -> list[ast.expr]:
+    return [*node.args, *(word.value for word in node.keywords)] if isinstance(node, ast.Call) else []

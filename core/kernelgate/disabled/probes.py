@@ -1,0 +1,111 @@
+"""What a marker's probes prove, and what to do with the marker."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from kernelgate.config.models import Suite
+from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition, narrowing_edits
+from kernelgate.model.jobs import Device
+from kernelgate.model.markers import Edit, Marker
+from kernelgate.model.results import ProbeOutcome, ProbeResult
+
+OUT_OF_TIME = "the time for probing ran out before its turn"
+"""The message of a result that says nothing new: keep any earlier one, and probe the marker again."""
+NO_REMOVAL = "the marker cannot be removed mechanically"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One suite, on one device, in one variant."""
+
+    device: str
+    """As people should read it."""
+    features: tuple[str, ...]
+    """From `telling_features`."""
+    result: ProbeResult | None
+    """None when the marker was not probed there."""
+
+
+class Action(StrEnum):
+    REMOVE = "remove"
+    NARROW = "narrow"
+    KEEP = "keep"
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Action
+    reason: str
+    condition: str = ""
+    """The new one, when narrowing."""
+    edits: tuple[Edit, ...] = ()
+    """For `markers.patch`."""
+
+
+def lies_in(marker: Marker, suite: Suite) -> bool:
+    return PurePosixPath(marker.path).is_relative_to(suite.root)
+
+
+def reaches_afar(marker: Marker) -> bool:
+    """Skip lists and CMake files speak of tests anywhere in the repository."""
+    return marker.form.startswith(("list-", "cmake-"))
+
+
+def suites_to_ask(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
+    """The suites in which the marker may switch tests off."""
+    own = [name for name, suite in suites.items() if lies_in(marker, suite)]
+    return own if own and not reaches_afar(marker) else list(suites)
+
+
+def telling_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:
+    """In the order in which a narrowed condition should prefer them: a bug is mostly a driver's."""
+    own = sorted(device.features, key=lambda name: (name != device.driver, name in ("fp16", "fp64")))
+    return (*variant_features, *own)
+
+
+def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Decision:
+    """`content` is the marker's file. `evidence` must name every device and variant that the project tests
+    on, probed or not.
+    """
+    if not marker.removal:
+        return Decision(Action.KEEP, NO_REMOVAL)
+    passing = _with_outcome(evidence, ProbeOutcome.PASSES)
+    failing = _with_outcome(evidence, ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
+    unproven = _with_outcome(evidence, ProbeOutcome.NOT_PROBED) + _unvisited(marker, evidence)
+    if failing and not passing:
+        return Decision(Action.KEEP, f"still fails on {_names(failing)}")
+    if unproven:
+        return Decision(Action.KEEP, f"not probed on {_names(unproven)}")
+    if not passing:
+        return Decision(Action.KEEP, "switches off no test on any device that was probed")
+    reason = f"passed every run on {_names(passing)}"
+    condition = narrower_condition(marker, [e.features for e in passing], [e.features for e in failing])
+    if not failing and not condition:
+        return Decision(Action.REMOVE, reason, edits=marker.removal)
+    reason += (
+        f"; still fails on {_names(failing)}" if failing else f"; no device that was probed is {condition}"
+    )
+    if condition and (edits := narrowing_edits(marker, content, condition)):
+        return Decision(Action.NARROW, reason, condition, edits)
+    return Decision(Action.KEEP, f"{reason}; its condition cannot be narrowed to that")
+
+
+def _with_outcome(evidence: Sequence[Evidence], *outcomes: ProbeOutcome) -> list[Evidence]:
+    return [e for e in evidence if e.result and e.result.applies and e.result.outcome in outcomes]
+
+
+def _unvisited(marker: Marker, evidence: Sequence[Evidence]) -> list[Evidence]:
+    """Devices with no result where the marker may apply."""
+    # A lit config can define features of its own. Then the known ones cannot rule a device out.
+    predictable = all(applies_with(marker, e.features) for e in _with_outcome(evidence, *ProbeOutcome))
+    return [
+        e
+        for e in evidence
+        if e.result is None and (not predictable or applies_with(marker, e.features) is not False)
+    ]
+
+
+def _names(evidence: Sequence[Evidence]) -> str:
+    return ", ".join(dict.fromkeys(e.device for e in evidence))

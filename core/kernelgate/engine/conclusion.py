@@ -1,0 +1,89 @@
+"""The check's conclusion and the line that leads it. This is the only place that says `success`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from kernelgate.engine.state import RunState
+from kernelgate.engine.verdict.model import Blame, ChangeKind, Outcome, Verdict
+from kernelgate.model.jobs import JobState
+from kernelgate.model.results import Status
+from kernelgate_bot.publish.markdown import count
+from kernelgate_bot.store.rows import Conclusion
+
+
+@dataclass(frozen=True)
+class Summary:
+    conclusion: Conclusion | None
+    """None while jobs are unfinished."""
+    headline: str
+    """Holds no free text, only counts, logins and the config's names."""
+
+
+def summarize(state: RunState) -> Summary:
+    run = state.run
+    if run.obstacle:
+        if run.obstacle.path:
+            where = "The base branch's config" if run.obstacle.on_base else "The config"
+            return Summary(Conclusion.FAILURE, f"{where} has a mistake")
+        return Summary(Conclusion.ACTION_REQUIRED, "This commit cannot be tested")
+    if run.paused and run.plan.jobs and not run.started:
+        return Summary(Conclusion.CANCELLED, "Not tested: the pull request is closed or a draft")
+    if state.held:
+        return Summary(Conclusion.ACTION_REQUIRED, "Waiting for a maintainer's approval")
+    if not state.judgement.finished:
+        waiting = ", ".join(state.waiting)
+        return Summary(None, f"Waiting for a runner with device {waiting}" if waiting else "Testing")
+    if state.judgement.verdict is Verdict.PASS and not state.untracked_blocks:
+        return Summary(Conclusion.SUCCESS, _good_news(state))
+    findings = state.findings
+    if run.override and state.everything_ran and findings and findings <= set(run.override.accepted):
+        return Summary(Conclusion.SUCCESS, f"Overridden by {run.override.by}: {_bad_news(state).headline}")
+    return _bad_news(state)
+
+
+def _tests(outcomes: Iterable[Outcome]) -> int:
+    """A test counts once, on however many devices and variants it ran."""
+    return len({(outcome.cell.suite, outcome.result.id) for outcome in outcomes})
+
+
+def _good_news(state: RunState) -> str:
+    judgement = state.judgement
+    if not judgement.cells:
+        return "No test is affected"
+    if judgement.nothing_to_run:
+        return "Nothing ran: this change disables or deletes every affected test"
+    passed = [outcome for outcome in judgement.outcomes if outcome.result.status is Status.PASSED]
+    devices = len({outcome.cell.device for outcome in passed})
+    parts = [
+        f"{count(_tests(passed), 'test')} passed" + (f" across {devices} devices" if devices > 1 else "")
+    ]
+    for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
+        if blamed := _tests(judgement.blamed(blame)):
+            parts.append(f"{blamed:,} {words}")
+    return ", ".join(parts)
+
+
+def _bad_news(state: RunState) -> Summary:
+    judgement = state.judgement
+    failures = _tests(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
+    failed = f"{failures:,} of {count(ran, 'test')} failed"
+    if lost := len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}):
+        headline = f"{count(lost, 'test')} stopped running" + (f", and {failed}" if failures else "")
+        return Summary(Conclusion.ACTION_REQUIRED, headline)
+    if failures:
+        return Summary(Conclusion.FAILURE, failed)
+    if judgement.verdict is Verdict.FAIL:
+        return Summary(Conclusion.FAILURE, "A suite could not be built or run")
+    if judgement.verdict is Verdict.PASS:
+        return Summary(Conclusion.FAILURE, f"{count(len(state.untracked), 'new disable')} without a blocker")
+    if any(job.state is JobState.CANCELLED for job in state.tests):
+        return Summary(Conclusion.CANCELLED, "Cancelled before all tests ran")
+    missing = [
+        job.spec.cell.device for job in state.tests if job.state is JobState.NO_DEVICE and job.rule.required
+    ]
+    if missing:
+        return Summary(
+            Conclusion.TIMED_OUT, f"Incomplete: no runner with device {', '.join(dict.fromkeys(missing))}"
+        )
+    return Summary(Conclusion.FAILURE, "Incomplete: tests that should have run did not")

@@ -1,0 +1,265 @@
+"""What the jobs of one cell have shown, taken together."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from kernelgate.config.models import Suite
+from kernelgate.engine.verdict.blame import blame, comparable
+from kernelgate.engine.verdict.diff import is_whole_file
+from kernelgate.engine.verdict.model import Outcome
+from kernelgate.model.jobs import Cell, JobRun, JobState, TestSpec
+from kernelgate.model.results import ListedTest, Problem, Result, Status
+
+_status = attrgetter("status")
+_RAN = frozenset(status for status in Status if status.ran)  # Quicker than asking each of 20,000 results.
+_LEAST_FINISHED_FIRST = (
+    JobState.QUEUED,
+    JobState.RUNNING,
+    JobState.NO_DEVICE,
+    JobState.ABANDONED,
+    JobState.CANCELLED,
+    JobState.DONE,
+    JobState.HANDED_ON,
+)
+_UNFINISHED = {
+    JobState.QUEUED: "is waiting for a device",
+    JobState.RUNNING: "is still running",
+    JobState.NO_DEVICE: "did not run: no such device was available",
+    JobState.ABANDONED: "was given up: runners were lost or devices fell sick too often",
+    JobState.CANCELLED: "was cancelled",
+}
+
+
+class AtHead(NamedTuple):
+    listed: ListedTest
+    outcome: Outcome
+    compared: bool
+
+
+class AtBase(NamedTuple):
+    listed: ListedTest
+    ran: bool
+    """As its results show, or else as the listing does."""
+    failed: bool
+    unproven: bool
+    """The base could be listed but not run, so a skip at run time would not show."""
+
+
+@dataclass
+class CellRuns:
+    spec: TestSpec
+    """The plan's, or the first job's for a cell that only a retest asked for."""
+    planned: bool
+    required: bool
+    runs: list[JobRun] = field(default_factory=list)
+
+    @property
+    def cell(self) -> Cell:
+        return self.spec.cell
+
+    @property
+    def suite(self) -> Suite | None:
+        return self.spec.suite or self.spec.base_suite
+
+    @property
+    def title(self) -> str:
+        suite, device, variant = self.cell
+        several = self.suite and len(self.suite.variants) > 1
+        return f"{suite} on {device}" + (f" ({variant})" if several else "")
+
+    @cached_property
+    def current(self) -> Sequence[JobRun]:
+        """The jobs whose state and problems count: only a job for the whole cell supersedes earlier ones."""
+        whole = [n for n, run in enumerate(self.runs) if self._is_open(run.spec) and not run.spec.exclude]
+        return self.runs[whole[-1] if whole else 0 :]
+
+    @cached_property
+    def counted(self) -> list[JobRun]:
+        return [run for run in self.current if run.required or run.state is not JobState.NO_DEVICE]
+
+    @property
+    def waived(self) -> bool:
+        """Its device is optional, and did not turn up."""
+        return bool(self.runs) and not self.counted
+
+    @cached_property
+    def state(self) -> JobState:
+        states = (run.state for run in self.counted or self.current)
+        return min(states, key=_LEAST_FINISHED_FIRST.index, default=JobState.QUEUED)
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in (JobState.QUEUED, JobState.RUNNING)
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(dict.fromkeys(problem for run in self.current for problem in run.report.problems))
+
+    @cached_property
+    def base_problems(self) -> tuple[Problem, ...]:
+        return tuple(dict.fromkeys(problem for run in self.current for problem in run.report.base_problems))
+
+    @cached_property
+    def installed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(package for run in self.current for package in run.report.installed))
+
+    @cached_property
+    def head(self) -> dict[str, AtHead]:
+        tests: dict[str, AtHead] = {}
+        for run in self.runs:
+            for test in _at_head(run):
+                earlier = tests.get(test.listed.id)
+                if earlier is None or _replaces(test.outcome.result.status, earlier.outcome.result.status):
+                    tests[test.listed.id] = test
+        return tests
+
+    @cached_property
+    def really_ran(self) -> list[str]:
+        """A file that cannot be imported runs no test, even where the base excuses its failure."""
+        return [
+            test_id
+            for test_id, test in self.head.items()
+            if test.outcome.result.status in _RAN
+            and not (self.suite and is_whole_file(test.listed, self.suite.type))
+        ]
+
+    @cached_property
+    def base(self) -> dict[str, AtBase]:
+        """From finished jobs only: until the base has been run, a test that skips there would look lost."""
+        tests: dict[str, AtBase] = {}
+        stopped: set[str] = set()
+        for run in self.runs:
+            if run.state is JobState.DONE:
+                ran = {result.id for result in run.report.results if result.status in _RAN}
+                for test in _at_base(run):
+                    if test.listed.id not in stopped:
+                        tests[test.listed.id] = test
+                        if test.ran and test.listed.id not in ran:
+                            stopped.add(test.listed.id)
+        return tests
+
+    @property
+    def unread_at_base(self) -> list[str]:
+        """Files that list their tests only at the head, so that a loss among those would not show."""
+        return [
+            file
+            for file, test in self.base.items()
+            if self.suite
+            and is_whole_file(test.listed, self.suite.type)
+            and test.listed.off is None
+            and file not in self.head
+        ]
+
+    def gaps(self) -> Iterator[str]:
+        """Why these jobs do not amount to the planned one."""
+        if self.waived:
+            return
+        if self.state in _UNFINISHED:
+            yield f"{self.title} {_UNFINISHED[self.state]}."
+            return
+        if self.problems:
+            yield from (f"{self.title}: {p.summary.rstrip('.')}." for p in self.problems if not p.in_code)
+            return
+        missing = sum(test.outcome.result.status is Status.NOT_RUN for test in self.head.values())
+        if missing:
+            yield f"{self.title}: {missing:,} of {len(self.head):,} tests did not run."
+        elif not self._is_covered():
+            yield f"{self.title}: only a part of the job has run."
+        for summary in (problem.summary.rstrip(".") for problem in self.base_problems if not problem.in_code):
+            yield f"{self.title} could not be compared with the merge base: {summary}."
+
+    def _is_open(self, spec: TestSpec) -> bool:
+        """Whether a job takes every test of the cell that it does not explicitly leave to another."""
+        return (spec.only, spec.only_globs) in ((None, ()), (self.spec.only, self.spec.only_globs)) and (
+            spec.selection.everything or spec.selection == self.spec.selection
+        )
+
+    def _is_covered(self) -> bool:
+        if not all(
+            self._is_taken_up(n) for n, run in enumerate(self.current) if run.state is JobState.HANDED_ON
+        ):
+            return False
+        if not self.planned:
+            return True
+        open_runs = [run for run in self.counted if self._is_open(run.spec)]
+        taken = {*self.head, *(test for run in self.counted for test in run.spec.only or ())}
+        compared = self.base_problems or any(run.report.compared for run in open_runs)
+        return any(taken.issuperset(run.spec.exclude) for run in open_runs) and (
+            bool(compared) or not (self.spec.compare and self.spec.base_suite)
+        )
+
+    def _is_taken_up(self, position: int) -> bool:
+        report = self.current[position].report
+        left = {test.id for test in report.planned} - {r.id for r in report.results if r.status.ran}
+        return any(
+            all(map(later.spec.share(), left))
+            and (bool(report.planned) or later.spec.only == self.current[position].spec.only)
+            for later in self.current[position + 1 :]
+        )
+
+
+def _replaces(later: Status, earlier: Status) -> bool:
+    if later is Status.NOT_RUN:
+        return earlier is Status.PASSED
+    return later.ran or not earlier.is_failure
+
+
+def _by_id(results: Iterable[Result]) -> dict[str, list[Result]]:
+    grouped = defaultdict(list)
+    for result in results:
+        grouped[result.id].append(result)
+    return dict(grouped)
+
+
+def _at_head(run: JobRun) -> Iterator[AtHead]:
+    report = run.report
+    first, again, base = _by_id(report.results), _by_id(report.reruns), _by_id(report.base_results)
+    listing = {test.id: test for test in report.planned}
+    reenabled = set(report.reenabled)
+    for test_id in listing | first | again:
+        listed = listing.get(test_id) or ListedTest(id=test_id)
+        results = [*first.get(test_id, ()), *again.get(test_id, ())]
+        needed = run.spec.runs_of(reenabled=test_id in reenabled)
+        head_runs = tuple(map(_status, results))
+        base_runs = tuple(map(_status, comparable(base[test_id], results))) if test_id in base else ()
+        outcome = Outcome(
+            cell=run.spec.cell,
+            device=run.device,
+            result=_deciding(test_id, results, needed if test_id in first else None),
+            path=listed.path,
+            line=listed.line,
+            blame=blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1),
+            head_runs=head_runs,
+            base_runs=base_runs,
+        )
+        yield AtHead(listed, outcome, report.compared and run.state is JobState.DONE)
+
+
+def _deciding(test_id: str, results: Sequence[Result], needed: int | None) -> Result:
+    """`needed` is None when the test's first run is missing, which reruns cannot make up for."""
+    if needed == len(results) == 1:
+        return results[0]
+    if failure := next((result for result in results if result.status.is_failure), None):
+        return failure
+    if needed is None:
+        return Result(id=test_id, status=Status.NOT_RUN)
+    passes = sum(result.status is Status.PASSED for result in results)
+    if results[0].status is Status.PASSED and passes < needed:
+        return Result(id=test_id, status=Status.NOT_RUN, message=f"ran {passes} of the {needed} times needed")
+    return results[0]
+
+
+def _at_base(run: JobRun) -> Iterator[AtBase]:
+    results = _by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
+    for test in run.report.base_planned:
+        statuses = list(map(_status, results.get(test.id, ())))
+        yield AtBase(
+            listed=test,
+            ran=any(status.ran for status in statuses) if statuses else test.off is None,
+            failed=bool(statuses) and all(status.is_failure for status in statuses),
+            unproven=not statuses and bool(run.report.base_problems),
+        )

@@ -1,0 +1,106 @@
+"""A verdict with all of its evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from kernelgate.model.jobs import Cell, Device, JobState
+from kernelgate.model.results import Problem, Result, Status
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCOMPLETE = "incomplete"
+
+
+class Blame(StrEnum):
+    NEW = "new"
+    NO_BASELINE = "no_baseline"
+    ALREADY_FAILING = "already_failing"
+    FLAKY = "flaky"
+    FIXED = "fixed"
+
+    @property
+    def blocks(self) -> bool:
+        return self in (Blame.NEW, Blame.NO_BASELINE)
+
+
+class ChangeKind(StrEnum):
+    """How a test's place in the suite differs from the merge base."""
+
+    ADDED = "added"
+    REMOVED = "removed"
+    RENAMED = "renamed"
+    DISABLED = "disabled"
+    REENABLED = "reenabled"
+    RESTORED = "restored"
+    """Off at the merge base and running now, though the change removes no marker."""
+    LOST = "lost"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One test in one cell."""
+
+    cell: Cell
+    device: Device | None
+    result: Result
+    """The run that decides: the first failure, if there was one."""
+    path: str | None = None
+    line: int | None = None
+    blame: Blame | None = None
+    head_runs: tuple[Status, ...] = ()
+    base_runs: tuple[Status, ...] = ()
+
+
+@dataclass(frozen=True)
+class ChangedTest:
+    cell: Cell
+    id: str
+    kind: ChangeKind
+    detail: str = ""
+    """The old id of a renamed test; for the others, what the head says of it."""
+    failed_on_base: bool = False
+
+
+@dataclass(frozen=True)
+class CellVerdict:
+    cell: Cell
+    verdict: Verdict
+    state: JobState
+    """The least finished of its jobs' states."""
+    required: bool
+    devices: tuple[Device, ...]
+    outcomes: tuple[Outcome, ...]
+    """One for each planned test; `not_run` until its result arrives."""
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    """`fail` for a blocking failure, a problem in the code or a lost test, even before `finished`."""
+    finished: bool
+    """No job is queued or running."""
+    cells: tuple[CellVerdict, ...] = ()
+    changes: tuple[ChangedTest, ...] = ()
+    never_ran: tuple[str, ...] = ()
+    """Affected tests that ran on no device."""
+    unreached: tuple[str, ...] = ()
+    """Changed kernels that no test is known to use."""
+    gaps: tuple[str, ...] = ()
+    """Why the verdict is not `pass` although nothing failed, a sentence each."""
+    nothing_to_run: bool = False
+    """The change itself disables or deletes every test that it affects."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know though it does not block, a sentence each."""
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for cell in self.cells for outcome in cell.outcomes]
+
+    def blamed(self, *blames: Blame) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.blame in blames]
+
+    def changed(self, *changes: ChangeKind) -> list[ChangedTest]:
+        return [changed for changed in self.changes if changed.kind in changes]

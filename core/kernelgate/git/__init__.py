@@ -1,0 +1,1 @@
+"""Read repositories through the git command."""

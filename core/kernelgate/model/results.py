@@ -1,0 +1,133 @@
+"""What running tests produces."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from itertools import chain
+from typing import Any, Self
+
+from kernelgate.model.record import Record
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    CRASHED = "crashed"
+    TIMED_OUT = "timed_out"
+    SKIPPED = "skipped"
+    DISABLED = "disabled"
+    EXPECTED_FAILURE = "expected_failure"
+    UNEXPECTED_PASS = "unexpected_pass"
+    NOT_RUN = "not_run"
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Status.FAILED, Status.CRASHED, Status.TIMED_OUT, Status.UNEXPECTED_PASS)
+
+    @property
+    def is_off(self) -> bool:
+        """The suite itself chose not to hold the code to this test."""
+        return self in (Status.SKIPPED, Status.DISABLED, Status.EXPECTED_FAILURE)
+
+    @property
+    def ran(self) -> bool:
+        """The test ran and its outcome counts."""
+        return self is Status.PASSED or self.is_failure
+
+
+class ListedTest(Record):
+    id: str
+    path: str | None = None
+    """The file that defines it, from the repository root."""
+    line: int | None = None
+    off: Status | None = None
+    """Set when the listing alone shows that the test is skipped, disabled or expected to fail."""
+    reason: str = ""
+
+
+class Result(Record):
+    id: str
+    status: Status
+    seconds: float = 0
+    message: str = ""
+    """The few lines that matter: the assertion, the compiler's error, the reason for a skip."""
+    log: str = ""
+
+
+class Problem(Record):
+    """Something wrong with a job as a whole, which no single test accounts for."""
+
+    summary: str
+    log: str = ""
+    in_code: bool = True
+    """True when the commit is at fault (a failed build); false when the machine is (a failed fetch)."""
+
+
+class ProbeOutcome(StrEnum):
+    PASSES = "passes"
+    FAILS = "fails"
+    FLAKY = "flaky"
+    NOT_PROBED = "not_probed"
+
+
+class ProbeResult(Record):
+    path: str
+    line: int
+    test: str
+    outcome: ProbeOutcome
+    applies: bool = True
+    """False when the marker switches nothing off on this device and variant."""
+    runs: int = 0
+    failures: int = 0
+    seconds: float = 0
+    message: str = ""
+
+
+class Report(Record):
+    """What a job of any kind found. A runner streams it in pieces."""
+
+    problems: tuple[Problem, ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Iterable["Report"]) -> Self:
+        """Put pieces together in order, leaving out the fields of other kinds of report."""
+        parts = list(pieces)
+        fields: dict[str, Any] = {}
+        for name, field in cls.model_fields.items():
+            values = [getattr(part, name, field.default) for part in parts]
+            fields[name] = any(values) if field.annotation is bool else tuple(chain.from_iterable(values))
+        return cls(**fields)
+
+
+class ProbeReport(Report):
+    probes: tuple[ProbeResult, ...] = ()
+    """In the order of the spec's markers."""
+
+
+class TestReport(Report):
+    __test__ = False
+
+    planned: tuple[ListedTest, ...] = ()
+    """The tests that the job selected at the head."""
+    results: tuple[Result, ...] = ()
+    """The first run of each planned test."""
+    reruns: tuple[Result, ...] = ()
+    """Further runs at the head."""
+    compared: bool = False
+    """Whether `base_planned` was filled."""
+    base_planned: tuple[ListedTest, ...] = ()
+    """The tests that the same selection gives at the merge base."""
+    base_results: tuple[Result, ...] = ()
+    base_problems: tuple[Problem, ...] = ()
+    """Why the merge base could not be listed or run."""
+    reenabled: tuple[str, ...] = ()
+    """Planned tests that the change switches on here. Each must pass several times."""
+    unmatched: tuple[str, ...] = ()
+    """Selected paths and globs that match no test on either side, and ids that every variant filters out."""
+    unreached: tuple[str, ...] = ()
+    """Changed files that the build system links to no test."""
+    installed: tuple[str, ...] = ()
+    """Folders of Python packages for which the tests imported an installed copy, not the commit's."""
+
+
+class AnyReport(TestReport, ProbeReport):
+    """A report, or a piece of one, as it is read before its job's kind is known."""

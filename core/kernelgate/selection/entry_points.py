@@ -1,0 +1,31 @@
+"""The commands and pytest plugins that installing a Python project adds. Tests use them without an import."""
+
+import re
+from typing import NamedTuple
+
+from kernelgate.selection.index import FileIndex
+from kernelgate.selection.scope import Scope
+
+PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
+# One reading for TOML, INI and Python, which all write `name = module:function`.
+_ENTRY = r"""(?<![\w.-])([\w.-]++)["']?[ \t]*+=[ \t]*+["']?([\w.]++)"""
+_PLUGINS = re.compile(rf"""pytest11\W++((?:{_ENTRY}[\w.:]*+["',\s]*+)++)""")
+
+
+class EntryPoints(NamedTuple):
+    commands: list[tuple[str, str]]
+    """Each name with its module."""
+    plugins: list[str]
+
+
+def entry_points(index: FileIndex, scope: Scope) -> list[EntryPoints]:
+    paths = [path for name in PACKAGING for path in index.by_name.get(name, ()) if path in index.tree.files]
+    return [
+        found for found in index.tree.parse(filter(scope.in_or_above_root, paths), _read).values() if found
+    ]
+
+
+def _read(path: str, content: bytes) -> EntryPoints:
+    text = re.sub("#.*", "", content.decode(errors="replace"))
+    plugins = [module for block in _PLUGINS.finditer(text) for _, module in re.findall(_ENTRY, block[1])]
+    return EntryPoints(re.findall(rf"{_ENTRY}:\w", text), plugins)

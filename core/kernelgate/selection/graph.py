@@ -1,0 +1,108 @@
+"""What uses what, and walks along it in both directions."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from kernelgate.selection import kinds
+
+
+class Role(IntEnum):
+    """How a file is read. The roles from NAME on stand for groups of files, which keeps the graph linear."""
+
+    DATA = auto()
+    C = auto()
+    PYTHON = auto()
+    LIT_TEST = auto()
+    LIT_CONFIG = auto()
+    NAME = auto()
+    MODULE = auto()
+    FOLDER = auto()
+    PATTERN = auto()
+    MENTIONS = auto()
+    """What a manifest or a script mentions. From this role on, a link is no evidence of use."""
+    GUESS = auto()
+    """A pattern as wide as `*.cl`."""
+    ANY_INCLUDE = auto()
+    ANYTHING = auto()
+
+
+class Use(NamedTuple):
+    path: str
+    role: Role
+
+    @property
+    def is_file(self) -> bool:
+        return self.role < Role.NAME
+
+
+def use_of(path: str) -> Use:
+    if path.endswith(".py"):
+        return Use(path, Role.PYTHON)
+    return Use(path, Role.C if path.lower().endswith(kinds.C_FAMILY) else Role.DATA)
+
+
+Trail = dict[Use, Use | None]
+"""Each use that a walk came to, with the one that it came from."""
+
+
+class Graph:
+    def __init__(self, expand: Callable[[list[Use]], Mapping[Use, list[Use]]]) -> None:
+        self._expand = expand
+        self.edges: dict[Use, list[Use]] = {}
+
+    def reach(self, roots: Iterable[Use], follow: Callable[[Use, Use], bool] | None = None) -> Trail:
+        """Everything that `roots` use. Files are read a level at a time, so git starts only a few times."""
+        trail: Trail = dict.fromkeys(roots)
+        level = list(trail)
+        while level:
+            self.edges.update(self._expand([use for use in level if use not in self.edges]))
+            following = []
+            for user in level:
+                for used in self.edges[user]:
+                    if used not in trail and (follow is None or follow(user, used)):
+                        trail[used] = user
+                        following.append(used)
+            level = following
+        return trail
+
+    def users_among(self, uses: Iterable[Use]) -> "Users":
+        return Users({use: self.edges[use] for use in uses})
+
+
+class Users:
+    def __init__(self, edges: Mapping[Use, list[Use]]) -> None:
+        self._users = defaultdict(list)
+        for user, uses in edges.items():
+            for used in uses:
+                self._users[used].append(user)
+
+    def of(self, paths: Iterable[str], *, guesses: bool = True) -> Trail:
+        """Everything that uses one of `paths`, those included."""
+        trail: Trail = {Use(path, role): None for path in paths for role in Role if role < Role.NAME}
+        pending = deque(trail)
+        while pending:
+            used = pending.popleft()
+            for user in self._users.get(used, ()):
+                if user not in trail and (guesses or user.role < Role.MENTIONS):
+                    trail[user] = used
+                    pending.append(user)
+        return trail
+
+
+def files_in(uses: Iterable[Use]) -> set[str]:
+    return {use.path for use in uses if use.is_file}
+
+
+def steps(trail: Trail, start: Use) -> list[str]:
+    """From `start` back to where the walk began, in words for the user."""
+    words = {Role.ANY_INCLUDE: "(computed #include)", Role.ANYTHING: "(cannot be scanned, so may use)"}
+    found: list[str] = []
+    use: Use | None = start
+    while use:
+        word = use.path if use.is_file or use.role in (Role.PATTERN, Role.GUESS) else words.get(use.role)
+        if word and word not in found[-1:]:
+            found.append(word)
+        use = trail[use]
+    return found

@@ -1,0 +1,189 @@
+"""What a change does to one suite."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from kernelgate.config.models import Suite
+from kernelgate.git.trees import Change
+from kernelgate.model.jobs import Selection
+from kernelgate.selection import kinds
+from kernelgate.selection.graph import Role, Trail, Use, files_in, steps, use_of
+from kernelgate.selection.index import FileIndex, folder_of, is_under, name_of
+from kernelgate.selection.layouts.lit import LOCAL_CONFIG
+from kernelgate.selection.model import AffectedSuite, AffectedTest
+from kernelgate.selection.scope import Scope
+from kernelgate.selection.suite_graph import SuiteGraph
+
+_CHAIN_STEPS = 6
+
+
+class Impact:
+    def __init__(
+        self, change: Change, index: FileIndex, base_index: Callable[[], FileIndex], suite: Suite
+    ) -> None:
+        self.change = change
+        self.scope = Scope(suite)
+        self.head = SuiteGraph(index, self.scope, change.paths)
+        self._base_index = base_index
+
+    def decide(self, base_suite: Suite | None) -> AffectedSuite | None:
+        if base_suite != self.scope.suite:
+            news = "the suite's definition changed" if base_suite else "the suite is new"
+            return self._whole(news, config_changed=True)
+        if reason := next(self._config_reasons(), None):
+            return self._whole(reason, config_changed=True)
+        if reason := next(self._unaccounted(), None):
+            return self._whole(reason, config_changed=bool(self._local_configs))
+        tests = [
+            AffectedTest(id=test.path, path=test.path, reason=self._why(test))
+            for test in self.head.tests
+            if test in self._users
+        ]
+        paths = sorted({test.id for test in tests} | self._former_tests())
+        globs = self._globs()
+        traces = self._traces() if self.head.is_traced else {}
+        if not (paths or globs or traces):
+            return None
+        return AffectedSuite(
+            selection=Selection(paths=tuple(paths), globs=tuple(globs), traces=traces),
+            tests=(*tests, *(AffectedTest(id=glob, path=None, reason=why) for glob, why in globs.items())),
+            whole_reason=f"CMake decides which tests use {_some(list(traces))}" if traces else None,
+            config_changed=bool(self._local_configs),
+            fingerprint=self.head.fingerprint(),
+        )
+
+    def may_reach(self, kernel: str) -> bool:
+        head, scope = self.head, self.scope
+        if kernel in head.reached or scope.globs_for(kernel):
+            return True
+        # The scan cannot tell which tests a build puts a kernel into.
+        if head.layout.tests is None:
+            return head.is_traced or Use(kernel, Role.C) in head.used
+        return scope.is_built and not scope.in_root(kernel) and Use(kernel, Role.C) in head.used
+
+    @cached_property
+    def _base(self) -> SuiteGraph:
+        """Needed only for what the head no longer has."""
+        return SuiteGraph(self._base_index(), self.scope)
+
+    @cached_property
+    def _users(self) -> Trail:
+        """Everything in the suite that uses a changed file."""
+        return self.head.users.of(self.change.paths)
+
+    @cached_property
+    def _local_configs(self) -> list[str]:
+        """The lit.local.cfg files that changed, or that use something that did."""
+        own = [
+            path for path in self.change.paths if name_of(path) == LOCAL_CONFIG and self.scope.in_root(path)
+        ]
+        return own + [use.path for use in self._users if name_of(use.path) == LOCAL_CONFIG]
+
+    def _whole(self, reason: str, *, config_changed: bool) -> AffectedSuite:
+        return AffectedSuite(
+            selection=Selection(everything=True),
+            whole_reason=reason,
+            config_changed=config_changed,
+            fingerprint=self.head.fingerprint(),
+        )
+
+    def _config_reasons(self) -> Iterator[str]:
+        changed = set(self.change.paths)
+        for use in self.head.config:
+            if use.is_file and use.path in changed:
+                yield f"test config changed: {_chain(steps(self.head.config, use)[::-1])}"
+
+    def _unaccounted(self) -> Iterator[str]:
+        head, scope = self.head, self.scope
+        submodules = self.change.head.submodules.keys() | self.change.base.submodules.keys()
+        for path in self.change.paths:
+            if scope.globs_for(path):
+                continue
+            if path in submodules:
+                yield f"the submodule {path} changed, and its files cannot be scanned"
+            elif head.is_source(path) and not head.is_traced and not self._is_accounted(path):
+                lack = "no rule covers it" if head.layout.tests is None else "no test is known to use it"
+                yield f"{path} changed, and {lack}"
+        if not head.is_traced:
+            yield from self._library_reasons()
+
+    def _library_reasons(self) -> Iterator[str]:
+        scope = self.scope
+        unruled = self.head.users.of(path for path in self.change.paths if not scope.globs_for(path))
+        for library in self.head.libraries:
+            # A rule says which tests a file affects, but not what other library code that includes it does.
+            users = unruled if scope.in_root(library.path) else self._users
+            if library in users and not scope.globs_for(library.path):
+                chain = steps(users, library)
+                yield f"{_chain(chain)} changed, and any test may use {library.path if chain[1:] else 'it'}"
+
+    def _is_accounted(self, path: str) -> bool:
+        if self.head.layout.tests is None:
+            return False
+        if path in self.head.known or self.scope.is_exempt(path):
+            return True
+        return path in self.head.index.deleted and path in self._base.known
+
+    def _former_tests(self) -> set[str]:
+        """Tests that only the merge base may have. It is listed with the same selection as the head."""
+        deleted = {path for path in self.head.index.deleted if self.scope.in_root(path)}
+        folders = {folder_of(path) for path in self._local_configs}
+        touched = {path for path in self.change.paths if self.scope.in_root(path)} - self.head.test_paths
+        # Where lit's suffixes are computed, a file stops being a test with its last RUN line.
+        if not (deleted or folders or (touched and self.head.layout.tests_by_content)):
+            return set()
+        return {
+            path
+            for path in self._base.test_paths
+            if path in touched or any(is_under(path, folder) for folder in folders)
+        }
+
+    def _globs(self) -> dict[str, str]:
+        """The globs of the rules that apply, each with its reason."""
+        causes = {path: path for path in self.change.paths}
+        for use in self.head.ruled:
+            if use in self._users:
+                causes[use.path] = _chain(steps(self._users, use))
+        globs: dict[str, str] = {}
+        for path, cause in causes.items():
+            for glob in self.scope.globs_for(path):
+                globs.setdefault(glob, f"a rule for {cause}")
+        return globs
+
+    def _traces(self) -> dict[str, tuple[str, ...]]:
+        """CMake may compile a file from any folder into a test, so all C-family files count."""
+        head, scope = self.head, self.scope
+        code = [use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY)]
+        users = head.graph.users_among(head.graph.reach([*head.used, *code]))
+        traces = {}
+        for path in self.change.paths:
+            includers = files_in(users.of([path], guesses=False)) - {path}
+            guessed = files_in(users.of([path])) - includers - {path}
+            if scope.globs_for(path):
+                wanted = any(file.endswith(kinds.COMPILED) for file in (path, *includers))
+            else:
+                wanted = bool(includers) or path.endswith(kinds.C_FAMILY) or head.is_source(path)
+            if wanted and (includers or path.endswith(kinds.COMPILED)):
+                traces[path] = tuple(sorted(includers | guessed))
+            elif wanted:
+                # Listed apart, so that a guess does not pass for the file's only user.
+                traces |= dict.fromkeys([*sorted(guessed - traces.keys()), path], ())
+        return traces
+
+    def _why(self, test: Use) -> str:
+        chain = steps(self._users, test)
+        if len(chain) > 1:
+            return _chain(chain)
+        return f"{test.path} changed" if test.path in self.change.base.files else f"{test.path} is new"
+
+
+def _chain(paths: list[str]) -> str:
+    first, *rest = paths
+    rest = [path.removeprefix(f"{folder_of(first)}/") for path in rest]
+    if len(rest) > _CHAIN_STEPS:
+        rest[2:-2] = ["..."]
+    return " -> ".join([first, *rest])
+
+
+def _some(paths: list[str]) -> str:
+    return ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")

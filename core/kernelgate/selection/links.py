@@ -1,0 +1,198 @@
+"""From what a file says to the files that it may mean. In doubt, all of them."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+
+from kernelgate.selection import kinds
+from kernelgate.selection.entry_points import entry_points
+from kernelgate.selection.graph import Role, Use, use_of
+from kernelgate.selection.imports import import_uses, module_files, package_uses
+from kernelgate.selection.index import FileIndex, folder_of, folders_above, name_of
+from kernelgate.selection.run_lines import run_paths
+from kernelgate.selection.scan_c import CFile, Include, scan_c
+from kernelgate.selection.scan_python import PythonFile, scan_python
+from kernelgate.selection.scan_text import may_mention, scan_text
+from kernelgate.selection.scope import Scope
+
+_EXTENSION = re.compile(r"\.[A-Za-z]\w*")
+_LEADING_FOLDERS = re.compile(r"^(?:[*.]*/)+")
+_LIKE_A_PATH = re.compile(r"[\w*./+-]*(?:\.[A-Za-z]\w*|\w/[\w*./+-]*|\w\.\*)")
+_ANYTHING = Use("", Role.ANYTHING)
+
+
+class Linker:
+    def __init__(self, index: FileIndex, scope: Scope, changed: Sequence[str]) -> None:
+        self.index = index
+        self.scope = scope
+        self.changed = changed
+        self.include_dirs = dict.fromkeys(scope.suite.include_dirs)
+        self._commands = dict(entry for found in entry_points(index, scope) for entry in found.commands)
+        self._included = cache(self._find_included)
+        self._on_include_path = cache(self._search_include_path)
+
+    def expand(self, uses: list[Use]) -> dict[Use, list[Use]]:
+        """What each of `uses` uses directly."""
+        index = self.index
+        real = {
+            use: target
+            for use in uses
+            if use.role == Role.MENTIONS or (use.is_file and use.role != Role.DATA)
+            if (target := index.resolve(use.path)[0]) in index.tree.files
+        }
+        as_c = index.tree.parse({real[u] for u in real if u.role in (Role.C, Role.LIT_TEST)}, scan_c)
+        as_python = index.tree.parse(
+            {real[u] for u in real if u.role in (Role.PYTHON, Role.LIT_CONFIG)}, scan_python
+        )
+        as_text = index.tree.parse({real[u] for u in real if u.role == Role.MENTIONS}, scan_text)
+        edges = {}
+        for use in uses:
+            found = [] if use.is_file else [use_of(path) for path in self._members(use)]
+            if use.is_file and use.path in index.links:
+                found += [Use(path, use.role) for path in index.locate(use.path, "")]
+                found += self._folder(use.path, "") if use.role == Role.DATA else []
+            if use.role == Role.DATA and may_mention(use.path):
+                found.append(Use(use.path, Role.MENTIONS))
+            elif use in real and use.role == Role.MENTIONS:
+                found += self._from_python(use, file) if (file := as_text[real[use]]) else []
+            elif use in real and use.role in (Role.C, Role.LIT_TEST):
+                found += self._from_c(use, as_c[real[use]])
+            elif use in real:
+                found += self._from_python(use, as_python[real[use]])
+            edges[use] = list(dict.fromkeys(found))
+        return edges
+
+    def _from_c(self, use: Use, file: CFile | None) -> Iterator[Use]:
+        if use.role == Role.LIT_TEST:
+            yield from self._from_lit_test(use.path, file.commands if file else "")
+        if file is None:
+            yield _ANYTHING
+        elif use.role == Role.C:
+            yield from self._includes(use.path, file.includes)
+            yield from self._named(name.replace("%s", "*").replace("%d", "*") for name in file.names)
+            if file.computed_include:
+                yield Use("", Role.ANY_INCLUDE)
+
+    def _from_lit_test(self, test: str, commands: str) -> Iterator[Use]:
+        # A test's RUN lines make the test itself the first level, so every -I is known before any #include.
+        folder = folder_of(test)
+        yield Use(test, Role.PYTHON if test.endswith(".py") else Role.C)
+        for above in folders_above(test):
+            yield from (Use(path, Role.LIT_CONFIG) for path in self.index.locate(above, "lit.local.cfg"))
+        paths = run_paths(test, commands)
+        for name in paths.include_dirs:
+            self.include_dirs[posixpath.normpath(f"./{folder}/{name}")] = None
+        for name in paths.beside:
+            if "*" in name:
+                yield Use(posixpath.normpath(f"./{folder}/{name}"), Role.PATTERN)
+            elif self.index.opens(folder, name):
+                yield from map(use_of, self.index.locate(folder, name))
+            else:
+                yield from self._folder(folder, name)
+        yield from self._named(paths.elsewhere)
+
+    def _folder(self, folder: str, name: str) -> Iterator[Use]:
+        target, passed = self.index.resolve(folder, name)
+        yield from map(use_of, passed)
+        if target is not None:
+            yield Use(target, Role.FOLDER)
+
+    def _from_python(self, use: Use, file: PythonFile | None) -> Iterator[Use]:
+        if file is None:
+            yield _ANYTHING
+            return
+        for module in file.modules:
+            yield from import_uses(self.index, use.path, module)
+        yield from self._includes(use.path, file.includes)
+        if use.role == Role.LIT_CONFIG:
+            # Its suffixes and patterns describe the tests; they are not files that it reads.
+            names = [
+                name for name in file.names if "*" not in name_of(name) and not _EXTENSION.fullmatch(name)
+            ]
+            yield from self._named(names)
+            return
+        yield from package_uses(self.index, use.path)
+        yield from self._named(file.names)
+        if file.lists_folders:
+            yield Use("*", Role.GUESS)
+
+    def _named(self, names: Iterable[str]) -> Iterator[Use]:
+        for written in names:
+            name = _LEADING_FOLDERS.sub("", written.replace("\\", "/"))
+            if module := self._commands.get(name):
+                yield Use(module, Role.MODULE)
+            if "*" not in name and name_of(name) in self.index.by_name:
+                yield Use(name, Role.NAME)
+            elif _EXTENSION.fullmatch(name):
+                yield Use(f"*{name}", Role.GUESS)
+            elif "*" in name and len(name) < 200 and _LIKE_A_PATH.fullmatch(name):
+                has_stem = posixpath.splitext(name_of(name))[0].strip("*")
+                yield Use(name, Role.PATTERN if has_stem else Role.GUESS)
+
+    def _includes(self, includer: str, includes: Iterable[Include]) -> Iterator[Use]:
+        folder = folder_of(includer)
+        for include in includes:
+            yield from self._included(folder, include, includer.endswith(".cl"))
+
+    def _find_included(self, folder: str, include: Include, is_opencl: bool) -> list[Use]:
+        name = include.name
+        found = self.index.locate(folder, name)
+        if not (include.nearest and self.index.opens(folder, name)):
+            # The real include path is not known, so every likely place counts, not only the first.
+            found += self._on_include_path(name)
+            if name_of(name) in self.index.by_name:
+                for above in folders_above(f"{folder}/x"):
+                    found += self.index.locate(above, name) + self.index.locate(above, f"include/{name}")
+            # A bare <name> that is nowhere near is a system header, not its namesake in a vendored libc.
+            # OpenCL C has no system headers.
+            is_ours = include.nearest or is_opencl or "/" in name
+            if is_ours and not any(path in self.index.tree.files for path in found):
+                found += self.index.ending_in(name)
+        return [Use(path, Role.C) for path in found]
+
+    def _search_include_path(self, name: str) -> list[str]:
+        found = [path for path in self.index.ending_in(name) if self.scope.is_own(path)]
+        if name_of(name) in self.index.by_name:
+            found += [path for folder in self.include_dirs for path in self.index.locate(folder, name)]
+        return found + self.index.ending_in(f"{name}.in")  # CMake's configure_file.
+
+    @cached_property
+    def _own(self) -> list[str]:
+        return [path for path in self.index.paths if self.scope.is_own(path)]
+
+    def _members(self, group: Use) -> Iterable[str]:
+        index = self.index
+        match group.role:
+            case Role.NAME:
+                return index.ending_in(group.path) or index.by_name[name_of(group.path)]
+            case Role.MODULE:
+                return module_files(index, group.path)
+            case Role.MENTIONS:
+                return ()
+            case Role.FOLDER:
+                return index.under(group.path)
+            case Role.PATTERN | Role.GUESS:
+                return self._matching(group.path)
+        foreign = kinds.HEADERS if group.role == Role.ANY_INCLUDE else kinds.CODE
+        return [
+            path
+            for path in self.changed
+            if path.endswith(foreign) or (self.scope.is_own(path) and not self.scope.is_exempt(path))
+        ]
+
+    def _matching(self, pattern: str) -> list[str]:
+        """A pattern that starts with a folder is looked for there; others, in the suite's own files."""
+        start = folder_of(pattern.partition("*")[0])
+        if start:
+            places = [
+                path for folder in self.index.folders_ending_in(start) for path in self.index.under(folder)
+            ]
+        else:
+            # A guess at `*.py` or `*` across a large repository would mean reading all of it.
+            is_kernel = pattern.endswith(kinds.KERNELS)
+            places = self.index.kernels if is_kernel else self._own
+        glob = "*/" + pattern.replace("**/", "*").replace("[", "[[]")
+        tail = pattern.rpartition("*")[2]
+        return [path for path in places if path.endswith(tail) and fnmatchcase(f"/{path}", glob)]

@@ -1,0 +1,1 @@
+"""One reader for each language that tests are written or registered in."""

@@ -1,0 +1,317 @@
+"""Enough of C++ to tell code from comments, and to say which test and which `if` hold a place."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from kernelgate.disabled.markers.kinds import Judgement
+from kernelgate.model.markers import Edit, Marker, Scope
+from kernelgate.syntax.source import Comment, SourceFile, squeezed
+
+TEST_MACRO = r"(?:[A-Z][A-Z0-9_]{0,40}_)?TEST(?:_[A-Z_]{1,30})?"
+ASSERTION = (
+    r"(?:[A-Z][A-Z0-9]{0,12}_){0,2}(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)\w{0,40}"
+    r"|(?:static_)?assert|verify\w{0,40}"
+)
+
+_NOT_CODE = re.compile(
+    r"""/(?:/.*|\*[\s\S]*?(?:\*/|\Z))
+    |"(?:(?<=R")([^\s(]{0,16})\([\s\S]*?(?:\)\1"|\Z)|(?:[^"\\\n]|\\[\s\S])*+"?)
+    |'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,8}'
+    |\#[ \t]*(?:define|error|warning|pragma|include)\b(?:.*\\\n)*+.*""",
+    re.VERBOSE,
+)
+_CONDITIONAL = re.compile(r"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b((?:.*\\\n)*+.*)")
+_STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*+(?="))?')
+_NAME_BEFORE = re.compile(r"[\w:~]*")
+_CLASS = re.compile(r"\b(?:struct|class)\s+(\w+)\s*+(?:final\s*+)?(?::[^;{}]*+)?$")
+_SCOPE = re.compile(r"\b(?:namespace|struct|class|extern)\b[^;{}()=]*+\Z")
+_CONTROL = ("if", "else", "for", "while", "do", "switch", "try", "catch")
+_QUALIFIERS = ("override", "const", "final", "noexcept")
+_DEPTH = 20
+
+
+class Head(NamedTuple):
+    """What comes before a block or a statement: `if (x)`, `else`, `TEST(A, B)`, `SetUp()`."""
+
+    name: str
+    start: int
+    arguments: str | None
+    """None where there are no brackets."""
+
+
+class Branch(NamedTuple):
+    """One arm of a preprocessor conditional, from its directive to the next."""
+
+    condition: str
+    start: int
+    body: int
+    end: int
+    closer: str
+
+
+class Subject(NamedTuple):
+    test: str
+    scope: Scope
+    reaches: tuple[str, ...] = ()
+
+
+def strings_in(text: str) -> str:
+    """The text of the string literals, adjacent ones joined as the compiler joins them."""
+    pieces = (match[1] + ("" if match[2] is not None else " ") for match in _STRING.finditer(text))
+    return "".join(pieces).replace("\\n", " ")
+
+
+@lru_cache(maxsize=1)
+def code_of(source: SourceFile) -> "Code":
+    return Code(source)
+
+
+class Code:
+    """`bare` is the source with comments, strings and macro definitions blanked, at the same offsets."""
+
+    def __init__(self, source: SourceFile) -> None:
+        self.source = source
+        self.comments: list[tuple[int, int]] = []
+        self._heads: dict[int, Head] = {}
+        self.bare = _NOT_CODE.sub(self._blanked, source.text)
+
+    def _blanked(self, match: re.Match[str]) -> str:
+        text = match[0]
+        if text[0] == "/":
+            self.comments.append(match.span())
+        return re.sub(r".", " ", text) if "\n" in text else " " * len(text)
+
+    @cached_property
+    def _brackets(self) -> tuple[dict[int, int], list[int], list[int]]:
+        """Each bracket's partner; and each brace's offset, with the brace that is open after it."""
+        partner, offsets, open_after = {}, [], []
+        parentheses: list[int] = []
+        braces = [-1]
+        for match in re.finditer(r"[(){}]", self.bare):
+            sign, at = match[0], match.start()
+            stack = parentheses if sign in "()" else braces
+            if sign in "({":
+                stack.append(at)
+            elif stack and stack[-1] >= 0:
+                partner[at] = stack.pop()
+                partner[partner[at]] = at
+            if stack is braces:
+                offsets.append(at)
+                open_after.append(braces[-1])
+        return partner, offsets, open_after
+
+    def partner(self, bracket: int) -> int:
+        return self._brackets[0].get(bracket, bracket)
+
+    def blocks(self, offset: int) -> Iterator[int]:
+        """The opening braces around an offset, innermost first."""
+        _, offsets, open_after = self._brackets
+        for _ in range(_DEPTH):
+            index = bisect_left(offsets, offset)
+            if not index or (offset := open_after[index - 1]) < 0:
+                return
+            yield offset
+
+    def words(self, *fragments: str) -> list[int]:
+        """Where the names that hold one of the fragments begin. Much faster than a search for whole names."""
+        ends = (match.start() for part in fragments for match in re.finditer(re.escape(part), self.bare))
+        return sorted({end - len(self._name_before(end).rpartition(":")[2]) for end in ends})
+
+    def qualified(self, start: int) -> int:
+        """Where a name begins with its namespace."""
+        return start - len(self._name_before(start))
+
+    def in_function(self, offset: int) -> bool:
+        block = next(self.blocks(offset), None)
+        return block is not None and not _SCOPE.search(self.bare, max(0, block - 400), block)
+
+    def _name_before(self, end: int) -> str:
+        word = _NAME_BEFORE.match(self.bare[max(0, end - 120) : end][::-1])
+        return word[0][::-1] if word else ""
+
+    def before(self, offset: int) -> int:
+        """The end of the code that precedes an offset."""
+        near = self.bare[max(0, offset - 40) : offset]
+        start = max(0, offset - (40 if near.strip() else 4000))
+        return start + len(self.bare[start:offset].rstrip())
+
+    def head(self, offset: int) -> Head:
+        if offset not in self._heads:
+            self._heads[offset] = self._read_head(offset)
+        return self._heads[offset]
+
+    def _read_head(self, offset: int) -> Head:
+        end = self.before(offset)
+        arguments = ""
+        for _ in range(4):
+            if self.bare[end - 1 : end] == ")" and not arguments:
+                opening = self.partner(end - 1)
+                arguments = self._uncommented(opening + 1, min(end - 1, opening + 2000)) or " "
+                end = self.before(opening)
+            name = self._name_before(end)
+            if name not in (*_QUALIFIERS, "constexpr"):
+                break
+            end = self.before(end - len(name))
+        return Head(name, end - len(name), squeezed(arguments) if arguments else None)
+
+    def _comment_spans(self, start: int, end: int) -> list[tuple[int, int]]:
+        return self.comments[bisect_left(self.comments, (start, 0)) : bisect_left(self.comments, (end, 0))]
+
+    def _uncommented(self, start: int, end: int) -> str:
+        edges = [start, *(edge for span in self._comment_spans(start, end) for edge in span), end]
+        return " ".join(self.source.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+    def comments_in(self, start: int, end: int) -> str:
+        spans = self._comment_spans(start, end)[:40]
+        return " ".join(self.source.text[first:last].strip("/* ") for first, last in spans)
+
+    def comment_above(self, offset: int) -> Comment:
+        source, line = self.source, self.source.line_at(offset)
+        if self.bare[source.offset(line) : offset].strip():
+            return Comment()
+        index = bisect_left(self.comments, (source.offset(line), 0))
+        if index and source.line(line - 1).rstrip().endswith("*/"):
+            start, end = self.comments[index - 1]
+            first = source.line_at(start)
+            if not self.bare[source.offset(first) : source.offset(line)].strip():
+                text = re.sub(r"(?m)^[ \t/*]+|\*/", "", source.text[start:end])
+                return Comment(squeezed(text), tuple(range(first, line)))
+        return source.comment_above(line, "//")
+
+    def line_end(self, offset: int) -> int:
+        return self.source.offset(self.source.line_at(offset) + 1)
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        found = []
+        opened: list[tuple[str, int, int]] = []
+        for match in _CONDITIONAL.finditer("\n" + self.bare):
+            word, test = match[1], squeezed(match[2].replace("\\", ""))
+            earlier = ""
+            if not word.startswith("if"):
+                if not opened:
+                    continue
+                earlier, start, body = opened.pop()
+                found.append(Branch(earlier, start, body, match.start(), word))
+            spelt = {
+                "ifdef": f"defined({test})",
+                "ifndef": f"!defined({test})",
+                "else": f"!({earlier[:200]})",
+            }
+            if word != "endif":
+                opened.append((spelt.get(word, test), match.start(), match.end()))
+        return sorted(found, key=lambda branch: branch.start)
+
+    def branches_around(self, offset: int) -> list[Branch]:
+        """Innermost first, without include guards."""
+        index = bisect_right(self.branches, offset, key=lambda branch: branch.start)
+        around = [branch for branch in self.branches[max(0, index - 100) : index] if offset < branch.end]
+        return [
+            b for b in reversed(around) if not re.search(r"(?:_H|_HPP|GUARD\w*|INCLUDED)_*\)$", b.condition)
+        ]
+
+    def subject(self, offset: int) -> Subject:
+        """The test, fixture or function that holds an offset."""
+        function = ""
+        for brace in self.blocks(offset):
+            head = self.head(brace)
+            if head.name in _CONTROL:
+                continue
+            if test := self._test_opened_by(brace):
+                return Subject(test, Scope.TEST)
+            if head.arguments is not None:
+                function = head.name or function
+            elif holder := _CLASS.search(self.bare, max(0, brace - 400), brace):
+                function = f"{holder[1]}::{function}"
+        owner, _, name = function.rpartition("::")
+        if owner and name.startswith("SetUp"):
+            fixture = owner.rpartition("::")[2]
+            return Subject(fixture, Scope.TEST, tuple(f"{suite}.*" for suite in self._derived(fixture)))
+        if name in ("", "main") or "RUN:" in self.source.text:
+            return Subject(self.source.path, Scope.FILE)
+        return Subject(
+            function, Scope.TEST, tuple(test for test, words in self._tests.items() if name in words)
+        )
+
+    def opened_test(self, offset: int) -> Head | None:
+        """The test whose body begins with the statement at an offset."""
+        brace = self.before(offset) - 1
+        return (
+            self.head(brace) if self.bare[brace : brace + 1] == "{" and self._test_opened_by(brace) else None
+        )
+
+    def _test_opened_by(self, brace: int) -> str:
+        end = self.before(brace)
+        if self.bare[end - 1 : end] == "(" and self.bare[self.before(end - 1) - 1] == ")":
+            # A wrapper takes the body as an argument: `WRAPPER(on)("name")({ ... })`.
+            closing = self.before(end - 1) - 1
+            return _first_string(self.source.text[self.partner(closing) : closing])
+        head = self.head(brace)
+        return test_name(head.arguments or "") if re.fullmatch(f"{TEST_MACRO}|SCENARIO", head.name) else ""
+
+    def _derived(self, fixture: str) -> list[str]:
+        suites = [fixture]
+        for name, base in self._bases:
+            if base in suites:
+                suites.append(name)
+        return suites
+
+    @cached_property
+    def _bases(self) -> list[tuple[str, str]]:
+        return re.findall(
+            r"\b(?:struct|class|using)\s+(\w+)\s*[:=]\s*(?:public\s+)?(?:\w+::)*(\w+)", self.bare
+        )
+
+    @cached_property
+    def _tests(self) -> dict[str, set[str]]:
+        tests = {}
+        for match in re.finditer(rf"\n{TEST_MACRO}\s*\([^(){{}}]*+\)\s*\{{", self.bare):
+            body = self.bare[match.end() : self.partner(match.end() - 1)]
+            tests[self._test_opened_by(match.end() - 1)] = set(re.findall(r"\w+", body))
+        return tests
+
+    def marker(
+        self,
+        form: str,
+        span: tuple[int, int],
+        subject: Subject,
+        judgement: Judgement,
+        *,
+        condition: str = "",
+        removal: tuple[Edit, ...] = (),
+        part: str = "",
+    ) -> Marker:
+        """`part` is the code that is off, when the rest of the test still runs."""
+        return Marker(
+            path=self.source.path,
+            line=self.source.line_at(span[0]),
+            end_line=self.source.line_at(span[1] - 1),
+            test=subject.test,
+            kind=judgement.kind,
+            form=form,
+            scope=Scope.CHECK if part else subject.scope,
+            condition=condition,
+            blockers=judgement.blockers,
+            reason=judgement.reason,
+            removal=removal,
+            subject=squeezed(part)[:200],
+            reaches=subject.reaches,
+        )
+
+
+def test_name(arguments: str) -> str:
+    """`Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
+    words = [argument.strip(" \n/)") for argument in arguments.split(",")[:2]]
+    return _first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
+
+
+def instantiation(prefix: str, suite: str) -> Subject:
+    return Subject(f"{prefix}/{suite}", Scope.TEST, (f"{prefix}/{suite}.*",))
+
+
+def _first_string(text: str) -> str:
+    literals = re.search(r'(?:"(?:[^"\\\n]|\\.)*+"\s*)+', text)
+    return strings_in(literals[0]).strip() if literals else ""

@@ -1,0 +1,249 @@
+"""Python source as statements in their surroundings, with the comments and edits that go with them."""
+
+import ast
+import re
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kernelgate.disabled.markers.kinds import own_comment
+from kernelgate.model.markers import Edit
+from kernelgate.syntax.source import Comment, SourceFile, UnreadableError, joined, squeezed
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+Located = ast.expr | ast.stmt | ast.keyword
+
+_TRAILING = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*")*+#(.*)""")
+_PRAGMA = re.compile(r"\b(?:noqa|type:|pylint:|pyright:|pragma:|fmt:)[^#]*", re.IGNORECASE)
+# A function at the margin or in a class, from its first decorator to the end of its body.
+_FUNCTION = re.compile(
+    r"^( {4}|)(?:@.*\n(?:\1[ )\]}].*\n)*+\1){0,30}+def (\w+).*\n(?:\1[ )].*\n|\n)++",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    statement: ast.stmt
+    block: list[ast.stmt]
+    """The statement and its siblings."""
+    parent: "Place | None"
+
+    def outwards(self) -> Iterator["Place"]:
+        place: Place | None = self
+        while place:
+            yield place
+            place = place.parent
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """The classes and the function that hold the statement, outermost first."""
+        found: list[Definition] = []
+        for place in reversed(list(self.outwards())):
+            if isinstance(place.statement, Definition):
+                found.append(place.statement)
+                if isinstance(place.statement, Function):
+                    break
+        return found
+
+
+def dotted(node: ast.AST) -> str:
+    """`a.b.c` for that name or a call of it."""
+    node = node.func if isinstance(node, ast.Call) else node
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id if isinstance(node, ast.Name) else "", *reversed(parts)])
+
+
+def first_line(statement: ast.stmt) -> int:
+    decorators = statement.decorator_list if isinstance(statement, Definition) else ()
+    return decorators[0].lineno if decorators else statement.lineno
+
+
+def just_before(block: list[ast.stmt], line: int) -> list[ast.stmt]:
+    """The few statements of a block that begin above a line."""
+    index = bisect_left(block, line, key=lambda statement: statement.lineno)
+    return block[max(0, index - 20) : index]
+
+
+def last_line(node: Located) -> int:
+    return node.end_lineno or node.lineno
+
+
+class Module:
+    """Only the parts that hold one of `keywords` are parsed and visited."""
+
+    def __init__(self, source: SourceFile, keywords: Iterable[str]) -> None:
+        self.source = source
+        self._hits = sorted(
+            {
+                source.line_at(match.start())
+                for keyword in keywords
+                for match in re.finditer(re.escape(keyword), source.text)
+            }
+        )
+        try:
+            self.body = parse(_FUNCTION.sub(self._hollowed, source.text))
+        except UnreadableError:
+            self.body = parse(source.text)
+
+    def _hollowed(self, function: re.Match[str]) -> str:
+        """Parsing is most of a scan's time, so a function with no keyword shrinks to `pass`."""
+        text, first = function[0], self.source.line_at(function.start())
+        lines = text.count("\n")
+        if self.has_keyword(first, first + lines - 1) or text.count('"""') % 2 or text.count("'''") % 2:
+            return text
+        return f"{function[1]}pass" + "\n" * lines
+
+    @cached_property
+    def tests(self) -> dict[str, set[str]]:
+        """Each test function, with the names that it and its decorators use."""
+        classes = [
+            (match.start(), match[1]) for match in re.finditer(r"^class (\w+)", self.source.text, re.M)
+        ]
+        tests = {}
+        for function in _FUNCTION.finditer(self.source.text):
+            if function[2].startswith("test"):
+                index = bisect_left(classes, (function.start(), ""))
+                holder = f"{classes[index - 1][1]}::" if function[1] and index else ""
+                tests[holder + function[2]] = set(re.findall(r"\w+", function[0]))
+        return tests
+
+    def has_keyword(self, first: int, last: int) -> bool:
+        index = bisect_left(self._hits, first)
+        return index < len(self._hits) and self._hits[index] <= last
+
+    def places(self, block: list[ast.stmt] | None = None, parent: Place | None = None) -> Iterator[Place]:
+        block = self.body if block is None else block
+        for statement in block:
+            if not self.has_keyword(first_line(statement), last_line(statement)):
+                continue
+            place = Place(statement, block, parent)
+            yield place
+            for holder in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+                for field in ("body", "orelse", "finalbody"):
+                    if inner := getattr(holder, field, None):
+                        yield from self.places(inner, place)
+
+    def span(self, node: Located) -> tuple[int, int]:
+        return self._offset(node.lineno, node.col_offset), self._offset(
+            last_line(node), node.end_col_offset or 0
+        )
+
+    def _offset(self, line: int, byte_column: int) -> int:
+        return self.source.offset(line) + len(self.source.line(line).encode()[:byte_column].decode())
+
+    def code(self, node: ast.expr) -> str:
+        text = self.source.text[slice(*self.span(node))]
+        return ast.unparse(node) if "#" in text else squeezed(text.replace("\\\n", " "))
+
+    def condition(self, place: Place) -> str:
+        """The tests of the `if`s and `except`s around a statement, inside its function."""
+        terms: list[str] = []
+        for inner in place.outwards():
+            outer = inner.parent.statement if inner.parent else None
+            if isinstance(outer, Definition):
+                break
+            if isinstance(outer, ast.If) and inner.block is outer.body:
+                terms.append(self.code(outer.test))
+            elif isinstance(outer, ast.If) and not (terms and _is_elif(self.source, inner.statement)):
+                terms.append(f"not ({self.code(outer.test)})")
+            elif isinstance(outer, ast.Try):
+                caught = [handler.type for handler in outer.handlers if handler.body is inner.block]
+                terms += [f"except {self.code(kind) if kind else ''}".strip() for kind in caught]
+        if len(terms) > 1:
+            terms = [f"({term})" if " or " in term else term for term in terms]
+        return " and ".join(reversed(terms))
+
+    def trailing(self, first: int, last: int) -> Comment:
+        """The comments on lines that the marker's code takes up."""
+        lines = (self.source.line(number) for number in range(first, last + 1))
+        found = (_TRAILING.match(line) for line in lines if "#" in line)
+        texts = [_PRAGMA.sub("", match[1]).strip(" #") for match in found if match]
+        return Comment(" ".join([*texts, self.source.run_on(last, "#").text]).strip())
+
+    def comments(self, place: Place) -> tuple[Comment, Comment]:
+        """What is written on a statement or inside the `if` that is there for it, and what is above."""
+        whole = _with_sole_ifs(place).statement
+        inside = self.trailing(whole.lineno, last_line(place.statement))
+        above = self.source.comment_above(whole.lineno, "#")
+        if whole is place.statement and place.parent and isinstance(place.parent.statement, ast.If):
+            branch = place.parent.statement
+            if place.block is branch.body and all(
+                _is_preparation(s) for s in just_before(place.block, whole.lineno)
+            ):
+                inside = self.trailing(branch.lineno, last_line(place.statement))
+                above = Comment(self.source.comment_above(branch.lineno, "#").text)
+        return inside, above
+
+    def without_statement(self, place: Place) -> tuple[Edit, ...]:
+        """Nothing when its block would be left empty: a test that does nothing would pass."""
+        whole = _with_sole_ifs(place)
+        statement = whole.statement
+        others = any(other is not statement and not _is_inert(other) for other in whole.block)
+        if whole.parent and not others and not _is_elif(self.source, statement):
+            return ()
+        if whole.parent and isinstance(whole.parent.statement, ast.Try) and statement is whole.block[-1]:
+            return ()
+        start, end = self.span(statement)
+        comment = own_comment(self.source.comment_above(statement.lineno, "#"), self.source)
+        if self.source.text[self.source.offset(statement.lineno) : start].strip():
+            return ()
+        if self.source.text[end : end + 80].lstrip(" ").startswith(";"):
+            return ()
+        if statement is whole.block[0] and whole.parent and not self.source.line(last_line(statement) + 1):
+            comment = joined(comment, Comment("", (last_line(statement) + 1,)))
+        return self.source.without(start, end, comment, "#")
+
+    def without_item(self, item: Located, items: Sequence[Located]) -> tuple[Edit, ...]:
+        """Take one item, and a comma, out of a list or a call."""
+        start, end = self.span(item)
+        if comma := re.match(r"\s*, ?", self.source.text[end : end + 200]):
+            comment = own_comment(self.source.comment_above(item.lineno, "#"), self.source)
+            return self.source.without(start, end + comma.end(), comment, "#")
+        earlier = [self.span(other)[1] for other in items if self.span(other)[1] <= start]
+        comma_at = self.source.text.find(",", max(earlier), start) if earlier else start
+        return (self.source.edit(comma_at, end),)
+
+
+def parse(text: str) -> list[ast.stmt]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text).body
+    except SyntaxError as error:
+        raise UnreadableError(f"not valid Python at line {error.lineno or 1}: {error.msg}") from None
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise UnreadableError(f"not valid Python: {error or 'nested too deeply'}") from None
+
+
+def _with_sole_ifs(place: Place) -> Place:
+    """The outermost `if` that is there for this statement alone, or else the statement."""
+    while place.parent and isinstance(branch := place.parent.statement, ast.If) and not branch.orelse:
+        rest = (other for other in place.block if other is not place.statement)
+        binds = any(isinstance(node, ast.NamedExpr) for node in ast.walk(branch.test))
+        if binds or not all(map(_is_inert, rest)):
+            break
+        place = place.parent
+    return place
+
+
+def _is_preparation(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assign | ast.Import | ast.ImportFrom)
+
+
+def _is_inert(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return(None) | ast.Expr(ast.Constant()) | ast.ImportFrom("pytest"):
+            return True
+        case ast.Import([ast.alias("pytest")]):
+            return True
+    return False
+
+
+def _is_elif(source: SourceFile, statement: ast.stmt) -> bool:
+    return source.line(statement.lineno).lstrip().startswith("elif")

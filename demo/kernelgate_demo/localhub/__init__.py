@@ -1,0 +1,19 @@
+"""A stateful stand-in for GitHub on loopback, for the demo and the tests."""
+
+from kernelgate_demo.localhub.hub import LocalGitHub
+from kernelgate_demo.localhub.person import Person, Refused
+from kernelgate_demo.localhub.quota import Limits
+from kernelgate_demo.localhub.state import Account, App, Installation, MergeGroup, Repo, WorkflowRun
+
+__all__ = [
+    "Account",
+    "App",
+    "Installation",
+    "Limits",
+    "LocalGitHub",
+    "MergeGroup",
+    "Person",
+    "Refused",
+    "Repo",
+    "WorkflowRun",
+]

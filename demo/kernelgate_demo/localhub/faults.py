@@ -1,0 +1,107 @@
+"""Failures on demand. They spare people's own tokens, so a test can go on acting while the App suffers."""
+
+import asyncio
+import contextlib
+import inspect
+import re
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from kernelgate_demo.localhub.access import Caller
+from kernelgate_demo.localhub.quota import primary_limit, secondary_limit
+from kernelgate_demo.localhub.refusals import ApiError
+
+
+@dataclass
+class Fault:
+    method: str
+    path: str
+    count: float
+    error: Callable[[], ApiError] | None
+    before: Callable[[], object] | None = None
+    after: Callable[[], object] | None = None
+    hits: int = 0
+
+
+class Faults:
+    """`method` and `path` are regular expressions, searched for. `count=math.inf` lasts until `clear()`."""
+
+    def __init__(self) -> None:
+        self._faults: list[Fault] = []
+        self._cleared = asyncio.Event()
+
+    def _add(self, fault: Fault) -> Fault:
+        self._faults.append(fault)
+        return fault
+
+    def fail(
+        self,
+        method: str = "",
+        path: str = "",
+        *,
+        status: int = 502,
+        count: float = 1,
+        message: str = "Injected failure",
+    ) -> Fault:
+        return self._add(Fault(method, path, count, lambda: ApiError(status, message)))
+
+    def primary_limit(
+        self, method: str = "", path: str = "", *, reset_in: float = 1, count: float = 1
+    ) -> Fault:
+        return self._add(Fault(method, path, count, lambda: primary_limit(time.time() + reset_in)))
+
+    def secondary_limit(
+        self,
+        method: str = "",
+        path: str = "",
+        *,
+        status: int = 403,
+        retry_after: float | None = 1,
+        count: float = 1,
+    ) -> Fault:
+        return self._add(Fault(method, path, count, lambda: secondary_limit(retry_after, status)))
+
+    def hang(self, method: str = "", path: str = "", *, seconds: float = 3600, count: float = 1) -> Fault:
+        """Say nothing for a while, or until `clear()`, then answer 504 with nothing applied."""
+        cleared = self._cleared
+
+        async def wait() -> None:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(cleared.wait(), seconds)
+
+        return self._add(Fault(method, path, count, lambda: ApiError(504, "Gateway Timeout"), before=wait))
+
+    def after_write(
+        self,
+        method: str = "",
+        path: str = "",
+        *,
+        hook: Callable[[], object] = lambda: None,
+        status: int | None = 502,
+        count: float = 1,
+    ) -> Fault:
+        """Apply the request, call `hook` (it may be async), then answer `status`, or truthfully if None."""
+        error = None if status is None else lambda: ApiError(status, "Injected failure")
+        return self._add(Fault(method, path, count, error, after=hook))
+
+    def clear(self) -> None:
+        self._faults.clear()
+        self._cleared.set()
+        self._cleared = asyncio.Event()
+
+    @contextlib.asynccontextmanager
+    async def around(self, caller: Caller, method: str, path: str) -> AsyncIterator[None]:
+        live = (it for it in self._faults if it.hits < it.count and caller.kind != "person")
+        fault = next((it for it in live if re.search(it.method, method) and re.search(it.path, path)), None)
+        if fault is None:
+            yield
+            return
+        fault.hits += 1
+        if fault.after:
+            yield
+        hook = fault.after or fault.before
+        if hook and inspect.isawaitable(result := hook()):
+            await result
+        if fault.error:
+            raise fault.error()

@@ -1,0 +1,82 @@
+"""The issuer of the tokens with which a workflow run proves who it is."""
+
+import functools
+import time
+import uuid
+
+import jwt
+from aiohttp import web
+from jwt.algorithms import RSAAlgorithm
+
+from kernelgate_demo.localhub.access import new_key
+from kernelgate_demo.localhub.calls import WORLD
+from kernelgate_demo.localhub.state import Json, WorkflowRun
+
+routes = web.RouteTableDef()
+PATH = "/_services/token"
+_KEY_ID = "local"
+_LIFETIME = 300
+_signing_key = functools.cache(new_key)
+
+
+@routes.get(PATH + "/.well-known/openid-configuration")
+async def discovery(request: web.Request) -> web.Response:
+    issuer = request.app[WORLD].state.url + PATH
+    return web.json_response(
+        {
+            "issuer": issuer,
+            "jwks_uri": f"{issuer}/.well-known/jwks",
+            "subject_types_supported": ["public", "pairwise"],
+            "response_types_supported": ["id_token"],
+            "id_token_signing_alg_values_supported": ["RS256"],
+            "scopes_supported": ["openid"],
+        }
+    )
+
+
+@routes.get(PATH + "/.well-known/jwks")
+async def keys(request: web.Request) -> web.Response:
+    key = RSAAlgorithm.to_jwk(_signing_key().public_key(), as_dict=True)
+    return web.json_response({"keys": [{**key, "kid": _KEY_ID, "alg": "RS256", "use": "sig"}]})
+
+
+def _claims(run: WorkflowRun) -> Json:
+    repo, workflow = run.repo, run.env["GITHUB_WORKFLOW_REF"]
+    return {
+        "sub": f"repo:{repo.full_name}:ref:{run.ref}",
+        "repository": repo.full_name,
+        "repository_id": str(repo.id),
+        "repository_owner": repo.owner.login,
+        "repository_owner_id": str(repo.owner.id),
+        "repository_visibility": "private" if repo.private else "public",
+        **dict.fromkeys(("workflow_ref", "job_workflow_ref"), workflow),
+        **dict.fromkeys(("sha", "workflow_sha", "job_workflow_sha"), run.commit.sha),
+        "ref": run.ref,
+        "ref_type": "tag" if run.ref.startswith("refs/tags/") else "branch",
+        "event_name": "workflow_dispatch",
+        "run_id": str(run.id),
+        "run_attempt": "1",
+        "actor": run.actor.login,
+        "actor_id": str(run.actor.id),
+        "runner_environment": "self-hosted",
+    }
+
+
+@routes.get(PATH + r"/{repo:\d{1,18}}/{run:\d{1,18}}")
+async def issue_token(request: web.Request) -> web.Response:
+    state, now = request.app[WORLD].state, int(time.time())
+    repo = state.repos.get(int(request.match_info["repo"]))
+    run = repo.workflow_runs.get(int(request.match_info["run"])) if repo else None
+    secret = request.headers.get("Authorization", "").partition(" ")[2]
+    if run is None or run.status == "completed" or secret != run.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]:
+        return web.json_response({"message": "Bad credentials"}, status=401)
+    claims = {
+        **_claims(run),
+        "iss": state.url + PATH,
+        "aud": request.query.get("audience", f"{state.url}/{run.repo.owner.login}"),
+        "jti": str(uuid.uuid4()),
+        "iat": now,
+        "nbf": now - _LIFETIME,
+        "exp": now + _LIFETIME,
+    }
+    return web.json_response({"value": jwt.encode(claims, _signing_key(), "RS256", {"kid": _KEY_ID})})

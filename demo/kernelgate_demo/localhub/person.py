@@ -1,0 +1,244 @@
+"""Acting as a user, through the REST API and real git."""
+
+import asyncio
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+
+from kernelgate_demo.localhub.gitdir import environment, git, settings
+from kernelgate_demo.localhub.state import Json
+
+Files = Mapping[str, str | bytes | None]
+
+
+class Refused(Exception):
+    def __init__(self, status: int, body: object) -> None:
+        super().__init__(f"{status}: {body}")
+        self.status = status
+
+
+@dataclass(frozen=True)
+class SeenComment:
+    id: int
+    author: str
+    body: str
+    app_id: int | None
+    reactions: tuple[str, ...]
+    url: str
+
+
+@dataclass(frozen=True)
+class SeenIssue:
+    number: int
+    author: str
+    title: str
+    body: str
+    state: str
+    url: str
+
+
+@dataclass(frozen=True)
+class SeenCheck:
+    id: int
+    head_sha: str
+    status: str
+    conclusion: str | None
+    title: str
+    summary: str
+    text: str
+    details_url: str
+
+
+class Person:
+    def __init__(
+        self, session: aiohttp.ClientSession, url: str, repo: str, login: str, token: str, folder: Path
+    ) -> None:
+        self.repo, self.login, self.token = repo, login, token
+        self._session, self._url, self._folder = session, url, folder
+        self._fork: str | None = None
+        self._lock = asyncio.Lock()
+
+    async def _send(self, method: str, url: str, body: Json | None) -> tuple[Any, str | None]:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        async with self._session.request(method, url, json=body, headers=headers) as response:
+            reply = await response.json(content_type=None)
+            if response.status >= 400:
+                raise Refused(response.status, reply)
+            following = response.links.get("next")
+            return reply, str(following["url"]) if following else None
+
+    async def request(self, method: str, path: str = "", body: Json | None = None) -> Any:
+        """Any route below the repository. A list is read to its last page."""
+        reply, following = await self._send(method, f"{self._url}/api/v3/repos/{self.repo}{path}", body)
+        while following and isinstance(reply, list):
+            more, following = await self._send(method, following, body)
+            reply += more
+        return reply
+
+    async def fork(self) -> None:
+        """From now on, push to a fork and open pull requests from it."""
+        self._fork = (await self.request("POST", "/forks"))["full_name"]
+
+    async def _git(self, *args: str) -> str:
+        credentials = base64.b64encode(f"{self.login}:{self.token}".encode()).decode()
+        header = settings(
+            ("http.extraHeader", f"Authorization: Basic {credentials}"), ("maintenance.auto", "false")
+        )
+        return await git(self._folder, *args, env=environment(self.login) | header)
+
+    async def _tip(self, repo: str, branch: str) -> str | None:
+        try:
+            reply, _ = await self._send(
+                "GET", f"{self._url}/api/v3/repos/{repo}/git/ref/heads/{quote(branch)}", None
+            )
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return None
+        return str(reply["object"]["sha"])
+
+    async def push(
+        self,
+        branch: str,
+        files: Files,
+        message: str = "Change",
+        *,
+        force: bool = False,
+        base: str | None = None,
+    ) -> str:
+        """Commit on the branch (None deletes a file) and push; gives the SHA.
+
+        A new branch starts from `base`, by default the default branch. So does a forced push, which
+        drops the branch's earlier commits.
+        """
+        target = self._fork or self.repo
+        async with self._lock:
+            if not self._folder.exists():
+                self._folder.mkdir(parents=True)
+                await self._git("init", "-q", "--template=", "-b", "work")
+            source, start = target, None if force else await self._tip(target, branch)
+            if start is None:
+                base = base or (await self.request("GET"))["default_branch"]
+                source, start = self.repo, await self._tip(self.repo, base)
+            if start:
+                await self._git("fetch", "-q", f"{self._url}/{source}.git", start)
+                await self._git("reset", "-q", "--hard", start)
+            self._write(files)
+            await self._git("add", "-A", "-f")
+            await self._git("commit", "-q", "--allow-empty", "-m", message)
+            await self._git(
+                "push", "-q", f"{self._url}/{target}.git", f"{'+' * force}HEAD:refs/heads/{branch}"
+            )
+            return await self._git("rev-parse", "HEAD")
+
+    def _write(self, files: Files) -> None:
+        for name, content in files.items():
+            path = self._folder / name
+            if content is None:
+                path.unlink()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    async def open_pull(
+        self,
+        branch: str,
+        title: str = "Change",
+        body: str = "",
+        *,
+        draft: bool = False,
+        base: str | None = None,
+    ) -> int:
+        head = f"{self.login}:{branch}" if self._fork else branch
+        base = base or (await self.request("GET"))["default_branch"]
+        fields = {"title": title, "body": body, "head": head, "base": base, "draft": draft}
+        return int((await self.request("POST", "/pulls", fields))["number"])
+
+    async def merge(self, number: int) -> str:
+        return str((await self.request("PUT", f"/pulls/{number}/merge", {}))["sha"])
+
+    async def set_draft(self, number: int, draft: bool) -> None:
+        name = "convertPullRequestToDraft" if draft else "markPullRequestReadyForReview"
+        query = (
+            f"mutation($id: ID!) {{ {name}(input: {{pullRequestId: $id}}) {{ pullRequest {{ isDraft }} }} }}"
+        )
+        variables = {"id": (await self.request("GET", f"/pulls/{number}"))["node_id"]}
+        reply, _ = await self._send(
+            "POST", f"{self._url}/api/graphql", {"query": query, "variables": variables}
+        )
+        if "errors" in reply:
+            raise Refused(403, reply["errors"])
+
+    async def open_issue(self, title: str, body: str = "") -> int:
+        return int((await self.request("POST", "/issues", {"title": title, "body": body}))["number"])
+
+    async def close(self, number: int, reason: str = "completed") -> None:
+        """Close an issue or a pull request."""
+        await self.request("PATCH", f"/issues/{number}", {"state": "closed", "state_reason": reason})
+
+    async def reopen(self, number: int) -> None:
+        await self.request("PATCH", f"/issues/{number}", {"state": "open"})
+
+    async def comment(self, number: int, body: str) -> int:
+        return int((await self.request("POST", f"/issues/{number}/comments", {"body": body}))["id"])
+
+    async def delete_comment(self, comment_id: int) -> None:
+        await self.request("DELETE", f"/issues/comments/{comment_id}")
+
+    async def label(self, number: int, *names: str) -> None:
+        await self.request("POST", f"/issues/{number}/labels", {"labels": names})
+
+    async def unlabel(self, number: int, name: str) -> None:
+        await self.request("DELETE", f"/issues/{number}/labels/{quote(name, safe='')}")
+
+    async def labels(self, number: int) -> list[str]:
+        return sorted(label["name"] for label in await self.request("GET", f"/issues/{number}/labels"))
+
+    async def comments(self, number: int) -> list[SeenComment]:
+        return [
+            SeenComment(
+                it["id"],
+                it["user"]["login"],
+                it["body"],
+                (it["performed_via_github_app"] or {}).get("id"),
+                tuple(
+                    name
+                    for name, count in it["reactions"].items()
+                    if count and name not in ("url", "total_count")
+                ),
+                it["html_url"],
+            )
+            for it in await self.request("GET", f"/issues/{number}/comments")
+        ]
+
+    async def issues(self, state: str = "open", *, pulls: bool = False) -> list[SeenIssue]:
+        """Issues, or else pull requests, oldest first."""
+        return [
+            SeenIssue(
+                it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"], it["html_url"]
+            )
+            for it in await self.request("GET", f"/issues?state={state}&direction=asc&per_page=100")
+            if ("pull_request" in it) == pulls
+        ]
+
+    async def head_sha(self, number: int) -> str:
+        return str((await self.request("GET", f"/pulls/{number}"))["head"]["sha"])
+
+    async def check(self, pull_or_sha: int | str, name: str = "kernelgate") -> SeenCheck | None:
+        """The latest check run on a pull request's head, or on a commit."""
+        sha = pull_or_sha if isinstance(pull_or_sha, str) else await self.head_sha(pull_or_sha)
+        runs = (await self.request("GET", f"/commits/{sha}/check-runs?check_name={quote(name)}"))[
+            "check_runs"
+        ]
+        if not runs:
+            return None
+        run = runs[0]
+        title, summary, text = (run["output"][key] or "" for key in ("title", "summary", "text"))
+        return SeenCheck(
+            run["id"], sha, run["status"], run["conclusion"], title, summary, text, run["details_url"]
+        )

@@ -1,0 +1,157 @@
+"""Apps: their settings, deliveries, installations and tokens."""
+
+import secrets
+import time
+
+from kernelgate_demo.localhub.access import LEVELS, grants
+from kernelgate_demo.localhub.calls import Call, Routes
+from kernelgate_demo.localhub.refusals import ApiError, found
+from kernelgate_demo.localhub.shapes import stamp
+from kernelgate_demo.localhub.state import Installation, Json, Repo, Token
+from kernelgate_demo.localhub.webhooks import Delivery
+
+routes = Routes()
+
+
+@routes("GET /app")
+async def get_app(call: Call) -> Json:
+    return {**call.shapes.app(call.app), "installations_count": len(_installations(call))}
+
+
+@routes("POST /app-manifests/{code}/conversions", status=201)
+async def convert_manifest(call: Call) -> Json:
+    code = call.world.state.codes.pop(call.params["code"], None)
+    app = found(code.app if code and code.user is None and code.expires > time.time() else None)
+    credentials = {"pem": app.pem, "client_secret": app.client_secret, "webhook_secret": app.webhook_secret}
+    return call.shapes.app(app) | credentials
+
+
+@routes("GET /app/hook/config")
+@routes("PATCH /app/hook/config")
+async def hook_config(call: Call) -> Json:
+    app = call.app
+    app.webhook_url = call.body.get("url", str) or app.webhook_url
+    app.webhook_secret = call.body.get("secret", str) or app.webhook_secret
+    return {"url": found(app.webhook_url), "content_type": "json", "insecure_ssl": "0", "secret": "********"}
+
+
+def _deliveries(call: Call) -> list[Delivery]:
+    app = call.app
+    return sorted((each for each in call.world.webhooks.log if each.app is app), key=lambda each: -each.id)
+
+
+def _delivery(call: Call) -> Delivery:
+    return found(next((each for each in _deliveries(call) if each.id == int(call.params["id"])), None))
+
+
+def _delivery_shape(delivery: Delivery) -> Json:
+    plain = ("id", "guid", "redelivery", "duration", "status", "status_code", "event", "action")
+    return {
+        **{name: getattr(delivery, name) for name in plain},
+        **{f"{name}_id": delivery.payload.get(name, {}).get("id") for name in ("installation", "repository")},
+        "delivered_at": stamp(delivery.updated),
+    }
+
+
+@routes("GET /app/hook/deliveries")
+async def list_deliveries(call: Call) -> list[Json]:
+    size, cursor = min(call.number("per_page", 30), 100), call.number("cursor", 10**18)
+    codes = {"success": range(200, 400), "failure": range(400, 600)}.get(
+        call.query.get("status", ""), range(600)
+    )
+    older = [each for each in _deliveries(call) if each.id < cursor and each.status_code in codes]
+    if len(older) > size:
+        call.link({"next": {"cursor": str(older[size - 1].id)}})
+    return [_delivery_shape(each) for each in older[:size]]
+
+
+@routes("GET /app/hook/deliveries/{id}")
+async def get_delivery(call: Call) -> Json:
+    delivery = _delivery(call)
+    request = {"headers": {"X-GitHub-Event": delivery.event}, "payload": delivery.payload}
+    return {**_delivery_shape(delivery), "request": request, "response": {"headers": None, "payload": None}}
+
+
+@routes("POST /app/hook/deliveries/{id}/attempts", status=202)
+async def redeliver(call: Call) -> Json:
+    call.world.webhooks.repeat(_delivery(call))
+    return {}
+
+
+def _installations(call: Call) -> dict[int, Installation]:
+    app = call.app
+    return {key: each for key, each in call.world.state.installations.items() if each.app is app}
+
+
+@routes("GET /app/installations")
+async def list_installations(call: Call) -> list[Json]:
+    return [call.shapes.installation(each) for each in call.page(list(_installations(call).values()))]
+
+
+@routes("GET /app/installations/{id}")
+async def get_installation(call: Call) -> Json:
+    return call.shapes.installation(found(_installations(call).get(int(call.params["id"]))))
+
+
+@routes("GET ~/installation")
+async def repo_installation(call: Call) -> Json:
+    covering = (each for each in _installations(call).values() if call.repo in each.repos)
+    return call.shapes.installation(found(next(covering, None)))
+
+
+def _chosen_repos(call: Call, installation: Installation) -> list[Repo] | None:
+    wanted = [*(call.body.get("repository_ids", list) or []), *(call.body.get("repositories", list) or [])]
+    known = [key for repo in installation.repos for key in (repo.id, repo.name)]
+    if len(wanted) > 500 or any(key not in known for key in wanted):
+        raise ApiError(422, "At least one repository does not exist or is not accessible to the installation")
+    return [repo for repo in installation.repos if repo.id in wanted or repo.name in wanted] or None
+
+
+@routes("POST /app/installations/{id}/access_tokens", status=201)
+async def create_token(call: Call) -> Json:
+    installation, state = found(_installations(call).get(int(call.params["id"]))), call.world.state
+    if installation.suspended:
+        raise ApiError(403, "This installation has been suspended")
+    held = installation.permissions
+    wanted = call.body.get("permissions", dict) or held
+    if not all(level in LEVELS[1:] and grants(held, name, level) for name, level in wanted.items()):
+        raise ApiError(422, "The permissions requested are not granted to this installation.")
+    token = Token(
+        call.app.bot, time.time() + state.token_lifetime, installation=installation,
+        repos=_chosen_repos(call, installation), permissions={"metadata": "read", **wanted},
+    )  # fmt: skip
+    secret = f"ghs_{call.app.id}_" + ".".join(secrets.token_urlsafe(size) for size in (27, 288, 64))
+    state.tokens[secret] = token
+    narrowed = {"repositories": [call.shapes.repo(repo) for repo in token.repos]} if token.repos else {}
+    return {"token": secret, "expires_at": stamp(token.expires), "permissions": token.permissions, **narrowed}
+
+
+def _own_installation(call: Call) -> Installation:
+    if call.caller.installation is None:
+        raise ApiError(403, "You must authenticate with an installation access token")
+    return call.caller.installation
+
+
+@routes("DELETE /installation/token", status=204)
+async def revoke_token(call: Call) -> None:
+    _own_installation(call)
+    found(call.caller.token).expires = 0
+
+
+@routes("GET /installation/repositories")
+async def list_repositories(call: Call) -> Json:
+    repos = [repo for repo in _own_installation(call).repos if call.caller.covers(repo)]
+    return {"total_count": len(repos), "repositories": [call.shapes.repo(repo) for repo in call.page(repos)]}
+
+
+@routes("GET /rate_limit")
+async def rate_limit(call: Call) -> Json:
+    standing = call.world.quota.standing(call.caller)
+    return {"rate": standing, "resources": {"core": standing, "search": standing}}
+
+
+@routes("GET /user")
+async def get_user(call: Call) -> Json:
+    if call.caller.installation:
+        raise ApiError(403, "Resource not accessible by integration")
+    return call.shapes.user(call.actor)

@@ -1,0 +1,132 @@
+"""The installed OpenCL drivers and their devices. The pytest plugin uses this, so it imports little."""
+
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from kernelgate.errors import KernelgateError
+from kernelgate_runner.devices.opencl.naming import Description
+
+ANSWER = "\nanswer:"
+_SYSTEM = Path("/etc/OpenCL/vendors")
+_SECONDS = 30
+_KINDS = ("gpu", "accelerator", "cpu", "simulator")
+
+_log = logging.getLogger(__name__)
+
+
+class Driver(NamedTuple):
+    name: str
+    """From where it is installed, so an update keeps it."""
+    library: str
+
+    @property
+    def env(self) -> dict[str, str]:
+        """One driver to a process: two builds of one driver can hide or crash each other."""
+        # Never an empty OCL_ICD_FILENAMES: ocl-icd 2.3.5 corrupts its heap on that.
+        no_others = {"OCL_ICD_FILENAMES": os.devnull} if "OCL_ICD_FILENAMES" in os.environ else {}
+        return {"OCL_ICD_VENDORS": self.library, **no_others}
+
+
+class Found(NamedTuple):
+    id: str
+    driver: Driver
+    description: Description
+
+
+def _pyopencl_folder() -> Path:
+    spec = find_spec("pyopencl")
+    if not (spec and spec.origin):
+        raise KernelgateError("pyopencl is not installed; reinstall kernelgate")
+    return Path(spec.origin).parent
+
+
+def ask_command(task: str) -> list[str]:
+    # Symbols are looked up through pyopencl's extension, so the script gets the loader that tests get.
+    extension = next(path for path in _pyopencl_folder().glob("_cl.*") if path.suffix in (".so", ".pyd"))
+    return [sys.executable, "-IS", str(Path(__file__).with_name("ask_driver.py")), str(extension), task]
+
+
+def _library(path: Path) -> str:
+    if path.suffix != ".icd":
+        return str(path.absolute() if path.exists() else path)
+    named = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    return str((path.parent / named).absolute()) if os.path.isfile(path.parent / named) else named  # noqa: PTH113
+
+
+def _name(path: Path, bundled: Path) -> str:
+    if path.parent == bundled:
+        return f"{path.stem}-wheel"
+    if path.parent == _SYSTEM:
+        return path.stem
+    stem = "oclgrind" if "oclgrind" in path.name else path.name.partition(".")[0].removeprefix("lib")
+    return f"{stem}-{zlib.crc32(os.fsencode(path.absolute())):08x}"
+
+
+def _installed(bundled: Path) -> list[Path]:
+    """OCL_ICD_VENDORS and its kin mean what they mean to the loader."""
+    chosen = os.environ.get("OCL_ICD_VENDORS")
+    vendors = Path(os.environ.get("OPENCL_VENDOR_PATH") or _SYSTEM)
+    names = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
+    added = [Path(name) for name in names if name not in ("", os.devnull)]
+    if chosen and not Path(chosen).is_dir():
+        in_vendors = chosen.endswith(".icd") and (vendors / chosen).exists()
+        return [vendors / chosen if in_vendors else Path(chosen), *added]
+    paths = [*sorted(bundled.glob("*.icd")), *sorted(Path(chosen or vendors).glob("*.icd")), *added]
+    if not chosen and (oclgrind := shutil.which("oclgrind")):  # Its packages register no .icd file.
+        prefix = Path(oclgrind).resolve().parent.parent
+        paths += [*prefix.glob("lib*/liboclgrind-rt-icd.so"), *prefix.glob("lib*/oclgrind/*-rt-icd.so")]
+    return paths
+
+
+def _drivers(icds: Sequence[Path]) -> list[Driver]:
+    bundled = _pyopencl_folder() / ".libs"
+    by_library: dict[str, Driver] = {}
+    for path in (*_installed(bundled), *icds):
+        try:
+            library = _library(path)
+        except OSError as error:
+            _log.warning("Cannot read the OpenCL driver file %s: %s", path, error.strerror)
+            continue
+        if library:  # An empty name would select every driver.
+            by_library.setdefault(os.path.realpath(library), Driver(_name(path, bundled), library))
+    return list(by_library.values())
+
+
+def _devices(driver: Driver) -> list[Found]:
+    try:
+        output = subprocess.run(
+            ask_command("list"),
+            env={**os.environ, **driver.env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+            check=True,
+        ).stdout.decode(errors="replace")
+        answer = json.loads(output.rpartition(ANSWER)[2])
+    except (subprocess.SubprocessError, ValueError):
+        _log.warning("The OpenCL driver %s crashed or hung when asked for its devices", driver.library)
+        return []
+    return [Found(f"{driver.name}-{n}", driver, Description(**fields)) for n, fields in enumerate(answer)]
+
+
+def find_devices(icds: Sequence[Path] = ()) -> list[Found]:
+    """GPUs, then CPUs with the wheel's PoCL first, then simulators. None that cannot compile a kernel."""
+    with ThreadPoolExecutor(16) as pool:
+        found = [device for devices in pool.map(_devices, _drivers(icds)) for device in devices]
+    usable = [device for device in found if device.description.can_compile]
+    if usable != found and not any(device.description.kind == "cpu" for device in usable):
+        _log.warning(
+            "The PoCL here is too old to compile for this CPU. For a CPU device, install a newer one "
+            "(Debian 12: apt install pocl-opencl-icd)"
+        )
+    return sorted(usable, key=lambda device: _KINDS.index(device.description.kind))

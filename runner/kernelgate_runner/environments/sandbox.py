@@ -1,0 +1,100 @@
+"""Launchers for a job's programs: under bubblewrap, or failing that in a clean environment."""
+
+import os
+import resource
+import shutil
+import site
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kernelgate import limits
+from kernelgate_runner.environments import mounts
+from kernelgate_runner.processes.launcher import Launcher
+from kernelgate_runner.settings import RunnerSettings
+
+# Schedulers such as Slurm use some of these to say which GPUs are ours.
+_INHERITED = (
+    *("LD_LIBRARY_PATH", "TZ", "RUSTICL_ENABLE", "ZE_AFFINITY_MASK", "GPU_DEVICE_ORDINAL"),
+    *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"),
+)
+_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+
+
+@dataclass(frozen=True)
+class Folders:
+    """What one checkout's programs may touch, besides the system."""
+
+    home: Path
+    cache: Path
+    writable: tuple[Path, ...] = ()
+    readable: tuple[Path, ...] = ()
+
+
+class Unconfined(Launcher):
+    """A clean environment and the bounds, with this machine's files and network in plain reach."""
+
+    def __init__(self, settings: RunnerSettings, folders: Folders) -> None:
+        self.max_tasks = settings.sandbox.processes
+        self.max_output = settings.sandbox.output_mib * limits.MIB
+        inherited = (*_INHERITED, *settings.sandbox.pass_env)
+        self._env = {
+            "PATH": f"{os.environ.get('PATH', os.defpath)}:{Path(sys.executable).parent}",
+            "LANG": "C.UTF-8",
+            "HOME": str(folders.home),
+            "XDG_CACHE_HOME": str(folders.cache),
+            **({"PYTHONUSERBASE": site.getuserbase()} if site.ENABLE_USER_SITE else {}),
+            **{name: os.environ[name] for name in inherited if name in os.environ},
+        }
+
+    def command(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
+    ) -> tuple[Sequence[str], Mapping[str, str]]:
+        return argv, {**self._env, **env}
+
+
+class Sandbox(Unconfined):
+    confined = True
+
+    def __init__(self, settings: RunnerSettings, folders: Folders) -> None:
+        super().__init__(settings, folders)
+        options = settings.sandbox
+        system = mounts.system_paths(network=options.network)
+        self._options = [
+            *_ISOLATION,
+            *(["--share-net"] if options.network else []),
+            *mounts.mount_options(
+                readable=(*system, *mounts.python_paths(), *options.paths, *folders.readable),
+                writable=(folders.home, folders.cache, *folders.writable),
+                devices=mounts.gpu_nodes(),
+                hidden=settings.private_paths,
+            ),
+        ]
+        # The supervisor's count gives a clear message but is taken now and then; the kernel's is exact.
+        prlimit = shutil.which("prlimit", path=os.defpath)
+        allowed = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+        most = min(2 * options.processes, sys.maxsize if allowed == resource.RLIM_INFINITY else allowed)
+        self._backstop = [prlimit, f"--nproc={most}", "--core=0", "--"] if prlimit else []
+
+    def command(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
+    ) -> tuple[Sequence[str], Mapping[str, str]]:
+        # The job's variables, which could be LD_PRELOAD, must reach nothing that runs outside the sandbox.
+        variables = (word for name, value in env.items() for word in ("--setenv", name, value))
+        options = (*self._options, *variables, "--chdir", str(cwd))
+        return ["bwrap", *options, "--", *self._backstop, *argv], self._env
+
+
+async def sandbox_problem(settings: RunnerSettings) -> str | None:
+    """Why jobs cannot be sandboxed here, found by trying."""
+    if not settings.sandbox.enabled:
+        return "the sandbox is switched off in the runner's config"
+    if not shutil.which("bwrap"):
+        return "bubblewrap (bwrap) is not installed"
+    with tempfile.TemporaryDirectory(prefix="kernelgate-") as name:
+        folder = Path(name)
+        sandbox = Sandbox(settings, Folders(home=folder, cache=folder))
+        tried = await sandbox.run([sys.executable, "-S", "-c", ""], cwd=folder, env={}, timeout=60)
+    return f"bubblewrap does not work here: {tried.output.strip()}" if tried.exit_code else None

@@ -1,0 +1,1 @@
+"""Execute each kind of job."""

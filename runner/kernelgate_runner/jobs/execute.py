@@ -1,0 +1,22 @@
+"""Hand a job to the code for its kind."""
+
+from collections.abc import Callable
+
+from kernelgate.model.jobs import AnySpec, Hints, ProbeSpec, TestSpec
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import Report
+from kernelgate_runner.environments.base import Environment
+from kernelgate_runner.jobs.testing import run_tests
+
+
+async def execute(
+    spec: AnySpec, hints: Hints, environment: Environment, emit: Callable[[Report], None]
+) -> Ending:
+    """Do the job, passing each piece of its report to `emit`."""
+    match spec:
+        case TestSpec():
+            return await run_tests(spec, hints, environment, emit)
+        case ProbeSpec():
+            from kernelgate_runner.jobs.probe import probe_markers  # The scanner is slow to import.
+
+            return await probe_markers(spec, environment, emit)

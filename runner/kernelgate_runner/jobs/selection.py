@@ -1,0 +1,124 @@
+"""Which of a suite's tests a job takes, and in what order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kernelgate.config.models import Suite, SuiteType
+from kernelgate.engine.verdict.diff import is_whole_file
+from kernelgate.globs import id_matches
+from kernelgate.model.jobs import Selection, TestSpec
+from kernelgate.model.results import ListedTest
+from kernelgate_runner.adapters.base import Adapter, SuiteError
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A selection once the build system has had its say. It applies to the head and to the merge base."""
+
+    spec: TestSpec
+    files: Sequence[str] | None = None
+    """The files that have to be listed; None for all."""
+    everything: bool = True
+    listing: Sequence[ListedTest] = ()
+    """The head's."""
+    reached: frozenset[str] = frozenset()
+    unreached: tuple[str, ...] = ()
+
+    def selected(self, listing: Iterable[ListedTest]) -> list[ListedTest]:
+        selection = self.spec.selection
+        paths, at_head = set(selection.paths), {test.id for test in self.listing}
+        return [
+            test
+            for test in listing
+            if self.everything
+            or test.path in paths
+            or test.id in self.reached
+            or (selection.globs and self.may_match(test, selection.globs))
+            # The head's build cannot trace a file to a test that it no longer has.
+            or (selection.traces and test.id not in at_head)
+        ]
+
+    def taken(self, listing: Iterable[ListedTest], suite: Suite) -> list[ListedTest]:
+        """The selected tests that pass the variant's filter and fall to this job."""
+        filters = [
+            globs for globs in (suite.variants[self.spec.cell.variant].tests, self.spec.only_globs) if globs
+        ]
+        mine = self.spec.model_copy(update={"only_globs": ()}).share()
+        return [
+            t
+            for t in self.selected(listing)
+            if mine(t.id) and all(self.may_match(t, globs) for globs in filters)
+        ]
+
+    def may_match(self, test: ListedTest, globs: Sequence[str]) -> bool:
+        """A pytest file that fails to import is listed in place of its tests, and no filter may hide it."""
+        suite = self.spec.suite
+        unread = suite is not None and test.off is None and is_whole_file(test, suite.type)
+        return unread or id_matches(test.id, globs)
+
+    def unmatched(self, listing: Sequence[ListedTest]) -> list[str]:
+        """The selected paths and globs that match none of these tests."""
+        if self.spec.narrowed:
+            return []
+        selection, paths = self.spec.selection, {test.path for test in listing}
+        return [path for path in selection.paths if path not in paths] + [
+            glob for glob in selection.globs if not any(id_matches(test.id, [glob]) for test in listing)
+        ]
+
+    def in_no_variant(self, suite: Suite) -> list[str]:
+        if not all(variant.tests for variant in suite.variants.values()):
+            return []
+        globs = [glob for variant in suite.variants.values() for glob in variant.tests]
+        return [test.id for test in self.selected(self.listing) if not id_matches(test.id, globs)]
+
+
+async def choose(spec: TestSpec, adapter: Adapter) -> Choice:
+    files = _files_to_list(spec, adapter)
+    choice = Choice(spec, files, spec.selection.everything, await adapter.list_tests(files))
+    if spec.selection.traces and not choice.everything:
+        choice = await _traced(choice, spec.selection, adapter)
+    globs = adapter.workspace.variant.tests
+    if globs and not any(choice.may_match(test, globs) for test in choice.listing):
+        whole = choice.listing if files is None else await adapter.list_tests()
+        if not any(id_matches(test.id, globs) for test in whole):
+            raise SuiteError(
+                f"the `tests` filter of variant {spec.cell.variant} ({', '.join(globs)}) matches no test; "
+                "correct it in the config"
+            )
+    return choice
+
+
+async def widened(choice: Choice, adapter: Adapter) -> Choice:
+    listing = choice.listing if choice.files is None else await adapter.list_tests()
+    return replace(choice, files=None, everything=True, listing=listing)
+
+
+def longest_first(
+    tests: Sequence[ListedTest], seconds: Mapping[str, float], suite: Suite
+) -> list[ListedTest]:
+    """A pytest file's tests stay together and in order, since they share fixtures."""
+    groups = defaultdict(list)
+    for test in tests:
+        groups[test.path if suite.type is SuiteType.PYTEST else test.id].append(test)
+    ordered = sorted(groups.values(), key=lambda group: -sum(seconds.get(test.id, 0) for test in group))
+    return [test for group in ordered for test in group]
+
+
+def _files_to_list(spec: TestSpec, adapter: Adapter) -> Sequence[str] | None:
+    selection = spec.selection
+    if adapter.workspace.suite.type is SuiteType.PYTEST and spec.only_globs:
+        named = {glob.partition("::")[0] for glob in spec.only_globs}
+        if all(path.endswith(".py") and not {"*", "?"} & set(path) for path in named):
+            return sorted(named)
+    return None if selection.everything or selection.globs or selection.traces else selection.paths
+
+
+async def _traced(choice: Choice, selection: Selection, adapter: Adapter) -> Choice:
+    users = {changed: {changed, *includers} for changed, includers in selection.traces.items()}
+    reach = await adapter.reach(sorted(set().union(*users.values())))
+    if reach is None:
+        return replace(choice, everything=True)
+    unknown = set(reach.unreached)
+    unreached = tuple(changed for changed, files in users.items() if files <= unknown)
+    return replace(choice, everything=bool(unreached), reached=reach.tests, unreached=unreached)

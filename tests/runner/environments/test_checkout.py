@@ -1,0 +1,123 @@
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kernelgate.errors import GitError
+from kernelgate_runner.environments.checkout import (
+    Mirror,
+    basic_credentials,
+    check_out_submodules,
+    submodule_url,
+)
+from tests.runner.agent.loopback_bot import JOB_TOKEN, loopback_bot
+from tests.support.repos import Repo
+
+
+@pytest.fixture
+async def host(tmp_path):
+    async with loopback_bot(tmp_path / "host") as bot:
+        yield bot
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "host/acme/kernels")
+
+
+@pytest.fixture
+def mirror(host, tmp_path):
+    source = host.source("0" * 40)
+    (tmp_path / "mirrors").mkdir()
+    return Mirror(source, source.clone_url, tmp_path / "mirrors")
+
+
+async def test_a_checkout_is_that_commit_alone_and_no_token_is_stored(host, repo, mirror, tmp_path):
+    repo.commit({"a.cl": "old"})
+    wanted = repo.commit({"a.cl": "wanted"})
+    await mirror.check_out(repo.commit({"a.cl": "newer"}), tmp_path / "other")
+    await mirror.check_out(wanted, tmp_path / "first")
+    host.fetches.clear()
+    await mirror.check_out(wanted, tmp_path / "second")
+
+    assert host.fetches == []
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert JOB_TOKEN.encode() not in stored
+    assert basic_credentials(JOB_TOKEN).encode() not in stored
+    shutil.rmtree(mirror.folder)
+    checkout = Repo(tmp_path / "second")
+    assert (checkout.path / "a.cl").read_text() == "wanted"
+    assert checkout.git("log", "--all", "--format=%H") == checkout.git("rev-parse", "HEAD") == wanted
+    assert checkout.git("status", "--porcelain") == ""
+    assert len(checkout.git("cat-file", "--batch-all-objects", "--batch-check").splitlines()) == 3
+
+
+async def test_the_operators_hooks_and_filters_never_run(repo, mirror, tmp_path, monkeypatch):
+    sha = repo.commit({".gitattributes": "* filter=site\n", "a.cl": "one\n"})
+    home = tmp_path / "home"
+    home.mkdir()
+    for hook in ("post-checkout", "reference-transaction"):
+        (home / hook).write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+        (home / hook).chmod(0o755)
+    config = f'[core]\nhooksPath={home}\nautocrlf=true\n[filter "site"]\nsmudge=touch {tmp_path}/ran\n'
+    (home / ".gitconfig").write_text(config)
+    monkeypatch.setenv("HOME", str(home))
+    await mirror.check_out(sha, tmp_path / "out")
+    assert not (tmp_path / "ran").exists()
+    assert (tmp_path / "out/a.cl").read_bytes() == b"one\n"
+
+
+async def test_what_is_not_a_commit_of_the_repository_is_refused(repo, mirror, tmp_path):
+    repo.commit({"a.cl": "one"})
+    repo.git("tag", "-am", "Release", "v1")
+    with pytest.raises(GitError, match="not our ref"):
+        await mirror.check_out("1" * 40, tmp_path / "missing")
+    with pytest.raises(GitError, match="not a commit"):
+        await mirror.check_out(repo.git("rev-parse", "v1"), tmp_path / "tag")
+
+
+async def test_a_damaged_mirror_mends_itself(repo, mirror, tmp_path):
+    await mirror.check_out(repo.commit({"a.cl": "one"}), tmp_path / "first")
+    (mirror.path / "shallow.lock").touch()
+    sha = repo.commit({"a.cl": "two"})
+    await mirror.check_out(sha, tmp_path / "locked")
+    for folder in mirror.path.glob("objects/??"):
+        shutil.rmtree(folder)
+    await mirror.check_out(sha, tmp_path / "emptied")
+    assert [(tmp_path / name / "a.cl").read_text() for name in ("locked", "emptied")] == ["two", "two"]
+
+
+async def test_submodules_come_from_the_same_host_and_others_are_named(repo, mirror, tmp_path):
+    library = Repo(tmp_path / "host/acme/library").commit({"lib.h": "shared"})
+    urls = {"third party/lib": "../library", "local": str(tmp_path / "host/acme/library"), "gone": "../gone"}
+    repo.commit({".gitmodules": "".join(f'[submodule "{p}"]\npath={p}\nurl={u}\n' for p, u in urls.items())})
+    for path in urls:
+        repo.git("update-index", "--add", "--cacheinfo", f"160000,{library},{path}")
+    repo.git("commit", "-qm", "Add submodules")
+    await mirror.check_out(repo.git("rev-parse", "HEAD"), tmp_path / "out")
+
+    gone, local = await check_out_submodules(mirror, tmp_path / "out")
+
+    assert (tmp_path / "out/third party/lib/lib.h").read_text() == "shared"
+    assert gone.startswith("submodule gone was left empty: git fetch")
+    assert local == "submodule local was left empty: only submodules on the repository's own host are fetched"
+
+
+@pytest.mark.parametrize(
+    "written", ["../b.git", "../../a/b.git", "git@h.test:a/b.git", "https://h.test/a/b.git/"]
+)
+def test_a_submodule_on_the_same_host_is_fetched_over_https(written):
+    assert submodule_url("https://h.test/a/main.git", written) == "https://h.test/a/b.git"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["https://", "git@", "h.test", ".other", "../", "/", "a/b", ":", "@", "?"]),
+        max_size=6,
+    )
+)
+def test_no_submodule_takes_the_token_to_another_host(parts):
+    for written in ("".join(parts), "https://h.test" + "".join(parts), "../" + "".join(parts)):
+        url = submodule_url("https://h.test/a/main.git", written)
+        assert url is None or (url.startswith("https://h.test/") and url.count("/") == 4)

@@ -1,0 +1,103 @@
+import asyncio
+import os
+from collections import Counter
+
+import psutil
+import pytest
+
+from kernelgate.config.models import Suite
+from kernelgate.model.jobs import Cell, Hints, Selection, TestSpec
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import Result, Status, TestReport
+from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.jobs import testing as executing
+from tests.support.judged import declared, hanging, passing
+
+SUITE = Suite(type="pytest", root="t")
+FAILING = "def test_bad(): assert False\n"
+
+
+async def executed(repo, hints=None, *, device=None, base="HEAD", **fields):
+    whole = {"suite": SUITE, "base_suite": SUITE, "selection": Selection(everything=True)}
+    spec = TestSpec(cell=Cell("unit", "cpu", "default"), **whole | fields)
+    pieces = []
+    with local_environment(device or declared(), repo.path, base and repo.tree(base)) as site:
+        ending = await executing.run_tests(spec, hints or Hints(), site, pieces.append)
+    return ending, TestReport.joined(pieces)
+
+
+def counted(results):
+    return Counter(result.id.rpartition("::")[2] for result in results)
+
+
+async def test_long_files_start_first_and_a_share_takes_only_its_tests(repo):
+    repo.commit({"t/test_a.py": passing("test_1", "test_2"), "t/test_b.py": passing("test_3", "test_4")})
+    hints = Hints(seconds={"t/test_b.py::test_4": 9, "t/test_a.py::test_1": 5})
+    _, report = await executed(repo, hints, exclude=["t/test_a.py::test_2"], repeat=3, base=None)
+    assert list(counted(report.results)) == ["test_3", "test_4", "test_1"]
+    assert counted(report.reruns) == {"test_3": 2, "test_4": 2, "test_1": 2}
+    assert not report.base_problems
+
+
+async def test_cached_base_results_spare_the_base_and_are_reported_again(repo):
+    repo.commit({"t/test_a.py": FAILING})
+    cached = (Result(id="t/test_a.py::test_bad", status=Status.PASSED),) * 3
+    _, report = await executed(repo, Hints(base_results=cached), base=None)
+    assert (report.base_results, report.base_problems) == (cached, ())
+    assert counted(report.reruns) == {"test_bad": 3}
+
+
+async def test_only_some_failures_are_rerun_and_suspected_fixes_are_checked(repo, monkeypatch):
+    monkeypatch.setattr(executing, "FAILURES_RERUN", 1)
+    failing = FAILING + FAILING.replace("bad", "worse")
+    repo.commit({"t/test_a.py": failing + FAILING.replace("bad", "fixed") + passing("test_fine")})
+    repo.write({"t/test_a.py": failing + passing("test_fixed", "test_fine")})
+    _, report = await executed(repo, Hints(failing_on_base=["t/test_a.py::test_fixed"]))
+    assert counted(report.reruns) == {"test_bad": 3}
+    assert counted(report.base_results) == {"test_bad": 3, "test_fixed": 3}
+
+
+async def test_a_claim_to_fix_something_has_passing_tests_run_at_the_base(repo):
+    repo.commit({"t/test_a.py": FAILING + passing("test_fine")})
+    repo.write({"t/test_a.py": passing("test_bad", "test_fine")})
+    _, report = await executed(repo, Hints(claims_fix=True))
+    assert counted(report.base_results) == {"test_bad": 3, "test_fine": 1}
+
+
+async def test_a_sick_device_ends_the_job_at_the_crash(repo):
+    repo.commit({"t/test_a.py": "import os\ndef test_crash(): os.abort()\n" + passing("test_later")})
+    ending, report = await executed(repo, device=declared(health="false"))
+    assert ending is Ending.DEVICE_SICK
+    assert [result.status for result in report.results] == [Status.CRASHED]
+
+
+async def test_failures_at_the_base_on_a_sick_device_are_no_evidence(repo):
+    repo.commit({"t/test_a.py": FAILING})
+    ending, report = await executed(repo, device=declared(health="false"))
+    assert (ending, report.base_results) == (Ending.DEVICE_SICK, ())
+
+
+async def test_a_bad_exit_after_clean_results_is_a_problem(repo):
+    repo.commit({"t/test_a.py": "import atexit, os\natexit.register(os._exit, 7)\n" + passing("test_a")})
+    ending, report = await executed(repo)
+    assert ending is Ending.DONE
+    assert "7" in report.problems[0].summary
+
+
+async def test_a_variant_filter_that_matches_nothing_in_the_suite_is_a_problem(repo):
+    repo.commit({"t/test_a.py": passing("test_a")})
+    suite = Suite(type="pytest", root="t", variants={"default": {"tests": ["*typo*"]}})
+    _, report = await executed(repo, suite=suite)
+    assert "*typo*" in report.problems[0].summary
+
+
+async def test_cancelling_leaves_no_process(repo, tmp_path):
+    pid = tmp_path / "pid"
+    repo.commit({"t/test_a.py": hanging(pid)})
+    job = asyncio.create_task(executed(repo))
+    while not (os.path.lexists(pid) or job.done()):
+        await asyncio.sleep(0.02)
+    job.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await job
+    assert not psutil.pid_exists(int(pid.readlink().name))
