@@ -1,11 +1,12 @@
-"""Running git against one repository."""
+"""Run git against one repository."""
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Hashable, Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
@@ -15,25 +16,57 @@ from kernelgate.errors import GitError
 
 @dataclass(frozen=True)
 class Repository:
+    """A folder in which git commands run, and the environment that they get."""
+
     path: Path
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     cache: MutableMapping[Hashable, Any] = field(default_factory=dict, repr=False)
     """What was parsed from blobs. The bot shares one between commits."""
+    isolated: bool = False
+    """Whether to drop this process's GIT_* variables, except the TLS ones. See also `NO_USER_CONFIG`."""
 
     def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), timeout: float = 1800) -> bytes:
+        """Run a git command and return its output. Raise GitError unless its exit code is in `ok`."""
         try:
             done = subprocess.run(
                 self._command(args), input=stdin, capture_output=True, env=self._environment, timeout=timeout
             )
         except subprocess.TimeoutExpired:
-            raise GitError(f"git {args[0]} did not finish in {timeout:g} s") from None
+            raise _timed_out(args, timeout) from None
         if done.returncode not in ok:
             raise _failure(args, done.stderr)
         return done.stdout
 
+    async def run_async(self, *args: str | Path, stdin: bytes = b"", timeout: float = 1800) -> str:
+        """Run a git command and return its output as text. Cancelling it kills git and git's children."""
+        import asyncio  # Slow to import, and most commands never need it.
+
+        pipe, words = subprocess.PIPE, tuple(map(str, args))
+        process = await asyncio.create_subprocess_exec(
+            *self._command(words),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=self._environment,
+            start_new_session=True,
+        )
+        try:
+            async with asyncio.timeout(timeout):
+                output, errors = await process.communicate(stdin)
+        except BaseException as error:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            await process.wait()
+            if isinstance(error, TimeoutError):
+                raise _timed_out(words, timeout) from None
+            raise
+        if process.returncode:
+            raise _failure(words, errors or output)
+        return os.fsdecode(output)
+
     @contextmanager
     def stream(self, *args: str, stdin: bytes) -> Iterator[IO[bytes]]:
-        """The output as it comes, so that git works while the caller does. Read it to its end."""
+        """Yield a command's output as a stream, which the caller must read to its end."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(stdin)
             given.seek(0)
@@ -51,7 +84,12 @@ class Repository:
 
     @property
     def _environment(self) -> dict[str, str]:
-        return {**os.environ, "GIT_TERMINAL_PROMPT": "0", **self.env}
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not self.isolated or not name.startswith("GIT_") or name.startswith("GIT_SSL_")
+        }
+        return {**inherited, "GIT_TERMINAL_PROMPT": "0", **self.env}
 
     def line(self, *args: str) -> str:
         return os.fsdecode(self.run(*args)).strip()
@@ -77,8 +115,12 @@ def _failure(args: tuple[str, ...], stderr: bytes) -> GitError:
     return GitError(f"git {args[0]}: {stderr.decode(errors='replace').strip()}")
 
 
+def _timed_out(args: tuple[str, ...], timeout: float) -> GitError:
+    return GitError(f"git {args[0]} did not finish in {timeout:g} s")
+
+
 def open_repository(folder: Path) -> Repository:
-    """The repository that holds `folder`, seen from its root."""
+    """Return the repository that holds `folder`, opened at its root."""
     repository = Repository(folder)
     root = "--show-toplevel" if repository.has_work_tree else "--absolute-git-dir"
     return Repository(Path(repository.line("rev-parse", root)))
@@ -102,13 +144,13 @@ def snapshot_work_tree(repository: Repository) -> Iterator[tuple[Repository, str
                 "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(objects),
             },
         )
-        _notice_hidden_edits(overlay)
+        _include_hidden_edits(overlay)
         overlay.run("-c", "core.sparseCheckout=false", "add", "--all")
         yield overlay, overlay.line("write-tree")
 
 
-def _notice_hidden_edits(overlay: Repository) -> None:
-    """Tests read any file that is there, even one marked assume-unchanged or skip-worktree."""
+def _include_hidden_edits(overlay: Repository) -> None:
+    """Clear the assume-unchanged and skip-worktree flags, since tests read those files too."""
     rows = overlay.run("ls-files", "-v", "-z").split(b"\0")[:-1]
     marked = [(row[:1], row[2:]) for row in rows if row[:1] in b"hsS"]
     hidden = [path for tag, path in marked if tag == b"h" or (overlay.path / os.fsdecode(path)).exists()]
