@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kernelgate.disabled.markers.kinds import Judgement
+from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.model.markers import Edit, Marker, Scope
 from kernelgate.syntax.source import Comment, SourceFile, squeezed
 
@@ -30,6 +31,8 @@ _CLASS = re.compile(r"\b(?:struct|class)\s+(\w+)\s*+(?:final\s*+)?(?::[^;{}]*+)?
 _SCOPE = re.compile(r"\b(?:namespace|struct|class|extern)\b[^;{}()=]*+\Z")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "try", "catch")
 _QUALIFIERS = ("override", "const", "final", "noexcept")
+_DEFINITION = re.compile(r"([A-Z0-9_]+)\s*\(")
+_GROUP = re.compile(r"\s*(\(\s*\{|[({])")
 _DEPTH = 20
 
 
@@ -56,6 +59,45 @@ class Subject(NamedTuple):
     test: str
     scope: Scope
     reaches: tuple[str, ...] = ()
+
+
+class DefinedTest(NamedTuple):
+    macro: str
+    suite: str
+    """GoogleTest's suite, or the Boost.Test suites around it joined by `/`; otherwise empty."""
+    case: str
+    """As written, but for `DISABLED_`. Catch2 and doctest list a `SCENARIO` with `Scenario: ` before it."""
+    line: int
+    end_line: int
+
+
+def defined_tests(content: bytes) -> list[DefinedTest]:
+    """List a file's GoogleTest, Catch2, doctest and Boost.Test definitions, in every arm of every `#if`."""
+    code = Code(SourceFile("", content, ScanSettings()))
+    tests = []
+    boost_suites: list[str] = []
+    for call in filter(None, (_DEFINITION.match(code.bare, at) for at in code.words("TEST", "SCENARIO"))):
+        macro, end = call[1], code.partner(call.end() - 1) + 1
+        # A wrapper takes the name and the body in brackets of their own: `WRAPPER(on)("name")({ ... })`.
+        while (group := _GROUP.match(code.bare, end)) and group[1] == "(":
+            end = code.partner(group.start(1)) + 1
+        names = [
+            word.strip().removeprefix("DISABLED_") for word in code.bare[call.end() : end - 1].split(",")
+        ]
+        if macro in ("BOOST_AUTO_TEST_SUITE", "BOOST_FIXTURE_TEST_SUITE"):
+            boost_suites.append(names[0])
+        elif macro == "BOOST_AUTO_TEST_SUITE_END":
+            del boost_suites[-1:]
+        elif group and "TEST_SUITE" not in macro:
+            if macro.startswith("BOOST_"):
+                suite, case = "/".join(boost_suites), names[:2][-1] if macro.endswith("_F") else names[0]
+            elif quoted := _first_string(code.uncommented(call.end(), end)):
+                suite, case = "", quoted
+            else:
+                suite, case = ("", names[0]) if len(names) == 1 or "TEST_CASE" in macro else names[:2]
+            first, last = map(code.source.line_at, (call.start(), code.partner(group.start(1))))
+            tests.append(DefinedTest(macro, suite, case, first, last))
+    return tests
 
 
 def strings_in(text: str) -> str:
@@ -149,7 +191,7 @@ class Code:
         for _ in range(4):
             if self.bare[end - 1 : end] == ")" and not arguments:
                 opening = self.partner(end - 1)
-                arguments = self._uncommented(opening + 1, min(end - 1, opening + 2000)) or " "
+                arguments = self.uncommented(opening + 1, min(end - 1, opening + 2000)) or " "
                 end = self.before(opening)
             name = self._name_before(end)
             if name not in (*_QUALIFIERS, "constexpr"):
@@ -160,7 +202,7 @@ class Code:
     def _comment_spans(self, start: int, end: int) -> list[tuple[int, int]]:
         return self.comments[bisect_left(self.comments, (start, 0)) : bisect_left(self.comments, (end, 0))]
 
-    def _uncommented(self, start: int, end: int) -> str:
+    def uncommented(self, start: int, end: int) -> str:
         edges = [start, *(edge for span in self._comment_spans(start, end) for edge in span), end]
         return " ".join(self.source.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
 
