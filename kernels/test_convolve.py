@@ -4,7 +4,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 
 def to_bfloat16(values):
-    """The bits of the nearest value with eight significant bits, ties to even."""
+    """Return the bits of the nearest value with eight significant bits, ties to even."""
     fraction, exponent = np.frexp(values.astype(np.float64))
     rounded = np.ldexp(np.rint(fraction * 256), exponent - 8).astype(np.float32)
     return (rounded.view(np.uint32) >> 16).astype(np.uint16)

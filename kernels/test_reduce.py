@@ -7,7 +7,7 @@ TYPES = {"long": np.int64, "float": np.float32, "double": np.float64}
 
 
 def group_size(reduce):
-    """No power of two, where the device allows."""
+    """Return a group size that is no power of two, where the device allows."""
     return min(48, reduce.max_group_size)
 
 

@@ -13,7 +13,7 @@ _secrets: list[str] = []
 
 @contextmanager
 def hiding(*secrets: str) -> Iterator[None]:
-    """Within the block, `redact` removes these too."""
+    """Make `redact` remove these secrets too, within the block."""
     kept = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
     _secrets.extend(kept)
     try:
@@ -36,7 +36,7 @@ def _mask(secret: str) -> str:
 
 
 class RedactingFormatter(logging.Formatter):
-    """Also covers tracebacks."""
+    """A log formatter that removes tokens, from tracebacks too."""
 
     def format(self, record: logging.LogRecord) -> str:
         return redact(super().format(record))

@@ -84,12 +84,12 @@ class RunnerSettings(Section):
 
     @property
     def private_paths(self) -> tuple[Path, ...]:
-        """What no job may read."""
+        """Return the paths that no job may read."""
         return tuple(path for path in (self._file, self.token_file, self.work_dir) if path)
 
 
 def load(path: Path | None) -> RunnerSettings:
-    """The defaults when there is no file. Paths in a file are relative to its folder."""
+    """Read the config file, whose paths are relative to its folder. With no file, return the defaults."""
     if path is None:
         return RunnerSettings()
     from kernelgate.config.loading import load_yaml

@@ -92,7 +92,7 @@ async def test_a_scratch_copy_has_its_own_commit_of_a_submodule_and_knows_the_wo
     old = repo.commit()
     inner.commit({"version": "2"})
     repo.commit()
-    with local_environment(declared(), repo.tree(), repo.tree(old)) as site:
-        head, base = await site.checkout("head"), await site.checkout("base")
+    with local_environment(declared(), repo.tree(), repo.tree(old)) as environment:
+        head, base = await environment.checkout("head"), await environment.checkout("base")
         assert [(side.root / "dep/version").read_text() for side in (base, head)] == ["1", "2"]
         assert head.work_tree == base.work_tree == repo.path

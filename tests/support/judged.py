@@ -6,12 +6,11 @@ from kernelgate.model.jobs import Device
 from kernelgate_cli.project import open_project
 from kernelgate_cli.testing.narrowing import Wanted
 from kernelgate_cli.testing.running import run_here
-from kernelgate_runner.environments.base import LocalDevice
+from kernelgate_runner.devices.base import LocalDevice
+from tests.support.suites import BARE_PYTEST
 
 CONFIG = ".github/kernelgate.yml"
 PYTEST_SUITE = "suites: {unit: {type: pytest, root: t}}\n"
-# Loading every installed pytest plugin would take most of these tests' time.
-BARE_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
 
 def declared(name="cpu", health="true"):

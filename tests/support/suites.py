@@ -10,6 +10,8 @@ from kernelgate_runner.environments.base import Checkout, LocalDevice
 from kernelgate_runner.processes.launcher import Launcher
 from tests.support.repos import Repo
 
+BARE_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+"""Loading every installed plugin would take most of a short pytest run."""
 DEVICE = LocalDevice(
     Device(id="test", name="Test device", driver="none", driver_version="1", features=("cpu", "fp64")),
     env={"CHOSEN_DEVICE": "test"},

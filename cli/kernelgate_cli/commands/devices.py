@@ -21,10 +21,10 @@ def command(
     import asyncio
     import json
 
-    from kernelgate_runner.agent.inventory import survey
+    from kernelgate_runner.agent.inventory import take_inventory
     from kernelgate_runner.settings import load
 
-    found = asyncio.run(survey(load(config)))
+    found = asyncio.run(take_inventory(load(config)))
     if as_json:
         devices = [
             {**status.device.model_dump(), "healthy": not status.sickness, "sickness": status.sickness}

@@ -12,8 +12,8 @@ from kernelgate_cli.install.findings import Finding, failed, not_checked, ok, wa
 from kernelgate_cli.install.machine_checks import check_folder, check_git
 from kernelgate_runner.agent.client import BotError, ForeignRefusalError, bot_url, connect
 from kernelgate_runner.agent.credentials import take_token
-from kernelgate_runner.agent.inventory import survey
-from kernelgate_runner.devices.discovery import UNKNOWN_VERSION
+from kernelgate_runner.agent.inventory import take_inventory
+from kernelgate_runner.devices.base import UNKNOWN_VERSION
 from kernelgate_runner.settings import RunnerSettings, load
 
 _NEW_TOKEN = "`kernelgate runners add NAME --repo OWNER/NAME`, where the bot runs, prints a new token"
@@ -27,7 +27,7 @@ async def check_runner(config: Path | None, url: str | None) -> list[Finding]:
         problem = failed("config", error, "correct the file; docs/runners.md lists its keys")
         return [problem, *not_checked("needs the config", *rest), check_git()]
     contact = await _check_contact(settings)  # First, as it takes the token out of the environment.
-    found = await survey(settings)
+    found = await take_inventory(settings)
     return [
         ok("config", str(config or "none given, so the defaults")),
         *contact,
@@ -49,13 +49,13 @@ async def _check_contact(settings: RunnerSettings) -> list[Finding]:
         token = await take_token(settings)
     except KernelgateError as error:
         return [*not_checked("needs a token", "bot", "protocol"), failed("token", error, _NEW_TOKEN)]
-    return [each.without([token]) for each in await _greet(url, token)]
+    return [each.without([token]) for each in await _check_hello(url, token)]
 
 
-async def _greet(url: str, token: str) -> list[Finding]:
+async def _check_hello(url: str, token: str) -> list[Finding]:
     reached, understood = ok("bot", f"answers at {url}"), ok("protocol", f"version {protocol.VERSION}")
     try:
-        async with connect(url, token, patience=0) as client:
+        async with connect(url, token, retry_seconds=0) as client:
             # Naming no device leaves what a running runner has reported as it is.
             welcome = await client.hello(Hello(devices=(), sandboxed=False))
     except BotError as error:
@@ -74,30 +74,30 @@ async def _greet(url: str, token: str) -> list[Finding]:
 
 
 def judge_devices(statuses: Sequence[DeviceStatus]) -> list[Finding]:
-    mend = "install an OpenCL driver, or declare `devices` in the runner's config"
-    return [_judge_device(status) for status in statuses] or [failed("devices", "none was found", mend)]
+    advice = "install an OpenCL driver, or declare `devices` in the runner's config"
+    return [_judge_device(status) for status in statuses] or [failed("devices", "none was found", advice)]
 
 
 def _judge_device(status: DeviceStatus) -> Finding:
     device = status.device
     if status.sickness:
-        mend = "check its driver, and that this user may open it (often the groups video and render)"
-        return failed("devices", f"{device.id}: {status.sickness}", mend)
+        advice = "check its driver, and that this user may open it (often the groups video and render)"
+        return failed("devices", f"{device.id}: {status.sickness}", advice)
     if device.driver_version == UNKNOWN_VERSION:
-        mend = "make its `version` command print one, or driver changes go unnoticed"
-        return warning("devices", f"{device.id} is healthy, but has no driver version", mend)
+        advice = "make its `version` command print one, or driver changes go unnoticed"
+        return warning("devices", f"{device.id} is healthy, but has no driver version", advice)
     return ok("devices", f"{device.id} is healthy: {device.name}, {device.driver} {device.driver_version}")
 
 
 def judge_linker(statuses: Sequence[DeviceStatus], linker: str | None) -> list[Finding]:
-    """PoCL links each CPU kernel. Its health check starts with an empty cache, so it proves the linker."""
-    mend = "install a linker and the C library's development files: apt install build-essential"
+    """Report on the linker. PoCL needs it for each CPU kernel, so its health check proves it."""
+    advice = "install a linker and the C library's development files: apt install build-essential"
     linking = [each for each in statuses if each.device.driver == "pocl" and "cpu" in each.device.features]
     if not linker:
         judge = failed if linking else warning
-        return [judge("linker", "`ld` is not on PATH; PoCL and compiled suites need it", mend)]
+        return [judge("linker", "`ld` is not on PATH; PoCL and compiled suites need it", advice)]
     if any("cannot link" in (each.sickness or "") for each in linking):
-        return [failed("linker", f"PoCL cannot link a kernel with {linker}", mend)]
+        return [failed("linker", f"PoCL cannot link a kernel with {linker}", advice)]
     if linking and all(each.sickness for each in linking):
         return not_checked("needs a healthy PoCL device", "linker")
     return [ok("linker", f"PoCL linked a kernel; {linker} is on PATH" if linking else f"{linker} is on PATH")]
@@ -109,5 +109,7 @@ def judge_sandbox(problem: str | None, *, wanted: bool) -> Finding:
     detail = f"{problem}; only trusted authors' jobs are taken"
     if not wanted:
         return warning("sandbox", detail, "to test outsiders' changes, set `sandbox.enabled: true`")
-    mend = "install bubblewrap and allow this user to create user namespaces, or set `sandbox.enabled: false`"
-    return failed("sandbox", detail, mend)
+    advice = (
+        "install bubblewrap and allow this user to create user namespaces, or set `sandbox.enabled: false`"
+    )
+    return failed("sandbox", detail, advice)

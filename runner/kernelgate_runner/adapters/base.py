@@ -1,12 +1,15 @@
-"""What every suite type can do."""
+"""The interface that each suite type's adapter implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kernelgate.config.models import Suite, Variant
 from kernelgate.model.results import ListedTest, Problem, Result
-from kernelgate_runner.environments.base import Checkout, LocalDevice
+from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.environments.base import Checkout
+from kernelgate_runner.processes.launcher import Finished
 
 
 class SuiteError(Exception):
@@ -36,36 +39,41 @@ class Workspace:
 
     @property
     def env(self) -> Mapping[str, str]:
-        """Added to every program of the job. The device's come last, so a variant cannot switch devices."""
-        # pyopencl's caches miss changes to headers, except on PoCL, and changes to pyopencl itself.
-        may_be_stale = self.device.device.driver != "pocl" or self.suite.build or self.suite.python
+        """Return the variables for every program of the job. A variant cannot override the device's."""
         return {
-            **({"PYOPENCL_NO_CACHE": "1"} if may_be_stale else {}),
+            **self.device.cache_env(own_pyopencl=bool(self.suite.build or self.suite.python)),
             **self.variant.env,
             **self.device.env,
             "KERNELGATE_FEATURES": " ".join(sorted(self.features)),
         }
 
+    async def run(self, *argv: str | Path, timeout: float, env: Mapping[str, str] | None = None) -> Finished:
+        """Run a program in the checkout's root, with the job's variables and those of `env`."""
+        whole = {**self.env, **(env or {})}
+        return await self.checkout.launcher.run(
+            [*map(str, argv)], cwd=self.checkout.root, env=whole, timeout=timeout
+        )
+
 
 @dataclass(frozen=True)
 class Reach:
-    """What the build system says of some changed files."""
+    """The tests that the build system traces changed files to, and the files that reach none."""
 
     tests: frozenset[str]
     unreached: tuple[str, ...] = ()
 
 
 class Adapter(ABC):
-    """Configures and builds when first needed. Any method may raise SuiteError."""
+    """Lists and runs one suite's tests, building when first needed. Any method may raise SuiteError."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.installed: tuple[str, ...] = ()
-        """Once listed: the folders of the checkout's packages for which tests get an installed copy."""
+        """The folders of the checkout's packages for which tests get an installed copy. Listing sets it."""
 
     @abstractmethod
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
-        """Every test, on or off. With `paths`, tests of other files may be left out."""
+        """Return every test, on or off. With `paths`, tests of other files may be left out."""
 
     @abstractmethod
     def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
@@ -75,7 +83,7 @@ class Adapter(ABC):
         """
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
-        """None when this suite type cannot tell; then everything runs."""
+        """Trace changed files to tests. None means that this suite type cannot, so everything runs."""
         return None
 
     async def close(self) -> None:  # noqa: B027

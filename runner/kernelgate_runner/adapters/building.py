@@ -9,7 +9,7 @@ class Build:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._outcomes: dict[str, SuiteError | None] = {}
+        self._failures: dict[str, SuiteError | None] = {}
 
     async def configure(self) -> None:
         await self._once("configure", self._workspace.suite.configure)
@@ -19,17 +19,15 @@ class Build:
         await self._once("build", self._workspace.suite.build)
 
     async def _once(self, step: str, command: str | None) -> None:
-        if command and step not in self._outcomes:
-            self._outcomes[step] = await self._attempt(step, command)
-        if failure := self._outcomes.get(step):
+        if command and step not in self._failures:
+            self._failures[step] = await self._attempt(step, command)
+        if failure := self._failures.get(step):
             raise failure
 
     async def _attempt(self, step: str, command: str) -> SuiteError | None:
         checkout, seconds = self._workspace.checkout, self._workspace.suite.build_timeout
         # With -e, a command of several lines stops at the first that fails.
-        done = await checkout.launcher.run(
-            ["sh", "-ec", command], cwd=checkout.root, env=self._workspace.env, timeout=seconds
-        )
+        done = await self._workspace.run("sh", "-ec", command, timeout=seconds)
         log = clipped(done.output)
         if done.timed_out:
             return SuiteError(f"The {step} step did not finish in {seconds:g} s (`build_timeout`)", log)

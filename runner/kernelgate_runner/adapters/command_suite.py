@@ -15,8 +15,7 @@ from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.junit import Case, parse_junit
 from kernelgate_runner.adapters.reports import check_count, in_repository, read_report, worst
-from kernelgate_runner.adapters.simulator import SimulatorLog
-from kernelgate_runner.devices.opencl import oclgrind
+from kernelgate_runner.devices.faults import FaultWatcher
 
 _CLOCK_TICK = 0.02
 _FINDING_SECONDS = 120
@@ -29,7 +28,7 @@ _STAMPS = TypeAdapter(dict[str, str])
 
 
 class CommandAdapter(Adapter):
-    """A command cannot list without running. So listing runs it, and those are the tests' first results."""
+    """Runs a suite's command. It cannot list without running, so listing gives the first results."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -71,20 +70,12 @@ class CommandAdapter(Adapter):
             await asyncio.sleep(_CLOCK_TICK)  # So that a report written anew gets a later time.
         with (
             tempfile.NamedTemporaryFile("w", dir=checkout.scratch, prefix="wanted-") as file,
-            SimulatorLog(self.workspace) as simulator,
+            FaultWatcher(self.workspace.features) as watcher,
         ):
             print(*wanted or (), sep="\n", file=file, flush=True)
-            done = await checkout.launcher.run(
-                ["sh", "-c", suite.run],
-                cwd=checkout.root,
-                env={
-                    **self.workspace.env,
-                    **simulator.env,
-                    "KERNELGATE_TESTS_FILE": file.name if wanted else "",
-                },
-                timeout=suite.timeout,
-            )
-            complaint = oclgrind.first_report(simulator.heard(done.output))
+            env = {**watcher.listen(checkout.scratch), "KERNELGATE_TESTS_FILE": file.name if wanted else ""}
+            done = await self.workspace.run("sh", "-c", suite.run, env=env, timeout=suite.timeout)
+            fault = watcher.first_fault(done.output)
         log = clipped(done.output)
         if done.timed_out:
             raise SuiteError(f"The test command did not finish in {suite.timeout:g} s (`timeout`)", log)
@@ -100,8 +91,8 @@ class CommandAdapter(Adapter):
             raise SuiteError(
                 f"The test command {ending(done.exit_code)}, which no test in its report accounts for", log
             )
-        if complaint:  # Nothing says which test caused it.
-            raise SuiteError(f"Oclgrind: {complaint.splitlines()[0]}", complaint)
+        if fault:  # Nothing says which test caused it.
+            raise SuiteError(f"{fault.detector}: {fault.report.splitlines()[0]}", fault.report)
         return cases
 
     def _read(self, reports: Sequence[Path], log: str) -> list[Case]:
@@ -116,7 +107,7 @@ class CommandAdapter(Adapter):
         return [same[0]._replace(result=worst(case.result for case in same)) for same in by_id.values()]
 
     async def _reports(self) -> dict[Path, str]:
-        """Each file that `report` matches, with what changes whenever it is written."""
+        """Return each file that `report` matches, with a stamp that changes when it is written."""
         checkout, suite = self.workspace.checkout, self.workspace.suite
         # The job itself looks, since its folders may be links to anywhere.
         argv = [sys.executable, "-I", "-S", "-c", _FIND_REPORTS, str(suite.report)]

@@ -19,7 +19,7 @@ from kernelgate_runner.adapters.reports import in_repository, worst
 from kernelgate_runner.environments.contained import read_inside
 
 _BATCH = 32
-_HARD_ON_THE_DEVICE = (Status.CRASHED, Status.TIMED_OUT)
+_MAY_HARM_DEVICE = (Status.CRASHED, Status.TIMED_OUT)
 
 
 class CTestAdapter(Adapter):
@@ -40,13 +40,12 @@ class CTestAdapter(Adapter):
             places.insert(0, (str(self._project.folder / test.source[0]), test.source[1]))
         inside = [(in_repository(self.workspace.checkout.root, file), line) for file, line in places]
         path, line = next((place for place in inside if place[0]), (None, None))
+        listed = ListedTest(id=test.id, path=path, line=line)
         if test.disabled:
-            return ListedTest(id=test.id, path=path, line=line, off=Status.DISABLED, reason="DISABLED")
+            return listed.model_copy(update={"off": Status.DISABLED, "reason": "DISABLED"})
         if test.will_fail:
-            return ListedTest(
-                id=test.id, path=path, line=line, off=Status.EXPECTED_FAILURE, reason="WILL_FAIL"
-            )
-        return ListedTest(id=test.id, path=path, line=line)
+            return listed.model_copy(update={"off": Status.EXPECTED_FAILURE, "reason": "WILL_FAIL"})
+        return listed
 
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         known = await self._project.built_tests()
@@ -57,18 +56,18 @@ class CTestAdapter(Adapter):
                 yield Result(id=id, status=Status.NOT_RUN, message="CTest does not find this test")
         steps = in_order(with_fixtures([test for id in parts for test in by_id.get(id, ())], known))
         unplanned = []
-        async with aclosing(self._outcomes(steps)) as outcomes:
-            async for result in outcomes:
+        async with aclosing(self._run_steps(steps)) as results:
+            async for result in results:
                 if result.id in parts:
                     parts[result.id].append(result)
-                    if len(parts[result.id]) == len(by_id[result.id]) or result.status in _HARD_ON_THE_DEVICE:
+                    if len(parts[result.id]) == len(by_id[result.id]) or result.status in _MAY_HARM_DEVICE:
                         yield worst(parts.pop(result.id))
                 elif _is_bad(result) and any(test["FIXTURES_CLEANUP"] for test in by_id[result.id]):
                     unplanned.append(result)
         if unplanned:
             raise SuiteError(f"The fixture cleanup {unplanned[0].id} did not pass", unplanned[0].log)
 
-    async def _outcomes(self, steps: Sequence[CTest]) -> AsyncGenerator[Result, None]:
+    async def _run_steps(self, steps: Sequence[CTest]) -> AsyncGenerator[Result, None]:
         waiting = deque(steps)
         broken: dict[str, Result] = {}
         while waiting:
@@ -81,7 +80,7 @@ class CTestAdapter(Adapter):
                 results = await run_batch(self.workspace, batch)
                 waiting.extendleft(test for test in reversed(batch) if test not in results)
             # The caller may stop at a crash, so the others go first.
-            for test in sorted(results, key=lambda test: results[test].status in _HARD_ON_THE_DEVICE):
+            for test in sorted(results, key=lambda test: results[test].status in _MAY_HARM_DEVICE):
                 if _is_bad(results[test]):
                     broken |= dict.fromkeys(test["FIXTURES_SETUP"], results[test])
                 yield results[test]

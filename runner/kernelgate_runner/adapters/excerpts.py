@@ -4,10 +4,10 @@ import re
 import signal
 
 from kernelgate import limits
+from kernelgate.ansi import strip_ansi
 
 _LINES = 8
 _WIDTH = 400
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _BUILD_ERROR = re.compile(
     r"^CMake Error|(?:^|[\s:])(?:fatal )?error(?: [A-Z]*#?\d+(?:-D)?)?\s?:|undefined reference to "
     r"|multiple definition of |No rule to make target|: (?:command )?not found$"
@@ -19,11 +19,11 @@ _TEST_ERROR = re.compile(
 
 
 def _lines(output: str) -> list[str]:
-    return [line.rstrip()[:_WIDTH] for line in _COLOUR.sub("", output).splitlines() if line.strip()]
+    return [line.rstrip()[:_WIDTH] for line in strip_ansi(output).splitlines() if line.strip()]
 
 
 def first_build_error(output: str) -> str:
-    """One line: the first error of the compiler, the linker or CMake, or else the last thing said."""
+    """Return the first error of the compiler, the linker or CMake as one line, or else the last line."""
     lines = _lines(output)
     for index, line in enumerate(lines):
         if _BUILD_ERROR.search(line) and not _NOT_AN_ERROR.search(line):
@@ -34,14 +34,14 @@ def first_build_error(output: str) -> str:
 
 
 def failure_lines(output: str) -> str:
-    """From the first line that reads as a failure, or else the end."""
+    """Return a few lines from the first that reads as a failure, or else the last few."""
     lines = _lines(output)
     start = next((i for i, line in enumerate(lines) if _TEST_ERROR.search(line)), max(0, len(lines) - _LINES))
     return "\n".join(lines[start : start + _LINES])
 
 
 def clipped(output: str) -> str:
-    """Within the limit for logs: the start and the end."""
+    """Cut the middle out of output that is over the limit for logs."""
     if len(output) <= limits.LOG_CHARACTERS:
         return output
     half = limits.LOG_CHARACTERS // 2 - 8
@@ -49,7 +49,7 @@ def clipped(output: str) -> str:
 
 
 def ending(exit_code: int) -> str:
-    """How a program ended, to follow its name."""
+    """Describe how a program ended, in words that follow its name."""
     if -exit_code in signal.valid_signals():
         return f"was killed by signal {-exit_code} ({signal.strsignal(-exit_code)})"
     return f"exited with code {exit_code}"

@@ -1,9 +1,10 @@
 """Reading JUnit XML. Tools disagree on how to write a test that did not run, so `status` is read too."""
 
 import math
-from typing import NamedTuple, NoReturn
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
 
 from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError
@@ -38,21 +39,13 @@ def parse_junit(content: bytes, name: str) -> list[Case]:
 
 
 def _document(content: bytes, name: str) -> Element:
-    def refuse(*_: object) -> NoReturn:
-        raise SuiteError(f"The report {name} declares XML entities, which are not allowed")
-
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.buffer_text = True
-    parser.EntityDeclHandler = refuse
-    parser.StartElementHandler = builder.start
-    parser.EndElementHandler = builder.end
-    parser.CharacterDataHandler = builder.data
     try:
-        parser.Parse(content, True)
-    except (expat.ExpatError, LookupError, ValueError) as error:
+        return ElementTree.fromstring(content)
+    except DefusedXmlException:
+        raise SuiteError(f"The report {name} declares XML entities, which are not allowed") from None
+    except (ParseError, LookupError, ValueError) as error:
         problem = f"is truncated or is not XML: {error}" if content.strip() else "is empty"
         raise SuiteError(f"The report {name} {problem}") from None
-    return builder.close()
 
 
 def _admits_failure(root: Element) -> bool:

@@ -1,7 +1,7 @@
 """A program that runs lit inside the job, one test for each request.
 
 lit's own `main` reads the arguments, discovers and filters; only its loop over the tests is replaced.
-Usage: lit_driver.py SOCKET [lit's arguments]. Each message, either way, is a line of JSON.
+Usage: lit_driver.py [lit's arguments] SOCKET. Each message, either way, is a line of JSON.
 """
 
 import copy
@@ -33,7 +33,7 @@ def offer(config: Any, features: list[str], env: dict[str, str]) -> None:
 
 
 def offer_to_configs(features: list[str], env: dict[str, str]) -> None:
-    """Before a suite's config, which may read them, and after it, since it may start afresh."""
+    """Add features and variables before a suite's config loads, and again after, as it may reset them."""
     load = TestingConfig.load_from_path
 
     def load_with_offer(config: Any, path: str, lit_config: Any) -> None:
@@ -49,7 +49,7 @@ def offer_to_configs(features: list[str], env: dict[str, str]) -> None:
 
 
 def accept_older_configs() -> None:
-    """lit 23 refuses two things that most older configs do, and a project cannot choose the runner's lit."""
+    """Allow two things that older configs do and lit 23 refuses. A project cannot choose our lit."""
     settings = lit.LitConfig.LitConfig
     timeout = settings.maxIndividualTestTime
 
@@ -75,8 +75,8 @@ def unrun_copy(test: Any) -> Any:
     return fresh
 
 
-def foreseen(test: Any) -> tuple[str | None, str]:
-    """Whether the test is off, and why. A format that runs tests its own way has to be run to tell."""
+def off_status(test: Any) -> tuple[str | None, str]:
+    """Return the status of a test that is off, and why. A custom format has to be run to tell."""
     if test.config.unsupported:
         return "skipped", "Its lit config sets `config.unsupported`"
     test_format = test.config.test_format
@@ -106,7 +106,7 @@ class Server:
             sys.exit("error: with --no-execute, lit passes tests without running them; remove it from `args`")
         listing = []
         for test in tests:
-            off, reason = foreseen(test)
+            off, reason = off_status(test)
             listing.append({"path": test.getFilePath(), "off": off, "reason": reason})
         self._send({"tests": listing, "workers": options.workers, "timeout": options.maxIndividualTestTime})
         groups = {name: threading.Semaphore(n) for name, n in lit_config.parallelism_groups.items() if n}
@@ -140,7 +140,7 @@ class Server:
 
 
 def main() -> None:
-    server = Server(int(sys.argv.pop(1)))
+    server = Server(int(sys.argv.pop()))
     offer_to_configs(**next(server.requests))
     accept_older_configs()
     sys.argv[0] = "lit"

@@ -10,9 +10,10 @@ from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
-from kernelgate_runner.adapters.lit_session import Discovered, LitSession, Outcome, lit_session
+from kernelgate_runner.adapters.lit_session import Discovered, LitResult, LitSession, hung, lit_session
 from kernelgate_runner.adapters.reports import in_repository, worst
-from kernelgate_runner.adapters.simulator import SimulatorLog
+from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.processes.channel import ChannelLostError
 
 _STATUSES = {
     "PASS": Status.PASSED,
@@ -27,8 +28,15 @@ _SHELL_CRASHES = {
     128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
 }
 _GRACE_SECONDS = 30
-_Running = dict[int, tuple[str, SimulatorLog]]
+_Running = dict[int, tuple[str, FaultWatcher]]
 _FRAMING = re.compile(r"^(?:Exit Code: .*|Command Output .*|--|# [.`]---.*|# note: .*)$|^# (?:\| ?)?", re.M)
+
+
+class _LitStoppedError(Exception):
+    """lit died or hung, which gives every running test the same result."""
+
+    def __init__(self, status: Status, log: str) -> None:
+        self.result = Result(id="", status=status, message="lit stopped while running it", log=log)
 
 
 class LitAdapter(Adapter):
@@ -53,7 +61,7 @@ class LitAdapter(Adapter):
             return [_listing(id, [found[i] for i in same]) for id, same in self._indexes(session).items()]
 
     def _indexes(self, session: LitSession) -> dict[str, list[int]]:
-        """One file is several of lit's tests when several site configs share a source folder."""
+        """Return lit's test numbers by id. A file has several if site configs share its folder."""
         indexes = defaultdict(list)
         for index, test in enumerate(session.discovery.tests):
             indexes[in_repository(self.workspace.checkout.root, test.path) or test.path].append(index)
@@ -71,12 +79,12 @@ class LitAdapter(Adapter):
                 ):
                     async for result in results:
                         yield result
+            except _LitStoppedError as stopped:  # Outside the session, so that its processes are gone.
+                for id, _ in running.values():
+                    yield stopped.result.model_copy(update={"id": id})
             finally:
-                for _, simulator in running.values():
-                    simulator.close()
-            status = Status.TIMED_OUT if session.hung else Status.CRASHED
-            for id, _ in running.values():
-                yield Result(id=id, status=status, message="lit stopped while running it", log=session.log)
+                for _, watcher in running.values():
+                    watcher.close()
 
     async def _serve(
         self, session: LitSession, waiting: deque[str], running: _Running
@@ -85,9 +93,9 @@ class LitAdapter(Adapter):
         parts: dict[str, list[Result]] = {}
 
         def start(id: str) -> None:
-            index, simulator = indexes[id][len(parts[id])], (SimulatorLog(self.workspace))
-            running[index] = (id, simulator)
-            session.start(index, simulator.env)
+            index, watcher = indexes[id][len(parts[id])], FaultWatcher(self.workspace.features)
+            running[index] = (id, watcher)
+            session.channel.send({"index": index, "env": watcher.listen(self.workspace.checkout.scratch)})
 
         while waiting or running:
             while waiting and len(running) < found.workers:
@@ -99,13 +107,15 @@ class LitAdapter(Adapter):
             if not running:
                 return
             seconds = (found.timeout or self.workspace.suite.build_timeout) + _GRACE_SECONDS
-            outcome = await session.receive(Outcome, seconds)
-            if outcome is None or outcome.index not in running:
-                return
-            id, simulator = running.pop(outcome.index)
-            with simulator:
-                result = _result(id, outcome, found.tests[outcome.index])
-                parts[id].append(simulator.judge(result, _FRAMING.sub("", outcome.output)))
+            try:
+                reported = await session.channel.receive(LitResult, seconds)
+                id, watcher = running.pop(reported.index)
+            except (ChannelLostError, ValueError, KeyError) as error:
+                status = Status.TIMED_OUT if hung(error) else Status.CRASHED
+                raise _LitStoppedError(status, clipped(session.channel.output.take())) from None
+            with watcher:
+                result = _result(id, reported, found.tests[reported.index])
+                parts[id].append(watcher.judge(result, _FRAMING.sub("", reported.output)))
             if len(parts[id]) < len(indexes[id]) and not parts[id][-1].status.is_failure:
                 start(id)
             else:
@@ -119,22 +129,22 @@ def _listing(id: str, same: Sequence[Discovered]) -> ListedTest:
     return ListedTest(id=id, path=path)
 
 
-def _result(id: str, outcome: Outcome, listed: Discovered) -> Result:
-    status = _STATUSES.get(outcome.code, Status.FAILED if outcome.failure else Status.NOT_RUN)
-    exit_code = int(found[1]) if (found := re.match(r"Exit Code: (-?\d{1,9})\n", outcome.output)) else 0
+def _result(id: str, reported: LitResult, listed: Discovered) -> Result:
+    status = _STATUSES.get(reported.code, Status.FAILED if reported.failure else Status.NOT_RUN)
+    exit_code = int(found[1]) if (found := re.match(r"Exit Code: (-?\d{1,9})\n", reported.output)) else 0
     # Every command before the last one succeeded.
-    last_command = outcome.output.rpartition("# executed command: ")[2]
+    last_command = reported.output.rpartition("# executed command: ")[2]
     message = failure_lines(_FRAMING.sub("", last_command).replace("error: command failed", "failed"))
     if status is Status.FAILED and (exit_code < 0 or exit_code in _SHELL_CRASHES):
         status = Status.CRASHED
         message = f"It {ending(exit_code if exit_code < 0 else 128 - exit_code)}\n{message}"
     elif status is Status.PASSED:
-        message = "It passed only on a retry" if outcome.code == "FLAKYPASS" else ""
+        message = "It passed only on a retry" if reported.code == "FLAKYPASS" else ""
     elif status is Status.UNEXPECTED_PASS:
         message = f"It passed despite {listed.reason or 'XFAIL'}"
     elif status is Status.TIMED_OUT:
-        message = f"It was stopped after {outcome.seconds:.0f} s"
+        message = f"It was stopped after {reported.seconds:.0f} s"
     elif status.is_off:
         message = listed.reason or message
-    log = "" if status is Status.PASSED else clipped(outcome.output)
-    return Result(id=id, status=status, seconds=outcome.seconds, message=message, log=log)
+    log = "" if status is Status.PASSED else clipped(reported.output)
+    return Result(id=id, status=status, seconds=reported.seconds, message=message, log=log)

@@ -10,18 +10,19 @@ from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
-from kernelgate_runner.adapters.pytest_worker import Worker, WorkerLostError, start_worker
-from kernelgate_runner.devices.opencl import oclgrind
+from kernelgate_runner.adapters.pytest_worker import WorkerProcess, start_worker
+from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.processes.channel import ChannelLostError
 
 _LEAST_IMPORT_SECONDS = 20
 """Starting, importing a file and exiting each get this long, or the suite's timeout if that is more."""
 _TRACEBACK_SECONDS = 0.3
-"""Past the timeout, for the worker to print where the test hangs."""
+"""Extra time after the timeout, for the worker to print where the test hangs."""
 
 
 @dataclass
 class _Session:
-    worker: Worker
+    worker: WorkerProcess
     tests: dict[str, ListedTest] = field(default_factory=dict)
     settled: dict[str, Result] = field(default_factory=dict)
     """Files that failed or were skipped at collection."""
@@ -39,12 +40,12 @@ class PytestAdapter(Adapter):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._build = Build(workspace)
-        self._patience = max(workspace.suite.timeout, _LEAST_IMPORT_SECONDS)
+        self._import_seconds = max(workspace.suite.timeout, _LEAST_IMPORT_SECONDS)
         self._stack = AsyncExitStack()
         self._session: _Session | None = None
         self._files: frozenset[str] | None = frozenset()
-        """What workers collect; None for everything."""
-        self._deadly: dict[str, Result] = {}
+        """The files that workers collect; None for everything."""
+        self._fatal_files: dict[str, Result] = {}
         """Files whose import killed a worker."""
         self._exit_checked = False
 
@@ -53,17 +54,21 @@ class PytestAdapter(Adapter):
         if not (self.workspace.checkout.root / (root := self.workspace.suite.root)).exists():
             raise NoTestsError(f"The suite's `root`, {root}, does not exist")
         await self._include(paths)
-        session = await self._warm()
-        return [*session.tests.values(), *(ListedTest(id=path, path=path) for path in self._deadly)]
+        session = await self._open_session()
+        return [*session.tests.values(), *(ListedTest(id=path, path=path) for path in self._fatal_files)]
 
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         await self._include([test.path or test.id.partition("::")[0] for test in tests])
         for index, test in enumerate(tests):
             if self._session and not self._session.can_run(test.id):
                 await self.close()
-            session = await self._warm()
+            session = await self._open_session()
             file = test.id.partition("::")[0]
-            if known := session.settled.get(test.id) or session.settled.get(file) or self._deadly.get(file):
+            if (
+                known := session.settled.get(test.id)
+                or session.settled.get(file)
+                or self._fatal_files.get(file)
+            ):
                 yield known.model_copy(update={"id": test.id})
             elif test.id not in session.tests:
                 yield Result(id=test.id, status=Status.NOT_RUN, message="pytest did not collect this test")
@@ -81,11 +86,11 @@ class PytestAdapter(Adapter):
         await self._stack.aclose()
 
     async def _finish(self, session: _Session) -> None:
-        exit_code = await session.worker.finish(self._patience)
-        log = clipped(session.worker.printed() + session.worker.terminal.take())
+        exit_code = await session.worker.channel.finish(self._import_seconds)
+        log = clipped(session.worker.printed() + session.worker.channel.output.take())
         await self.close()
         if exit_code != 0 and not (exit_code == 1 and session.failed):
-            how = f"did not exit in {self._patience:g} s" if exit_code is None else ending(exit_code)
+            how = f"did not exit in {self._import_seconds:g} s" if exit_code is None else ending(exit_code)
             raise SuiteError(f"pytest {how} after the tests, and no test accounts for that", log)
 
     async def _include(self, paths: Sequence[str] | None) -> None:
@@ -93,11 +98,11 @@ class PytestAdapter(Adapter):
             self._files = None if paths is None else self._files.union(paths)
             await self.close()
 
-    async def _warm(self) -> _Session:
+    async def _open_session(self) -> _Session:
         await self._build.build()
         while self._session is None:
             worker = await self._stack.enter_async_context(
-                start_worker(self.workspace, self._files, self._deadly)
+                start_worker(self.workspace, self._files, self._fatal_files)
             )
             try:
                 self._session = await self._collect(_Session(worker))
@@ -107,10 +112,10 @@ class PytestAdapter(Adapter):
         return self._session
 
     async def _collect(self, session: _Session) -> _Session | None:
-        """None when a file killed the worker; the next one avoids it."""
+        """Read the worker's listing. Return None if a file killed it; the next worker avoids that."""
         file = ""
         try:
-            while not (message := await session.worker.receive(self._patience)).ready:
+            while not (message := await session.worker.receive(self._import_seconds)).ready:
                 file = message.collecting or ""
                 if fatal := message.fatal:
                     cause = fatal.message.rpartition("\n")[2]
@@ -123,11 +128,13 @@ class PytestAdapter(Adapter):
                     session.failed |= result.status.is_failure
                 if len(session.tests) > limits.TESTS_PER_JOB:
                     raise SuiteError(f"the suite has more than {limits.TESTS_PER_JOB} tests; split it")
-        except WorkerLostError as lost:
-            result = self._casualty(session, file, lost, self._patience)
-            if not file or file in self._deadly:
+        except ChannelLostError as lost:
+            result = self._lost_result(session, file, lost, self._import_seconds)
+            if not file or file in self._fatal_files:
                 raise SuiteError(f"pytest could not list the tests: {_cause(result)}", result.log) from None
-            self._deadly[file] = result.model_copy(update={"message": f"In collection: {result.message}"})
+            self._fatal_files[file] = result.model_copy(
+                update={"message": f"In collection: {result.message}"}
+            )
             return None
         session.worker.printed()
         self.installed = message.installed
@@ -142,21 +149,20 @@ class PytestAdapter(Adapter):
         session.worker.ask(test, following)
         try:
             result = (await session.worker.receive(timeout + _TRACEBACK_SECONDS)).result
-        except WorkerLostError as lost:
-            casualty = self._casualty(session, test, lost, timeout)
+        except ChannelLostError as lost:
+            failure = self._lost_result(session, test, lost, timeout)
             await self.close()
-            return casualty.model_copy(update={"seconds": time.monotonic() - started})
+            return failure.model_copy(update={"seconds": time.monotonic() - started})
         if result is None or result.id != test:
             raise SuiteError(f"pytest answered for another test than {test}")
         session.prepared_for = following
         session.failed |= result.status.is_failure
         printed = session.worker.printed()
         log = clipped(f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log)
-        result = result.model_copy(update={"log": log})
-        return oclgrind.judged(result, printed) if "simulator" in self.workspace.features else result
+        return FaultWatcher(self.workspace.features).judge(result.model_copy(update={"log": log}), printed)
 
-    def _casualty(self, session: _Session, test: str, lost: WorkerLostError, seconds: float) -> Result:
-        printed, terminal = session.worker.printed(), session.worker.terminal.take()
+    def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:
+        printed, terminal = session.worker.printed(), session.worker.channel.output.take()
         if lost.exit_code is None:
             status, headline = Status.TIMED_OUT, f"No result after {seconds:g} s"
         else:
@@ -170,7 +176,7 @@ class PytestAdapter(Adapter):
 
 
 def _cause(result: Result) -> str:
-    """The line that best says why pytest did not start."""
+    """Return the line that best says why pytest did not start."""
     errors = [line.removeprefix("E ").strip() for line in result.log.splitlines() if "error" in line.lower()]
     last = errors or result.log.strip().splitlines() or [result.message]
     return last[-1][:300]

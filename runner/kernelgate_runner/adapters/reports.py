@@ -1,4 +1,4 @@
-"""What the adapters share in reading a tool's word on its tests."""
+"""Reading and combining test reports, for every adapter."""
 
 import os
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ _WORST_FIRST = (
 
 
 def worst(results: Iterable[Result]) -> Result:
-    """The one result of several tests that share an id. One that was skipped does not hide one that ran."""
+    """Return the worst result of tests that share an id. A skipped one does not hide one that ran."""
     return min(results, key=lambda result: _WORST_FIRST.index(result.status))
 
 
@@ -41,7 +41,7 @@ def check_count(count: int) -> None:
 
 
 def in_repository(root: Path, path: str) -> str | None:
-    """`path` from the repository root, or None when it lies outside."""
+    """Return `path` relative to the repository's root, or None if it lies outside."""
     normal = Path(os.path.normpath(root / path))
     return next(
         (str(normal.relative_to(r)) for r in (root, root.resolve()) if normal.is_relative_to(r)), None

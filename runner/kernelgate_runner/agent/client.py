@@ -24,7 +24,7 @@ from kernelgate_runner.redaction import redact
 _ANSWER_SECONDS = 30
 _LONGEST_PAUSE = 5
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-_ADVICE = {
+_ADVICE: dict[int | None, str] = {
     HTTPStatus.UNAUTHORIZED: "the bot refused this runner's token",
     HTTPStatus.UPGRADE_REQUIRED: f"the bot does not speak this runner's protocol, version {protocol.VERSION}",
 }
@@ -41,16 +41,16 @@ class BotError(KernelgateError):
 
     @property
     def ends_runner(self) -> bool:
-        """No other request would fare better."""
+        """Return whether every other request would be refused too."""
         return self.status in _ADVICE
 
 
 class ForeignRefusalError(BotError):
-    """From something else at that address, such as a proxy. The bot gives its reasons as JSON."""
+    """A refusal that lacks the bot's JSON, and so comes from something else, such as a proxy."""
 
 
 class UnreadableAnswerError(BotError):
-    """The bot is newer than this runner, or is not the bot."""
+    """An answer that cannot be parsed: the bot is newer than this runner, or is not the bot."""
 
 
 def bot_url(url: str | None) -> str:
@@ -76,33 +76,33 @@ class Client:
     session: aiohttp.ClientSession
     url: str
     token: str = field(repr=False)
-    patience: float
+    retry_seconds: float
     """How long to keep trying while the bot is away."""
 
     async def hello(self, hello: Hello) -> Welcome:
-        body = await self._post("/hello", redact(hello.model_dump_json()), self.patience)
+        body = await self._post("/hello", redact(hello.model_dump_json()), self.retry_seconds)
         return self._parse(Welcome, body)
 
     async def lease(self, request: LeaseRequest) -> Lease | None:
         body = await self._post(
-            "/leases", redact(request.model_dump_json()), self.patience, request.wait_seconds
+            "/leases", redact(request.model_dump_json()), self.retry_seconds, request.wait_seconds
         )
         return self._parse(Lease, body) if body else None
 
-    async def update(self, lease: Lease, update: str, patience: float) -> None:
-        await self._post(f"/leases/{quote(lease.id, safe='')}/updates", update, patience)
+    async def update(self, lease: Lease, update: str, retry_seconds: float) -> None:
+        await self._post(f"/leases/{quote(lease.id, safe='')}/updates", update, retry_seconds)
 
     async def claim(self, job: int) -> ActionsGrant:
-        body = await self._post("/actions/token", ActionsClaim(job=job).model_dump_json(), self.patience)
+        body = await self._post("/actions/token", ActionsClaim(job=job).model_dump_json(), self.retry_seconds)
         return self._parse(ActionsGrant, body)
 
-    async def _post(self, route: str, body: str, patience: float, wait: float = 0) -> bytes:
+    async def _post(self, route: str, body: str, retry_seconds: float, wait: float = 0) -> bytes:
         headers = {
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
             protocol.VERSION_HEADER: str(protocol.VERSION),
         }
-        give_up, pause = time.monotonic() + patience, 0.1
+        give_up, pause = time.monotonic() + retry_seconds, 0.1
         while True:
             try:
                 async with self.session.post(
@@ -135,9 +135,7 @@ class Client:
             return ForeignRefusalError(
                 f"{self.url} answered {status}, and not as the bot would; check the address", status
             )
-        advice = next(
-            (text for code, text in _ADVICE.items() if code == status), f"the bot answered {status}"
-        )
+        advice = _ADVICE.get(status, f"the bot answered {status}")
         return BotError(f"{advice}: {reason}", status)
 
     def _parse(self, model: type[_M], body: bytes) -> _M:
@@ -153,14 +151,14 @@ class Client:
 
 
 @asynccontextmanager
-async def connect(url: str | None, token: str, patience: float = math.inf) -> AsyncIterator[Client]:
+async def connect(url: str | None, token: str, retry_seconds: float = math.inf) -> AsyncIterator[Client]:
     address = bot_url(url)
     async with open_session() as session:
-        yield Client(session, address, token, patience)
+        yield Client(session, address, token, retry_seconds)
 
 
 async def actions_identity(request_url: str, request_token: str, audience: str) -> str:
-    """The OIDC token with which a GitHub Actions job proves what it is."""
+    """Fetch the OIDC token that identifies a GitHub Actions job."""
     try:
         async with (
             open_session() as session,

@@ -1,4 +1,4 @@
-"""Where the runner's token comes from."""
+"""Obtaining the runner's token."""
 
 import os
 
@@ -11,7 +11,7 @@ _CLAIM_SECONDS = 60
 
 
 async def take_token(settings: RunnerSettings, job: int | None = None) -> str:
-    """Takes the secrets out of the environment, so that no program started later inherits them."""
+    """Return the token, and remove the secrets from the environment so that no program inherits them."""
     token = os.environ.pop("KERNELGATE_RUNNER_TOKEN", "").strip()
     request_url = os.environ.pop("ACTIONS_ID_TOKEN_REQUEST_URL", "")
     request_token = os.environ.pop("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "")

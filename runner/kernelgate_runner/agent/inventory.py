@@ -1,4 +1,4 @@
-"""What a runner started here would offer."""
+"""The devices and the sandbox that a runner started here would offer."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kernelgate.model.protocol import DeviceStatus
-from kernelgate_runner.agent.slot import Host
 from kernelgate_runner.devices.discovery import find_devices
 from kernelgate_runner.environments.sandbox import sandbox_problem
+from kernelgate_runner.environments.sandboxed import Host
 from kernelgate_runner.environments.workdir import open_work_dir
 from kernelgate_runner.settings import RunnerSettings
 
@@ -19,14 +19,14 @@ class Inventory:
     sandbox_problem: str | None
 
 
-async def survey(settings: RunnerSettings) -> Inventory:
-    """Leaves the work folder alone: it may belong to the runner's user, and this may be root."""
+async def take_inventory(settings: RunnerSettings) -> Inventory:
+    """Find and check the devices. This may run as root, so it stays out of the runner's work folder."""
     problem, found = await asyncio.gather(
         sandbox_problem(settings), asyncio.to_thread(find_devices, settings)
     )
     with TemporaryDirectory(prefix="kernelgate-") as folder:
         async with open_work_dir(Path(folder)) as work:
             host = Host(settings, work, sandboxed=not problem)
-            health = await asyncio.gather(*map(host.sickness, found))
+            health = await asyncio.gather(*map(host.check_health, found))
     statuses = (DeviceStatus(device=d.device, sickness=s) for d, s in zip(found, health, strict=True))
     return Inventory(tuple(statuses), problem)

@@ -1,18 +1,18 @@
-"""Seeing one lease through, from the health check to the last update."""
+"""Running one leased job, from the health check to the last update."""
 
 import asyncio
 import logging
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
+from functools import partial
 from http import HTTPStatus
 
+from kernelgate.git.environment import basic_credentials
 from kernelgate.model.protocol import Ending, Lease
 from kernelgate.model.results import Problem, Report
 from kernelgate_runner.agent.client import BotError, Client
-from kernelgate_runner.agent.leased import SandboxedEnvironment
 from kernelgate_runner.agent.slot import DeviceSlot
 from kernelgate_runner.agent.uplink import Uplink
-from kernelgate_runner.environments.checkout import basic_credentials
+from kernelgate_runner.environments.sandboxed import SandboxedEnvironment
 from kernelgate_runner.jobs.execute import execute
 from kernelgate_runner.processes.racing import running, unless
 from kernelgate_runner.redaction import hiding, redact
@@ -29,28 +29,28 @@ class LeaseRun:
         self._uplink = Uplink(client, lease)
 
     async def run(self) -> Ending | None:
-        """None when the lease was lost."""
+        """Run the job and return how it ended, or None if the lease was lost."""
         source = self._lease.source
-        self._say(
+        self._log(
             logging.INFO, f"{source.repository}@{source.head[:12]}, suite {self._lease.spec.cell.suite}"
         )
         with hiding(source.token, basic_credentials(source.token)):
             try:
                 # Cleaning up can take long, so it comes after the ending is sent.
                 async with AsyncExitStack() as cleanup:
-                    ending = await self._streamed(cleanup)
-                    self._say(logging.INFO, ending.replace("_", " "))
+                    ending = await self._run_and_report(cleanup)
+                    self._log(logging.INFO, ending.replace("_", " "))
                     return ending
             except BotError as error:
                 if error.ends_runner:
                     raise
                 gone = error.status == HTTPStatus.GONE
-                self._say(
+                self._log(
                     logging.INFO if gone else logging.ERROR, "cancelled" if gone else f"dropped: {error}"
                 )
                 return None
 
-    async def _streamed(self, cleanup: AsyncExitStack) -> Ending:
+    async def _run_and_report(self, cleanup: AsyncExitStack) -> Ending:
         async with running(self._uplink.stream()) as stream:
             async with running(unless(self._give_back, self._attempt(cleanup))) as work:
                 await asyncio.wait([stream, work], return_when=asyncio.FIRST_COMPLETED)
@@ -68,15 +68,15 @@ class LeaseRun:
     async def _attempt(self, cleanup: AsyncExitStack) -> Ending:
         host = self._slot.host
         if not (self._lease.trusted or host.sandboxed):
-            self._say(logging.WARNING, "an outsider's code needs the sandbox")
+            self._log(logging.WARNING, "an outsider's code needs the sandbox")
             return Ending.GAVE_BACK
         minutes = host.settings.sandbox.job_minutes
-        async with self._slot.turn():
+        async with self._slot.turn() if self._lease.spec.needs_device else nullcontext():
             try:
                 async with asyncio.timeout(minutes * 60) as limit:
                     folder = await cleanup.enter_async_context(host.work.temporary())
                     environment = SandboxedEnvironment(self._slot, self._lease, folder)
-                    cleanup.push_async_callback(environment.mirror.tidy)
+                    cleanup.push_async_callback(environment.mirror.collect_garbage)
                     return await self._execute(environment)
             except BotError:
                 raise
@@ -86,45 +86,30 @@ class LeaseRun:
                     if limit.expired()
                     else f"The runner failed: {type(error).__name__}: {error}"
                 )
-                self._say(logging.ERROR, summary, traceback=not limit.expired())
+                self._log(logging.ERROR, summary, traceback=not limit.expired())
                 self._uplink.emit(Report(problems=(Problem(summary=summary, in_code=False),)))
                 return Ending.DONE
 
     async def _execute(self, environment: SandboxedEnvironment) -> Ending:
-        lease, slot = self._lease, self._slot
-        async with (
-            running(slot.check()) as sick,
-            running(slot.refresh()) as driver_changed,
-            running(execute(lease.spec, lease.hints, environment, self._emitter(environment))) as job,
-        ):
-            # The lease's hints, and the results that the bot would file, belong to the former driver.
-            if any([await sick, await driver_changed]):
+        spec, hints = self._lease.spec, self._lease.hints
+        async with running(execute(spec, hints, environment, partial(self._emit, environment.notes))) as job:
+            if spec.needs_device and not await self._device_is_fit():
                 return Ending.GAVE_BACK
             environment.cleared.set()
             return await job
 
-    def _emitter(self, environment: SandboxedEnvironment) -> Callable[[Report], None]:
-        def emit(piece: Report) -> None:
-            if (
-                environment.notes and piece.problems
-            ):  # An empty submodule is the likely reason for a failed build.
-                problems = [
-                    p.model_copy(update={"log": "\n".join([p.log, *environment.notes])})
-                    for p in piece.problems
-                ]
-                piece = piece.model_copy(update={"problems": tuple(problems)})
-            self._uplink.emit(piece)
+    async def _device_is_fit(self) -> bool:
+        """Return whether the device is healthy, and still has the driver that the lease was given for."""
+        async with running(self._slot.check_health()) as error, running(self._slot.refresh()) as changed:
+            return not any([await error, await changed])
 
-        return emit
+    def _emit(self, notes: list[str], piece: Report) -> None:
+        if notes and piece.problems:  # An empty submodule is the likely reason for a failed build.
+            problems = (p.model_copy(update={"log": "\n".join([p.log, *notes])}) for p in piece.problems)
+            piece = piece.model_copy(update={"problems": tuple(problems)})
+        self._uplink.emit(piece)
 
-    def _say(self, level: int, text: str, *, traceback: bool = False) -> None:
+    def _log(self, level: int, text: str, *, traceback: bool = False) -> None:
         job = self._lease.job
-        _log.log(
-            level,
-            "job %d on %s: %s",
-            job,
-            self._slot.id,
-            redact(text),
-            extra={"job": job},
-            exc_info=traceback,
-        )
+        message = f"job {job} on {self._slot.id}: {redact(text)}"
+        _log.log(level, message, extra={"job": job}, exc_info=traceback)

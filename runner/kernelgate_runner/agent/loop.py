@@ -12,23 +12,24 @@ from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import CAPABILITIES, Ending, Hello, Lease, LeaseRequest
 from kernelgate_runner.agent.client import Client, UnreadableAnswerError, connect
 from kernelgate_runner.agent.lease import LeaseRun
-from kernelgate_runner.agent.slot import DeviceSlot, Host
+from kernelgate_runner.agent.slot import DeviceSlot
+from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.devices.discovery import chosen_devices
-from kernelgate_runner.environments.base import LocalDevice
 from kernelgate_runner.environments.sandbox import sandbox_problem
+from kernelgate_runner.environments.sandboxed import Host
 from kernelgate_runner.environments.workdir import open_work_dir
 from kernelgate_runner.processes.racing import running, unless
 from kernelgate_runner.redaction import hiding
 from kernelgate_runner.settings import RunnerSettings
 
-_ONCE_PATIENCE_SECONDS = 60
+_ONCE_RETRY_SECONDS = 60
 _PAUSE_SECONDS = 1
-_LONGEST_SICK_PAUSE = 60
+_LONGEST_RECOVERY_PAUSE = 60
 _log = logging.getLogger(__name__)
 
 
 class Shutdown:
-    """The first request lets running jobs finish; the second gives them back."""
+    """Requests to stop. The first lets running jobs finish; the second gives them back."""
 
     def __init__(self) -> None:
         self.draining = asyncio.Event()
@@ -59,7 +60,7 @@ async def run_agent(
     """
     with hiding(token):
         async with (
-            connect(settings.url, token, _ONCE_PATIENCE_SECONDS if once else math.inf) as client,
+            connect(settings.url, token, _ONCE_RETRY_SECONDS if once else math.inf) as client,
             open_work_dir(settings.work_dir) as work,
             running(sandbox_problem(settings)) as trial,
         ):
@@ -110,7 +111,7 @@ class _Agent:
 
     async def _first_check(self, slot: DeviceSlot) -> None:
         async with slot.turn():
-            await slot.check()
+            await slot.check_health()
 
     async def _announce(self) -> None:
         async with self._announcing:  # Else an older state could arrive last.
@@ -127,24 +128,23 @@ class _Agent:
 
     async def _next_lease(self, slot: DeviceSlot) -> Lease | None:
         pause = _PAUSE_SECONDS
-        while slot.sickness and await self._treat(slot):
+        while slot.health_error and await self._recover(slot):
             await asyncio.sleep(pause)
-            pause = min(pause * 2, _LONGEST_SICK_PAUSE)
+            pause = min(pause * 2, _LONGEST_RECOVERY_PAUSE)
         await slot.refresh()
         try:
             return await self._ask(slot, self._poll_seconds)
-        except (
-            UnreadableAnswerError
-        ) as error:  # One odd job must not stop the others. Asking again gives it up.
+        except UnreadableAnswerError as error:
+            # One odd job must not stop the others. Asking again gives it up.
             _log.error("%s", error)
             await asyncio.sleep(_PAUSE_SECONDS)
             return None
 
-    async def _treat(self, slot: DeviceSlot) -> str | None:
+    async def _recover(self, slot: DeviceSlot) -> str | None:
         async with slot.turn():
             await slot.reset()
             await slot.refresh()
-            return await slot.check()
+            return await slot.check_health()
 
     async def _ask(self, slot: DeviceSlot, seconds: float) -> Lease | None:
         asked = time.monotonic()
@@ -166,17 +166,18 @@ class _Agent:
         if self._shutdown.draining.is_set():
             return
         if found := await unless(self._shutdown.draining, self._first_lease()):
-            await self._run(*found)
-            if found[0].sickness:
-                await unless(self._shutdown.giving_back, found[0].reset())
+            slot, lease = found
+            await self._run(slot, lease)
+            if slot.health_error:
+                await unless(self._shutdown.giving_back, slot.reset())
         else:
             _log.info("no job came for this runner's devices")
 
     async def _first_lease(self) -> tuple[DeviceSlot, Lease] | None:
-        """The devices ask in turn, since two at once could be given two jobs."""
-        healthy = [s for s in self._slots if not (s.sickness and await self._treat(s))]
+        """Ask for one job, for each device in turn: two that asked at once could get two jobs."""
+        healthy = [s for s in self._slots if not (s.health_error and await self._recover(s))]
         if not healthy:
-            reasons = "; ".join(f"{slot.id}: {slot.sickness}" for slot in self._slots)
+            reasons = "; ".join(f"{slot.id}: {slot.health_error}" for slot in self._slots)
             raise KernelgateError(f"no device is healthy ({reasons})")
         healthy.sort(key=lambda slot: slot.is_busy)
         give_up = time.monotonic() + self._poll_seconds
@@ -191,6 +192,6 @@ class _Agent:
 
 
 async def _together(works: Iterable[Coroutine[Any, Any, None]]) -> None:
-    """The first error cancels the others, and is raised as it is."""
+    """Run coroutines concurrently. The first error cancels the others, and is raised as it is."""
     async with AsyncExitStack() as stack:
         await asyncio.gather(*[await stack.enter_async_context(running(work)) for work in works])

@@ -1,4 +1,4 @@
-"""One device at work: its health, its driver version, and whose turn it is."""
+"""A device's state in a running agent: its health, its driver version and its lock."""
 
 import asyncio
 import logging
@@ -6,49 +6,26 @@ import socket
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
 from pathlib import Path
 
 from kernelgate.model.protocol import DeviceStatus
-from kernelgate_runner.devices import discovery as devices
-from kernelgate_runner.environments.base import LocalDevice
-from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
-from kernelgate_runner.environments.workdir import WorkDir, folder_name, is_locked, locked
-from kernelgate_runner.processes.launcher import Launcher
+from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.devices.discovery import rediscover
+from kernelgate_runner.environments.sandboxed import Host
+from kernelgate_runner.environments.workdir import folder_name, is_locked, locked
 from kernelgate_runner.redaction import redact
-from kernelgate_runner.settings import RunnerSettings
 
 _REDISCOVER_SECONDS = 600
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Host:
-    settings: RunnerSettings
-    work: WorkDir
-    sandboxed: bool
-
-    def launcher(self, folders: Folders) -> Launcher:
-        return (Sandbox if self.sandboxed else Unconfined)(self.settings, folders)
-
-    async def sickness(self, device: LocalDevice) -> str | None:
-        """The health check runs as a job does, so that it fails where a job could not reach the device."""
-        try:
-            async with self.work.temporary() as scratch:
-                folders = Folders(home=scratch, cache=self.work.cache("health"), readable=device.paths)
-                found = await devices.sickness(device, self.launcher(folders), scratch)
-        except OSError as error:
-            found = f"the health check could not start: {error}"
-        return found and redact(found)
 
 
 class DeviceSlot:
     def __init__(self, host: Host, local: LocalDevice, announce: Callable[[], Awaitable[None]]) -> None:
         self.host = host
         self.local = local
-        self.sickness: str | None = None
+        self.health_error: str | None = None
         self._announce = announce
-        self._driver_files = self._stat_driver_files()
+        self._driver_stamp = local.driver_stamp()
         self._discovered = time.monotonic()
 
     @property
@@ -57,7 +34,7 @@ class DeviceSlot:
 
     @property
     def status(self) -> DeviceStatus:
-        return DeviceStatus(device=self.local.device, sickness=self.sickness)
+        return DeviceStatus(device=self.local.device, sickness=self.health_error)
 
     @property
     def _lock_file(self) -> Path:
@@ -68,48 +45,37 @@ class DeviceSlot:
         return is_locked(self._lock_file)
 
     def turn(self) -> AbstractAsyncContextManager[None]:
-        """Waits until no other driver, and no other runner with this work folder, uses the hardware."""
+        """Lock the hardware against its other drivers, and other runners with this work folder."""
         return locked(self._lock_file)
 
-    async def check(self) -> str | None:
-        """Run the health check, and tell the bot if the outcome is news."""
-        before, self.sickness = self.sickness, await self.host.sickness(self.local)
-        if self.sickness != before:
-            if self.sickness:
-                _log.warning("%s is out of service: %s", self.id, self.sickness)
+    async def check_health(self) -> str | None:
+        """Run the health check and return its error, if any. Tell the bot of a change."""
+        before, self.health_error = self.health_error, await self.host.check_health(self.local)
+        if self.health_error != before:
+            if self.health_error:
+                _log.warning("%s is out of service: %s", self.id, self.health_error)
             else:
                 _log.info("%s is back in service", self.id)
             await self._announce()
-        return self.sickness
+        return self.health_error
 
     async def reset(self) -> None:
         if self.local.reset_command:
             _log.info("resetting %s", self.id)
-        if failure := await devices.reset(self.local):
+        if failure := await self.local.reset():
             _log.warning("%s: %s", self.id, redact(failure))
 
     async def refresh(self) -> bool:
-        """Whether the driver has changed. If so, the bot has been told."""
-        declared = self.local.health_command is not None
-        files = self._stat_driver_files()
-        # Asking OpenCL takes a process for each driver, so it waits for a sign of change.
-        if (
-            not declared
-            and files == self._driver_files
-            and time.monotonic() < self._discovered + _REDISCOVER_SECONDS
-        ):
+        """Return whether the driver has changed, and tell the bot if so."""
+        stamp = self.local.driver_stamp()
+        is_recent = time.monotonic() < self._discovered + _REDISCOVER_SECONDS
+        if stamp is not None and stamp == self._driver_stamp and is_recent:
             return False
         before = self.local.device
-        self.local = await asyncio.to_thread(devices.found_again, self.local, self.host.settings)
-        self._driver_files, self._discovered = files, time.monotonic()
+        self.local = await asyncio.to_thread(rediscover, self.local, self.host.settings)
+        self._driver_stamp, self._discovered = stamp, time.monotonic()
         if self.local.device == before:
             return False
         _log.info("%s now has driver version %s", self.id, self.local.device.driver_version)
         await self._announce()
         return True
-
-    def _stat_driver_files(self) -> list[int]:
-        """Installing any system library rewrites ld.so.cache."""
-        named = [Path(value) for value in self.local.env.values() if value.startswith("/")]
-        paths = (Path("/etc/ld.so.cache"), Path("/etc/OpenCL/vendors"), *self.local.paths, *named)
-        return [path.stat().st_ctime_ns for path in paths if path.exists()]

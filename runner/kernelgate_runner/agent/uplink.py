@@ -15,7 +15,7 @@ BATCH_BYTES = 512 * 1024
 """Under the 1 MiB that reverse proxies commonly allow."""
 _HEARTBEAT_SECONDS = 5
 _GATHER_SECONDS = 0.5
-_PATIENCE_SECONDS = 600
+_RETRY_SECONDS = 600
 
 
 def _clean(value: object) -> object:
@@ -24,7 +24,7 @@ def _clean(value: object) -> object:
 
 
 class Outbox:
-    """Report pieces, cut up and put together again as updates of a bounded size."""
+    """A queue that regroups the pieces of a report into updates of a bounded size."""
 
     def __init__(self) -> None:
         self._items: deque[tuple[str, object, int]] = deque()
@@ -44,7 +44,7 @@ class Outbox:
         self.size += size
 
     def take(self, sequence: int, ending: Ending | None) -> str:
-        """The next update, as JSON. It has the ending only if nothing is left after it."""
+        """Return the next update as JSON. It has the ending only if nothing is left after it."""
         lists: dict[str, list[object]] = {}
         used = 0
         while self._items and (not used or used + self._items[0][2] <= BATCH_BYTES):
@@ -75,7 +75,7 @@ class Uplink:
         self._urgent.set()
 
     async def stream(self) -> None:
-        """Returns once the bot has the ending. Raises BotError when the lease is lost."""
+        """Send updates until the bot has the ending. Raise BotError if the lease is lost."""
         heartbeat = min(self._lease.seconds / 3, _HEARTBEAT_SECONDS)
         gather = min(_GATHER_SECONDS, heartbeat / 2)
         for sequence in count(1):
@@ -85,7 +85,7 @@ class Uplink:
             ending = self._ending
             update = self._outbox.take(sequence, ending)
             last = ending is not None and not self._outbox.size
-            await self._client.update(self._lease, update, max(_PATIENCE_SECONDS, self._lease.seconds))
+            await self._client.update(self._lease, update, max(_RETRY_SECONDS, self._lease.seconds))
             if last:
                 return
             if self._outbox.size < BATCH_BYTES:

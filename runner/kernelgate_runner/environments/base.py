@@ -1,28 +1,13 @@
-"""Where a job runs. The agent provides fetched, sandboxed checkouts; `kernelgate test` the work tree."""
+"""What an environment gives a job: folders to work in, and a way to launch programs there."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from kernelgate.model.jobs import Device
+from kernelgate_runner.devices.base import LocalDevice as LocalDevice
 from kernelgate_runner.processes.launcher import Launcher
 
 Side = Literal["head", "base"]
-
-
-@dataclass(frozen=True)
-class LocalDevice:
-    device: Device
-    env: Mapping[str, str] = field(default_factory=dict)
-    """Makes a process use this device and no other."""
-    paths: tuple[Path, ...] = ()
-    """Driver files outside the system's folders, which the sandbox must show."""
-    health_command: str | None = None
-    """For a device that the operator declared. OpenCL devices run a known-answer kernel."""
-    reset_command: str | None = None
-    hardware: str | None = None
-    """Devices with the same value are one piece of hardware, reached through different drivers."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +17,7 @@ class Checkout:
     """A writable folder outside `root`, at the same path inside the sandbox."""
     launcher: Launcher
     work_tree: Path | None = None
-    """For a scratch copy on a user's machine, which lacks what git ignores there."""
+    """The user's work tree, if `root` is a scratch copy of it and so lacks the ignored files."""
 
 
 class Environment(Protocol):
@@ -40,7 +25,7 @@ class Environment(Protocol):
     def device(self) -> LocalDevice: ...
 
     async def checkout(self, side: Side) -> Checkout:
-        """Made on first use. Raises KernelgateError when it cannot be had."""
+        """Return that side's checkout, made on first use. Raise KernelgateError if it cannot be made."""
 
     async def check_health(self) -> str | None:
-        """Run the device's health check, and say what is wrong."""
+        """Run the device's health check, and return its error, if any."""

@@ -3,22 +3,20 @@
 The folder gets a repository of its own, with that commit alone. git never runs there once a job has.
 """
 
-import asyncio
-import base64
 import os
 import re
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from kernelgate.errors import GitError
+from kernelgate.git.environment import NO_USER_CONFIG, config_variables, token_config
+from kernelgate.git.repository import Repository
 from kernelgate.model.protocol import CloneSource
 from kernelgate_runner.environments.workdir import folder_name, locked, remove_tree
-from kernelgate_runner.processes.launcher import Launcher
 
-_FETCH_SECONDS = 3600
+_GIT_SECONDS = 3600
 _SUBMODULES = 200
 _ALWAYS = {
     "checkout.workers": "0",
@@ -26,16 +24,16 @@ _ALWAYS = {
     "core.fsmonitor": "false",
     "gc.autoDetach": "false",
 }
-# The operator's own config could name filters, which a commit's .gitattributes would then run.
-_NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-
-
-def basic_credentials(token: str) -> str:
-    return base64.b64encode(f"x-access-token:{token}".encode()).decode()
+_FETCHING = {
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "300",
+    "maintenance.auto": "false",
+    "gc.auto": "0",
+}
 
 
 def submodule_url(parent: str, written: str) -> str | None:
-    """Where to fetch a submodule, if that is on its parent's host: the token may go nowhere else."""
+    """Return a submodule's URL if it is on its parent's host. The token may go nowhere else."""
     home = urlsplit(parent)
     origin = f"{home.scheme}://{home.netloc}/"
     if written.startswith(("./", "../")):
@@ -47,31 +45,11 @@ def submodule_url(parent: str, written: str) -> str | None:
     return None
 
 
-def _environment(config: Mapping[str, str]) -> dict[str, str]:
-    env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_SSL_")}
-    settings = {**_ALWAYS, **config}
-    for index, (key, value) in enumerate(settings.items()):
-        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return env | {"GIT_CONFIG_COUNT": str(len(settings)), "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": ""}
-
-
 async def _git(folder: Path, *args: str, stdin: str = "") -> str:
-    """A command that uses no network."""
-    pipe = asyncio.subprocess.PIPE
-    env = _environment({}) | _NO_CONFIG | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
-    process = await asyncio.create_subprocess_exec(
-        "git", *args, cwd=folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-    )
-    try:
-        output, errors = await process.communicate(stdin.encode())
-    finally:
-        if process.returncode is None:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
-    if process.returncode:
-        raise GitError(f"git {args[0]}: {errors.decode(errors='replace').strip()}")
-    return os.fsdecode(output)
+    """Run a git command that uses no network, ignoring the operator's config and enclosing repositories."""
+    env = config_variables(_ALWAYS) | NO_USER_CONFIG | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    git = Repository(folder, env, isolated=True)
+    return await git.run_async(*args, stdin=stdin.encode(), timeout=_GIT_SECONDS)
 
 
 async def _init(folder: Path, sha: str, *options: str) -> None:
@@ -81,19 +59,12 @@ async def _init(folder: Path, sha: str, *options: str) -> None:
     )
 
 
-class _ExactEnvironment(Launcher):
-    def command(
-        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
-    ) -> tuple[Sequence[str], Mapping[str, str]]:
-        return argv, env
-
-
 @dataclass(frozen=True)
 class Mirror:
     source: CloneSource
     url: str
     folder: Path
-    """Holds the mirrors of all repositories."""
+    """The folder that holds the mirrors of all repositories."""
 
     @property
     def path(self) -> Path:
@@ -106,14 +77,14 @@ class Mirror:
             try:
                 await self._copy(sha, root)
             except GitError:
-                await self._mend()
+                await self._repair()
                 await self._copy(sha, root)
         (root / ".git/shallow").write_text(f"{sha}\n")
         await _git(root, "checkout", "-q", "--detach", sha)
         if (root / ".git/HEAD").read_text().strip() != sha:
             raise GitError(f"{sha} is not a commit")
 
-    async def tidy(self) -> None:
+    async def collect_garbage(self) -> None:
         """Let git drop old commits, when enough have gathered."""
         if self.path.exists():
             async with locked(self.path.with_suffix(".lock")):
@@ -131,29 +102,17 @@ class Mirror:
         await _git(self.path, "pack-objects", "-q", "--revs", "--window=0", pack, stdin=f"{sha}\n")
 
     async def _fetch(self, refspec: str) -> None:
-        config = {
-            f"http.{self.url}.extraHeader": f"Authorization: Basic {basic_credentials(self.source.token)}",
-            "credential.helper": "",
-            "http.lowSpeedLimit": "1",
-            "http.lowSpeedTime": "300",
-            "maintenance.auto": "false",
-            "gc.auto": "0",
-        }
-        env = _environment(config) | {"GIT_ALLOW_PROTOCOL": "http:https", "GIT_DIR": str(self.path)}
+        config = config_variables(_ALWAYS | _FETCHING | token_config(self.url, self.source.token))
+        env = config | {"GIT_ALLOW_PROTOCOL": "http:https", "GIT_ASKPASS": "", "GIT_DIR": str(self.path)}
+        git = Repository(self.path, env, isolated=True)
         options = ("-q", "--depth=1", "--no-tags", "--no-recurse-submodules")
-        done = await _ExactEnvironment().run(
-            ["git", "fetch", *options, "--", self.url, refspec],
-            cwd=self.path,
-            env=env,
-            timeout=_FETCH_SECONDS,
-        )
-        if done.exit_code:
-            raise GitError(
-                f"git fetch from {self.url}: {'timed out' if done.timed_out else done.output.strip()}"
-            )
+        try:
+            await git.run_async("fetch", *options, "--", self.url, refspec, timeout=_GIT_SECONDS)
+        except GitError as error:
+            raise GitError(str(error).replace("git fetch", f"git fetch from {self.url}", 1)) from None
 
-    async def _mend(self) -> None:
-        """After a fetch that was killed, or a full disk."""
+    async def _repair(self) -> None:
+        """Remove stale locks, and the whole mirror if a killed fetch or a full disk has damaged it."""
         for stale in self.path.rglob("*.lock"):
             stale.unlink()
         try:
@@ -163,7 +122,7 @@ class Mirror:
 
 
 async def check_out_submodules(mirror: Mirror, root: Path) -> list[str]:
-    """Fill them, and theirs. Says which were left empty, and why."""
+    """Check out submodules recursively, and return a note for each one that was left empty."""
     notes = []
     wanted = await _submodules(mirror.url, root)
     for count, (folder, sha, url) in enumerate(wanted):

@@ -1,4 +1,4 @@
-"""Reading files that a job wrote, from outside its sandbox, without being led astray."""
+"""Reading a job's files from outside its sandbox, without following a link out of its folder."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""Running a job on this machine, as the user and without a sandbox."""
+"""The environment of `kernelgate test` and `probe`: this machine, as the user, with no sandbox."""
 
 import shutil
 import tempfile
@@ -12,19 +12,18 @@ from kernelgate.errors import GitError, KernelgateError
 from kernelgate.features import satisfies
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
-from kernelgate_runner.devices.discovery import sickness
 from kernelgate_runner.environments import redirect
 from kernelgate_runner.environments.base import Checkout, LocalDevice, Side
 from kernelgate_runner.processes.launcher import Launcher, inherited_environment
 
 
 def pick_device(rule: DeviceRule, devices: Sequence[LocalDevice]) -> LocalDevice | None:
-    """The first device that satisfies the rule, and never another."""
+    """Return the first device that satisfies the rule."""
     return next((local for local in devices if satisfies(local.device.features, rule.match)), None)
 
 
 class _BaseLauncher(Launcher):
-    """Whatever in the user's environment leads to the work tree leads to the merge base instead."""
+    """A launcher that redirects the user's paths from the work tree to the merge base."""
 
     def __init__(self, work_tree: Path, base: Path, folder: Path) -> None:
         self._redirect, self._folder = redirect.Redirect(work_tree.resolve(), base), folder
@@ -77,7 +76,7 @@ class LocalEnvironment:
     async def check_health(self) -> str | None:
         scratch = self.folder / "health"
         scratch.mkdir(exist_ok=True)
-        self.last_health_error = await sickness(self.device, Launcher(), scratch)
+        self.last_health_error = await self.device.check_health(Launcher(), scratch)
         return self.last_health_error
 
 
@@ -85,13 +84,13 @@ class LocalEnvironment:
 def local_environment(
     device: LocalDevice, head: Path | Tree, base: Tree | None = None
 ) -> Iterator[LocalEnvironment]:
-    """A folder is used in place. A tree is exported on first use, to a scratch copy that may be edited."""
+    """Open an environment. A folder is used in place; a tree is exported on first use to a scratch copy."""
     with tempfile.TemporaryDirectory(prefix="kernelgate-", ignore_cleanup_errors=True) as folder:
         yield LocalEnvironment(device, {"head": head, "base": base}, Path(folder).resolve())
 
 
 def _export(tree: Tree, root: Path, index: Path) -> None:
-    """Not `git archive`, which leaves out what is marked `export-ignore`."""
+    """Write the tree's files to `root`. `git archive` would leave out those marked `export-ignore`."""
     root.mkdir(parents=True, exist_ok=True)
     env = {**tree.repository.env, "GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(root)}
     git = replace(tree.repository, env=env)

@@ -32,7 +32,7 @@ def gpu_nodes() -> list[Path]:
 
 
 def python_paths() -> list[Path]:
-    """This interpreter and its packages. Of an editable install, the packages and not their repository."""
+    """Return the paths of this Python and its packages, without an editable install's repository."""
     user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     environment = (sys.executable, sys.prefix, sys.base_prefix, *user_site)
     return [*map(Path, environment), Path(kernelgate.__file__).parent, Path(__file__).parents[1]]
@@ -41,7 +41,7 @@ def python_paths() -> list[Path]:
 def mount_options(
     *, readable: Iterable[Path], writable: Iterable[Path], devices: Iterable[Path], hidden: Iterable[Path]
 ) -> list[str]:
-    """bubblewrap's options. Where two paths nest, the inner one decides.
+    """Return bubblewrap's mount options. Where two paths nest, the inner one decides.
 
     Everything is mounted at its real path, and symlinks on the way are made again, so that a hidden file has
     no second name under which it shows.
@@ -71,7 +71,7 @@ def mount_options(
 
 
 def _links(path: Path) -> Iterator[Path]:
-    """The symlinks that are passed on the way to `path`."""
+    """Yield the symlinks on the way to `path`."""
     for step in (*path.parents, path):
         if step.is_symlink():
             link = step.parent.resolve() / step.name

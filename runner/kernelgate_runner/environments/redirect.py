@@ -1,6 +1,9 @@
-"""Becomes `sitecustomize` in each Python of a local merge-base run, so that it imports the base's code.
+"""A `sitecustomize` hook that makes each Python of a local merge-base run import the base's code.
 
-An editable install leads to the work tree, where a new failure would look old. It runs in any Python 3.7.
+An editable install leads to the work tree, so the base would run the change's code and a new failure would
+look old. PYTHONPATH cannot undo that: such installs also use `.pth` files and import finders, and tests start
+Pythons of their own. Only this hook runs in all of those, after the `.pth` files, and without a change to
+the user's environment. It must work on Python 3.7.
 """
 
 from __future__ import annotations
@@ -18,7 +21,7 @@ class Redirect:
         self._work_tree, self._base = work_tree, base
 
     def moved(self, path: str) -> str:
-        """The base's counterpart of a path in the work tree. An environment kept there serves both sides."""
+        """Return the base's counterpart of a work tree path. A Python environment serves both sides."""
         real = Path(os.path.realpath(path)) if path.startswith("/") else Path()
         places = [real, *real.parents]
         if self._work_tree not in places or any(

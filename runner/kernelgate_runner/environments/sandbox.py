@@ -25,7 +25,7 @@ _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop
 
 @dataclass(frozen=True)
 class Folders:
-    """What one checkout's programs may touch, besides the system."""
+    """The folders that one checkout's programs may use, besides the system's."""
 
     home: Path
     cache: Path
@@ -34,7 +34,7 @@ class Folders:
 
 
 class Unconfined(Launcher):
-    """A clean environment and the bounds, with this machine's files and network in plain reach."""
+    """A launcher with clean variables and resource limits, which hides neither files nor the network."""
 
     def __init__(self, settings: RunnerSettings, folders: Folders) -> None:
         self.max_tasks = settings.sandbox.processes
@@ -88,7 +88,7 @@ class Sandbox(Unconfined):
 
 
 async def sandbox_problem(settings: RunnerSettings) -> str | None:
-    """Why jobs cannot be sandboxed here, found by trying."""
+    """Try the sandbox, and return why it does not work here, or None."""
     if not settings.sandbox.enabled:
         return "the sandbox is switched off in the runner's config"
     if not shutil.which("bwrap"):

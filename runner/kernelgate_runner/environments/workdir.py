@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 def folder_name(label: str, *identity: str) -> str:
-    """Readable, safe as a file name, and different for different arguments."""
+    """Return a readable, safe file name that differs for different arguments."""
     digest = hashlib.sha256("\0".join((label, *identity)).encode()).hexdigest()[:16]
     return f"{re.sub(r'[^A-Za-z0-9]+', '-', label)[:60]}-{digest}"
 
@@ -57,7 +57,7 @@ class WorkDir:
 
 @asynccontextmanager
 async def open_work_dir(path: Path) -> AsyncIterator[WorkDir]:
-    """Also removes what killed runners left."""
+    """Open the work folder, and remove what killed runners left in it."""
     root = path.resolve()
     try:
         for name in ("mirrors", "caches", "jobs", "locks"):
@@ -85,7 +85,7 @@ async def _retire(work: WorkDir, folder: Path) -> None:
 
 
 async def remove_tree(folder: Path) -> None:
-    """Follows no symlink, and copes with any depth and with folders that a job made read-only."""
+    """Remove a folder of any depth, even if a job made it read-only, and follow no symlink."""
     script = 'rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwX -- "$1"; rm -rf -- "$1"; }'
     command = ["/bin/sh", "-c", script, "sh", str(folder)]
     done = await asyncio.to_thread(subprocess.run, command, capture_output=True, start_new_session=True)
@@ -108,7 +108,7 @@ def is_locked(path: Path) -> bool:
 
 @asynccontextmanager
 async def locked(path: Path) -> AsyncIterator[None]:
-    """Shuts out other tasks and other processes. The kernel frees it if this process dies."""
+    """Hold a lock against other tasks and processes. The kernel frees it if this process dies."""
     with path.open("ab") as file:
         while not _take(file):
             await asyncio.sleep(_LOCK_POLL_SECONDS)

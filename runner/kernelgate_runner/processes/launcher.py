@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernelgate import limits
+from kernelgate_runner.processes.transcript import Transcript
 
 _KEPT_BYTES = 4 * limits.MIB
 _CHOOSES_TESTS = re.compile(
@@ -27,7 +28,7 @@ class Finished:
     exit_code: int
     """Negative for a signal; 127 when the program could not be started."""
     output: str
-    """Standard output and error together; of a flood, the start and the end."""
+    """Standard output and error together; of very much, only the start and the end."""
     timed_out: bool = False
 
 
@@ -48,7 +49,7 @@ class _BoundedOutput(asyncio.StreamReaderProtocol):
 
 
 def inherited_environment() -> dict[str, str]:
-    """Without what would leave tests out, or excuse them, on both sides of a comparison and so unseen."""
+    """Return our variables, without those that would drop or excuse tests on both sides unseen."""
     return {name: value for name, value in os.environ.items() if not _CHOOSES_TESTS.fullmatch(name)}
 
 
@@ -64,14 +65,14 @@ class Launcher:
     def command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
     ) -> tuple[Sequence[str], Mapping[str, str]]:
-        """What to execute and its whole environment, given the variables that the job adds."""
+        """Return the command to execute and its whole environment, given the job's variables."""
         return argv, {**inherited_environment(), **env}
 
     @asynccontextmanager
     async def start(
         self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], pass_fds: Sequence[int] = ()
     ) -> AsyncIterator[asyncio.subprocess.Process]:
-        """Its output is on `stdout`. When it exits, or the block is left, all that it started is killed."""
+        """Start a program, with its output on `stdout`. Its exit, or the block's, kills all it started."""
         command, environment = self.command(argv, cwd, env)
         options = ("/" if self.confined else str(cwd), str(self.max_tasks), str(int(self.confined)))
         # With asyncio's own pipes, `wait` would hang for as long as any output is unread.
@@ -109,28 +110,18 @@ class Launcher:
     async def run(
         self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], timeout: float
     ) -> Finished:
-        output = bytearray()
+        output = Transcript(_KEPT_BYTES)
         async with self.start(argv, cwd=cwd, env=env) as process:
-            assert process.stdout
             try:
                 async with asyncio.timeout(timeout):
-                    while chunk := await process.stdout.read(1 << 18):
-                        output += chunk
-                        if len(output) > 4 * _KEPT_BYTES:
-                            del output[_KEPT_BYTES : -_KEPT_BYTES - 1]
-                    return Finished(await process.wait(), _ends(output))
+                    await output.follow(process.stdout)
+                    return Finished(await process.wait(), output.take())
             except TimeoutError:
-                return Finished(-signal.SIGKILL, _ends(output), timed_out=True)
+                return Finished(-signal.SIGKILL, output.take(), timed_out=True)
 
 
 async def _end_group(process: asyncio.subprocess.Process) -> None:
-    """For what the supervisor could not end: it was killed itself, or the system is not Linux."""
+    """Kill the process group at exit, in case the supervisor was killed or the system is not Linux."""
     await process.wait()
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-
-
-def _ends(output: bytearray) -> str:
-    if len(output) > 2 * _KEPT_BYTES:
-        output[_KEPT_BYTES:-_KEPT_BYTES] = b"\n[...]\n"
-    return output.decode(errors="replace")

@@ -10,7 +10,7 @@ _T = TypeVar("_T")
 
 @asynccontextmanager
 async def running(work: Coroutine[Any, Any, _T]) -> AsyncIterator[asyncio.Task[_T]]:
-    """Leaving the block cancels the task, and waits while it cleans up."""
+    """Run `work` as a task. Leaving the block cancels it, and waits while it cleans up."""
     task = asyncio.create_task(work)
     try:
         yield task
@@ -20,7 +20,7 @@ async def running(work: Coroutine[Any, Any, _T]) -> AsyncIterator[asyncio.Task[_
 
 
 async def unless(event: asyncio.Event, work: Coroutine[Any, Any, _T]) -> _T | None:
-    """The work's result, or None if the event is set first."""
+    """Return the work's result, or None if the event is set first."""
     async with running(work) as task, running(event.wait()) as interrupted:
         await asyncio.wait([task, interrupted], return_when=asyncio.FIRST_COMPLETED)
         return task.result() if task.done() else None

@@ -41,7 +41,7 @@ def _become(cwd: str, argv: list[str]) -> None:
 
 
 def _descendants() -> dict[int, int]:
-    """Each one's id, and how many threads it has."""
+    """Return the number of threads of each descendant, by its process id."""
     children: dict[int, list[tuple[int, int]]] = {}
     for name in filter(str.isdigit, os.listdir("/proc") if _LINUX else ()):  # noqa: PTH208
         try:
@@ -64,7 +64,7 @@ def _send(pid: int, number: int) -> None:
 
 
 def _watch(child: int, max_tasks: int) -> int:
-    """The child's exit code, or that of a kill when it has to be stopped."""
+    """Wait for the child and return its exit code. Kill it if it has to be stopped."""
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
@@ -88,7 +88,7 @@ def _watch(child: int, max_tasks: int) -> int:
 
 
 def _end_descendants() -> None:
-    """Orphans become this process's children, so none is left once it has no child."""
+    """Kill every descendant. Orphans become our children, so none is left once we have no child."""
     try:
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:

@@ -1,4 +1,4 @@
-"""Which device a pytest run uses: the one that the environment names, or else the best."""
+"""Choosing a pytest run's device: the one that the environment names, or else the best."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def kernel(request: pytest.FixtureRequest) -> Kernels:
-    """Builds an OpenCL kernel, `kernel("fill.cl", "fill")`, to be launched on numpy arrays."""
+    """Build an OpenCL kernel, as in `kernel("fill.cl", "fill")`, to be launched on numpy arrays."""
     from kernelgate_runner.pytest_plugin.kernel import Kernels
     from kernelgate_runner.pytest_plugin.queue import device_queue
 

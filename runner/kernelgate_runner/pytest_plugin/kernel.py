@@ -33,7 +33,7 @@ class Kernel:
 
     @property
     def max_group_size(self) -> int:
-        """The most work-items that a group of this kernel can have on this device."""
+        """Return the most work-items that a group of this kernel can have on this device."""
         return int(
             self._kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self._on.device)
         )
@@ -64,8 +64,8 @@ class Kernel:
     def _set(self, index: int, value: object, buffers: dict[int, GuardedBuffer]) -> None:
         parameter = self._parameters[index]
         array = value.array if isinstance(value, _Shared) else value
-        if objection := parameter.objection(array):
-            pytest.fail(f"`{parameter.name}` of {self._name} {objection}")
+        if mismatch := parameter.mismatch(array):
+            pytest.fail(f"`{parameter.name}` of {self._name} {mismatch}")
         argument: Any = value
         if isinstance(array, np.ndarray) and not parameter.is_pointer:
             argument = array.tobytes()
@@ -115,11 +115,11 @@ class Kernels:
         return choice.features()
 
     def local(self, dtype: DTypeLike, count: int) -> cl.LocalMemory:
-        """The argument for a `local` pointer."""
+        """Return an argument for a `local` pointer."""
         return cl.LocalMemory(np.dtype(dtype).itemsize * count)
 
     def svm(self, array: NDArray[Any]) -> _Shared:
-        """The array as an argument in shared virtual memory. Skips the test on a device that has none."""
+        """Pass the array in shared virtual memory. Skip the test on a device that has none."""
         device = self._on.device
         if device.version.startswith("OpenCL 1.") or not device.svm_capabilities:
             pytest.skip(f"{device.name} has no shared virtual memory")

@@ -1,4 +1,4 @@
-"""The `disabled` marker. The worker takes this file along: Python 3.9, pytest 7 and nothing else."""
+"""The `disabled` marker. It is copied with the worker, so it may need only Python 3.9 and pytest 7."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class DisabledMarker:
         self._device_matches = device_matches
 
     def reason(self, item: pytest.Item) -> str | None:
-        """Why the test is off here. `until` is for people and the bot, and never turns a test on."""
+        """Return why the test is off here, if it is. `until` never turns a test on."""
         reasons = [self._reason(mark) for mark in item.iter_markers("disabled")]
         return next(filter(None, reasons), None)
 

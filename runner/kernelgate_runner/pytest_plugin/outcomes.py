@@ -1,4 +1,4 @@
-"""pytest's marks and reports as statuses. The worker takes this file along: Python 3.9 and pytest 7."""
+"""Turning pytest's marks and reports into statuses. It may need only Python 3.9 and pytest 7."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _LINE_CHARACTERS = 300
 
 
 def listed_off(item: pytest.Item, marker: DisabledMarker) -> tuple[str | None, str]:
-    """The status that the test's marks alone give it, and the reason."""
+    """Return the status that the test's marks alone give it, and the reason."""
     try:
         if reason := marker.reason(item):
             return "disabled", reason
@@ -35,8 +35,8 @@ def listed_off(item: pytest.Item, marker: DisabledMarker) -> tuple[str | None, s
     return None, ""
 
 
-def outcome(reports: Sequence[pytest.TestReport], root: Path) -> tuple[str, str]:
-    """The status and message of one run of a test."""
+def status_and_message(reports: Sequence[pytest.TestReport], root: Path) -> tuple[str, str]:
+    """Return the status and message of one run of a test."""
     for report in reports:
         if report.failed:
             text = report.longreprtext
@@ -50,9 +50,8 @@ def outcome(reports: Sequence[pytest.TestReport], root: Path) -> tuple[str, str]
             return "expected_failure", str(report.wasxfail)
         if report.skipped:
             reason = skip_reason(report)
-            return "disabled" if reason.startswith(SKIP_PREFIX) else "skipped", reason.removeprefix(
-                SKIP_PREFIX
-            )
+            status = "disabled" if reason.startswith(SKIP_PREFIX) else "skipped"
+            return status, reason.removeprefix(SKIP_PREFIX)
     for report in own:
         if report.when == "call" and report.passed:
             return "passed", "Passed, although marked xfail" if hasattr(report, "wasxfail") else ""

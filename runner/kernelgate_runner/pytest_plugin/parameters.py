@@ -29,7 +29,7 @@ class Parameter:
             is_pointer=space != cl.kernel_arg_address_qualifier.PRIVATE,
         )
 
-    def objection(self, value: object) -> str | None:
+    def mismatch(self, value: object) -> str | None:
         if self.is_local:
             return None if isinstance(value, cl.LocalMemory) else "is local; pass kernel.local(dtype, count)"
         element = self.type_name.rstrip("* ").rstrip("0123456789")
@@ -50,7 +50,7 @@ class Parameter:
 
 
 def _may_hold(given: np.dtype[np.generic], wanted: np.dtype[np.generic]) -> bool:
-    """Raw bytes, records, complex pairs, `half` in uint16, and integers of either sign."""
+    """Return whether `given` can carry `wanted`: as bytes, records, complex pairs or integer bits."""
     if wanted.itemsize == 1 or given.kind == "V":
         return True
     if given.kind == "c":

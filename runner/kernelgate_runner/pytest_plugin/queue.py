@@ -11,6 +11,7 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from kernelgate_runner.devices.opencl import oclgrind
 from kernelgate_runner.pytest_plugin.choice import describe, open_device
 
 __tracebackhide__ = True
@@ -25,19 +26,15 @@ class DeviceQueue:
         self._programs: dict[tuple[str, ...], cl.Program] = {}
 
     def _watched_context(self) -> cl.Context:
-        from kernelgate_runner.devices.opencl import oclgrind
-
         with tempfile.NamedTemporaryFile() as log:
             self._log = os.dup(log.fileno())
             with patch.dict(os.environ, {**oclgrind.ENV, **oclgrind.NEVER_SILENT, "OCLGRIND_LOG": log.name}):
                 return cl.Context([self.device])
 
     def simulator_report(self) -> str | None:
-        """The first error that Oclgrind has logged since the last call."""
+        """Return the first error that Oclgrind has logged since the last call."""
         if not self.is_oclgrind:
             return None
-        from kernelgate_runner.devices.opencl import oclgrind
-
         logged = os.read(self._log, 1 << 16)
         os.lseek(self._log, 0, os.SEEK_END)
         return oclgrind.first_report(logged.decode(errors="replace"))
@@ -75,7 +72,7 @@ class DeviceQueue:
 
 
 def _compiler_log(error: cl.Error) -> str:
-    """Without pyopencl's preamble, and from the first error on."""
+    """Return the compiler's log from its first error on, without pyopencl's preamble."""
     lines = [line for line in str(error).splitlines() if line.strip()]
     first = next((index for index, line in enumerate(lines) if "error" in line), 0)
     return "\n".join(lines[first:])

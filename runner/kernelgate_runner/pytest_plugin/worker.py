@@ -33,10 +33,9 @@ _OVERRIDES: dict[str, object] = {
 }
 
 
-class Orders(NamedTuple):
+class WorkerOptions(NamedTuple):
     folder: str
-    """This worker's own; it holds the `output` pipe."""
-    channel: int
+    """This worker's own folder, which holds the `output` pipe."""
     args: list[str]
     only: list[str] | None
     """The files to collect, if not all."""
@@ -46,17 +45,17 @@ class Orders(NamedTuple):
     log_characters: int
 
 
-class Worker:
-    def __init__(self, orders: Orders, disabled: marker.DisabledMarker) -> None:
-        self._orders, self._disabled = orders, disabled
+class WorkerPlugin:
+    def __init__(self, options: WorkerOptions, channel: int, disabled: marker.DisabledMarker) -> None:
+        self._options, self._disabled = options, disabled
         self._root = Path.cwd()
-        os.set_inheritable(orders.channel, False)
-        self._channel = socket.socket(fileno=orders.channel)
+        os.set_inheritable(channel, False)
+        self._channel = socket.socket(fileno=channel)
         self._channel.setblocking(True)
         self._terminal = sys.stdout
         self._reports: list[pytest.TestReport] = []
         self._wanted = {
-            str(place) for path in orders.only or () for place in (Path(path), *Path(path).parents)
+            str(place) for path in options.only or () for place in (Path(path), *Path(path).parents)
         }
 
     def _send(self, **message: object) -> None:
@@ -72,7 +71,7 @@ class Worker:
     def _result(
         self, test: str, status: str, message: str, log: str, seconds: float = 0
     ) -> dict[str, object]:
-        most = self._orders.log_characters
+        most = self._options.log_characters
         return {
             "id": test,
             "status": status,
@@ -90,9 +89,9 @@ class Worker:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         if cache := getattr(session.config, "cache", None):
-            cache._cachedir = Path(self._orders.folder, "cache")
+            cache._cachedir = Path(self._options.folder, "cache")
         # Tests write to a pipe, as pytest's own capture would lose a crashing driver's last words.
-        output = os.open(Path(self._orders.folder, "output"), os.O_WRONLY)
+        output = os.open(Path(self._options.folder, "output"), os.O_WRONLY)
         os.dup2(output, 1)
         os.dup2(output, 2)
         sys.stdout = sys.__stdout__
@@ -101,8 +100,8 @@ class Worker:
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         # Naming the files as arguments would bring back those that the project's own config leaves out.
         path = self._path(collection_path)
-        unwanted = self._orders.only is not None and path not in self._wanted
-        return (path in self._orders.avoid or (unwanted and collection_path.name != "__init__.py")) or None
+        unwanted = self._options.only is not None and path not in self._wanted
+        return (path in self._options.avoid or (unwanted and collection_path.name != "__init__.py")) or None
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
@@ -150,17 +149,17 @@ class Worker:
             line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
             self._send(test=listed, once=not isinstance(item, pytest.Function))
-        self._send(ready=True, installed=list(_installed_copies(self._root, built=self._orders.built)))
+        self._send(ready=True, installed=list(_installed_copies(self._root, built=self._options.built)))
         return items
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
         self._reports.clear()
         marks, started = list(item.own_markers), time.perf_counter()
-        faulthandler.dump_traceback_later(self._orders.timeout, file=self._terminal)
+        faulthandler.dump_traceback_later(self._options.timeout, file=self._terminal)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         faulthandler.cancel_dump_traceback_later()
         seconds = time.perf_counter() - started
-        status, message = outcomes.outcome(self._reports, self._root)
+        status, message = outcomes.status_and_message(self._reports, self._root)
         log = [report.longreprtext for report in self._reports if report.failed]
         log += [f"--- {title} ---\n{text}" for last in self._reports[-1:] for title, text in last.sections]
         # A rerun must not see the marks, the logging or the instance of this run.
@@ -173,7 +172,7 @@ class Worker:
 
 
 def _installed_copies(root: Path, *, built: bool) -> Iterator[str]:
-    """The folders of the checkout's packages whose names import a copy from somewhere else.
+    """Yield the folders of the checkout's packages whose names import a copy from elsewhere.
 
     After a build, a copy with the same Python files is taken for the one that the build installed.
     """
@@ -197,7 +196,7 @@ def _differs(package: Path, copy: Path) -> bool:
 
 
 def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
-    """A file edited within a second can match its old bytecode. Installed packages keep their caches."""
+    """Cache the checkout's bytecode in `folder`: a file edited within a second can match its old one."""
 
     def is_own(source: str | Path) -> bool:
         path = Path(source).absolute()
@@ -208,8 +207,8 @@ def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
 
     python_cache, pytest_cache = _bootstrap_external.cache_from_source, rewrite.get_cache_dir
 
-    def cache_from_source(source: str, *args: Any, **options: Any) -> str:
-        usual = python_cache(source, *args, **options)
+    def cache_from_source(source: str, *args: Any, **keywords: Any) -> str:
+        usual = python_cache(source, *args, **keywords)
         return str(place(source) / Path(usual).name) if is_own(source) else usual
 
     vars(_bootstrap_external)["cache_from_source"] = cache_from_source
@@ -219,7 +218,7 @@ def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
 
 def main() -> None:
     folder = Path(sys.path.pop(0))
-    orders = Orders(**json.loads((folder / "orders.json").read_text()))
+    options = WorkerOptions(**json.loads((folder / "options.json").read_text()))
     sys.path.append(str(Path.cwd()))  # As `python -m pytest` does, but never hiding an installed package.
     _keep_bytecode_out_of(Path.cwd(), folder)
     expression = runpy.run_path(str(folder / "BooleanExpression.py"))["BooleanExpression"]
@@ -227,6 +226,7 @@ def main() -> None:
     # pytest's own report and tracebacks of crashes stay on the real output.
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
     faulthandler.enable(sys.stdout)
-    worker = Worker(orders, marker.DisabledMarker(lambda on: bool(expression.evaluate(on, features))))
-    sys.argv = ["pytest", *orders.args]
-    sys.exit(pytest.main([*orders.args, "--capture=no"], plugins=[worker]))
+    disabled = marker.DisabledMarker(lambda on: bool(expression.evaluate(on, features)))
+    worker = WorkerPlugin(options, int(sys.argv[-1]), disabled)
+    sys.argv = ["pytest", *options.args]
+    sys.exit(pytest.main([*options.args, "--capture=no"], plugins=[worker]))

@@ -1,4 +1,3 @@
-import asyncio
 from contextlib import aclosing
 
 import pytest
@@ -13,7 +12,7 @@ from tests.support.needs import need_program
 from tests.support.suites import listing, make_adapter, run, statuses
 
 HEADER = "cmake_minimum_required(VERSION 3.21)\nproject(sample NONE)\nenable_testing()\n"
-STEPS = {"configure": "cmake -S . -B build", "build": "cmake --build build", "build_dir": "build"}
+STEPS = {"configure": "cmake -S . -B build", "build_dir": "build"}
 
 
 def ctest(folder, script, files=None, **options):
@@ -61,11 +60,12 @@ async def test_each_of_ctests_outcomes_has_its_status(tmp_path):
 
 
 async def test_nothing_starts_after_a_crash_until_the_caller_resumes(tmp_path):
-    adapter = ctest(tmp_path, shell_test("a", "kill -ABRT $$") + shell_test("b", "touch ran"))
+    script = shell_test("a", "kill -ABRT $$") + shell_test("b", "touch ran; test -e resumed")
+    adapter = ctest(tmp_path, script)
     async with aclosing(adapter.run(await adapter.list_tests())) as results:
         assert (await anext(results)).status == "crashed"
-        await asyncio.sleep(0.2)
         assert not (tmp_path / "repo/build/ran").exists()
+        (tmp_path / "repo/build/resumed").touch()
         assert (await anext(results)).status == "passed"
 
 
@@ -118,14 +118,18 @@ async def test_a_project_without_tests_is_an_error_with_its_cause(tmp_path, scri
 
 
 COMPILED = """
+# Trying the compilers out, and make's checks of the build files, would take as long as the build.
+set(CMAKE_C_COMPILER_FORCED On)
+set(CMAKE_CXX_COMPILER_FORCED On)
+set(CMAKE_SUPPRESS_REGENERATION On)
+set(CMAKE_RULE_MESSAGES Off)
 enable_language(C CXX)
-find_package(GTest REQUIRED)
 include(GoogleTest)
 add_library(base STATIC base.c)
 add_library(math STATIC math.c)
 target_link_libraries(math base)
 add_executable(cases cases.cpp)
-target_link_libraries(cases math GTest::gtest)
+target_link_libraries(cases math gtest pthread)
 gtest_discover_tests(cases TEST_PREFIX found.)
 gtest_add_tests(TARGET cases TEST_PREFIX scanned.)
 add_test(NAME whole COMMAND cases)
@@ -179,7 +183,7 @@ async def test_googletest_cases_are_tests_and_changes_reach_them_through_targets
         **dict.fromkeys(("tool.c", "helper.c"), "int main(void) { return 0; }"),
         **{"cases.cpp": CASES, "wrap.sh": './helper && "$1"', "data.txt": "", "kernel.cl": ""},
     }
-    adapter = ctest(tmp_path, COMPILED, files)
+    adapter = ctest(tmp_path, COMPILED, files, build="cmake --build build -j2")
     listed, results = await listing(adapter), await run(adapter)
     cases = {
         "Passes": "passed",

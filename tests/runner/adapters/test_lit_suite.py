@@ -1,11 +1,12 @@
-import asyncio
 from contextlib import aclosing
+from unittest.mock import patch
 
 import pytest
 
 from kernelgate.config.models import Variant
 from kernelgate.model.results import ListedTest
 from kernelgate_runner.adapters.base import SuiteError
+from kernelgate_runner.processes.channel import Channel
 from tests.support.suites import listing, make_adapter, run, statuses
 
 CONFIG = """
@@ -77,13 +78,17 @@ async def test_variant_device_and_arguments_reach_a_config_that_starts_afresh_in
 
 
 async def test_nothing_starts_after_a_hang_until_the_caller_resumes(tmp_path):
-    adapter = lit(tmp_path, {"a.t": "RUN: sleep 600", "b.t": "RUN: touch %S/ran"}, timeout=2)
-    async with aclosing(adapter.run(await adapter.list_tests())) as results:
-        assert (await anext(results)).status == "timed_out"
-        await asyncio.sleep(0.2)
-        assert not (tmp_path / "repo/test/ran").exists()
-        await anext(results)
-        assert (tmp_path / "repo/test/ran").exists()
+    adapter = lit(tmp_path, {"a.t": "RUN: sleep 600", "b.t": "RUN: true"}, timeout=1)
+
+    def started():
+        return [call.args[1]["index"] for call in send.call_args_list if "index" in call.args[1]]
+
+    with patch.object(Channel, "send", autospec=True, side_effect=Channel.send) as send:
+        async with aclosing(adapter.run([ListedTest(id="test/a.t"), ListedTest(id="test/b.t")])) as results:
+            assert (await anext(results)).status == "timed_out"
+            assert started() == [0]
+            assert (await anext(results)).id == "test/b.t"
+            assert started() == [0, 1]
 
 
 async def test_a_test_that_ends_lit_crashes_alone_and_an_unknown_one_is_not_run(tmp_path):

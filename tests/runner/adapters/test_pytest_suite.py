@@ -3,6 +3,7 @@ import subprocess
 import sys
 import venv
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,14 +16,15 @@ from kernelgate.model.jobs import Device
 from kernelgate.model.results import ListedTest
 from kernelgate_runner.adapters import pytest_suite
 from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.pytest_worker import WorkerProcess
 from kernelgate_runner.environments.base import Checkout, LocalDevice
 from kernelgate_runner.environments.sandbox import Folders, Sandbox
 from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need_program
+from tests.support.suites import BARE_PYTEST
 
 DEVICE = LocalDevice(Device(id="d", name="d", driver="pocl", driver_version="1", features=("cpu", "pocl")))
-NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 PASSES = "def test_ok(): pass\n"
 
 
@@ -35,7 +37,7 @@ async def adapter(repo, tmp_path):
         (tmp_path / "scratch").mkdir(exist_ok=True)
         checkout = Checkout(repo.path, tmp_path / "scratch", launcher or Launcher())
         workspace = Workspace(
-            checkout, Suite(type="pytest", root=root, **suite), DEVICE, Variant(env=NO_PLUGINS)
+            checkout, Suite(type="pytest", root=root, **suite), DEVICE, Variant(env=BARE_PYTEST)
         )
         made.append(pytest_suite.PytestAdapter(workspace))
         return made[-1]
@@ -119,7 +121,7 @@ async def test_every_outcome_equals_plain_pytest(adapter, repo, tmp_path):
     ]
 
     command = [sys.executable, "-m", "pytest", "t", f"--junitxml={tmp_path}/plain.xml"]
-    subprocess.run(command, cwd=repo.path, env=os.environ | NO_PLUGINS, capture_output=True)
+    subprocess.run(command, cwd=repo.path, env=os.environ | BARE_PYTEST, capture_output=True)
     plain = {
         c.get("name"): junit_outcome(c) for c in ElementTree.parse(tmp_path / "plain.xml").iter("testcase")
     }
@@ -220,12 +222,18 @@ async def test_a_crash_or_hang_costs_one_test_and_leaves_no_process(adapter, rep
             time.sleep(600)
         def test_flood(): print("x" * 5_000_000)
     """
-    results = await run_all(adapter({"t/test_a.py": source}, timeout=3, launcher=launcher))
+    suite = adapter({"t/test_a.py": source}, launcher=launcher)
+    patient = suite.workspace
+    hasty = replace(patient, suite=patient.suite.model_copy(update={"timeout": 0.1}))
+    results = {}
+    async for result in suite.run(await suite.list_tests()):
+        results[result.id] = result
+        suite.workspace = hasty if result.id.endswith("test_exit") else patient  # Only the hang times out.
     assert list(statuses(results).values()) == ["crashed", "crashed", "timed_out", "passed"]
     segfault, _, hang, flood = results.values()
     for clue in ("Segmentation fault", "last words", '"t/test_a.py", line 4 in test_segfault'):
         assert clue in segfault.message
-    assert hang.message.startswith("No result after 3 s")
+    assert hang.message.startswith("No result after 0.1 s")
     assert 1000 < len(flood.log) <= limits.LOG_CHARACTERS
     assert not [p for p in psutil.process_iter(["cmdline"]) if str(tmp_path) in (p.info["cmdline"] or ())]
 
@@ -251,8 +259,15 @@ async def test_a_file_that_cannot_be_collected_does_not_stop_the_others(adapter)
 
 
 async def test_a_file_that_hangs_at_import_times_out(adapter, monkeypatch):
-    monkeypatch.setattr(pytest_suite, "_LEAST_IMPORT_SECONDS", 0)
-    suite = adapter({"t/test_hang.py": "import time; time.sleep(600)", "t/test_ok.py": PASSES}, timeout=2)
+    receive, importing = WorkerProcess.receive, {}
+
+    async def receive_hastily(worker, seconds):
+        message = await receive(worker, 0.1 if importing.get(worker) == "t/test_hang.py" else seconds)
+        importing[worker] = message.collecting
+        return message
+
+    monkeypatch.setattr(WorkerProcess, "receive", receive_hastily)
+    suite = adapter({"t/test_hang.py": "import time; time.sleep(600)", "t/test_ok.py": PASSES})
     assert statuses(await run_all(suite)) == {"test_hang.py": "timed_out", "test_ok": "passed"}
 
 
@@ -288,7 +303,7 @@ async def test_stale_bytecode_is_never_used(adapter, repo):
             os.utime(path, (0, 0))
 
     write(1)
-    env = os.environ | NO_PLUGINS | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
+    env = os.environ | BARE_PYTEST | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
     subprocess.run([sys.executable, "-m", "pytest", "t"], cwd=repo.path, env=env, capture_output=True)
     assert len(list(repo.path.rglob("*.pyc"))) == 2
     write(2)

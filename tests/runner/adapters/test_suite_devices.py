@@ -20,7 +20,7 @@ async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_
     need(not problem, problem)
     simulator = need_device("oclgrind")
     folders = Folders(home=tmp_path, cache=tmp_path, readable=simulator.paths)
-    site = {"device": simulator, "launcher": Sandbox(RunnerSettings(), folders)}
+    where = {"device": simulator, "launcher": Sandbox(RunnerSettings(), folders)}
     bad, good = (f"cd {tmp_path}/repo && {LAUNCH} {items} >/dev/null 2>&1" for items in (5, 4))
     files = {
         "overrun.py": OVERRUN,
@@ -31,12 +31,12 @@ async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_
         "given.xml": '<testsuite><testcase name="a"/></testsuite>',
     }
     for suite in ({"type": "lit"}, {"type": "ctest", **STEPS}):
-        results = await run(make_adapter(tmp_path, files, **site, **suite))
+        results = await run(make_adapter(tmp_path, files, **where, **suite))
         assert statuses(results) == {"bad.t": "failed", "good.t": "passed"}, results
         assert "Invalid write" in results["bad.t"].message
     with pytest.raises(SuiteError, match="Invalid write"):
         await run(
-            make_adapter(tmp_path, type="command", run=f"{bad}; cp given.xml r.xml", report="r.xml", **site)
+            make_adapter(tmp_path, type="command", run=f"{bad}; cp given.xml r.xml", report="r.xml", **where)
         )
 
 

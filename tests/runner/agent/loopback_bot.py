@@ -13,6 +13,7 @@ from kernelgate.model import protocol
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.protocol import CloneSource, Hello, Lease, LeaseRequest, Update
 from kernelgate.model.results import TestReport
+from tests.support.suites import BARE_PYTEST
 
 RUNNER_TOKEN = "runner-token-for-tests"
 JOB_TOKEN = "job-token-for-tests"
@@ -21,7 +22,7 @@ JOB_TOKEN = "job-token-for-tests"
 async def until(condition, seconds=60):
     async with asyncio.timeout(seconds):
         while not (value := condition()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.01)
     return value
 
 
@@ -41,9 +42,9 @@ class LoopbackBot:
             repository=name, clone_url=f"{self.url}/{name}", token=JOB_TOKEN, head=head, base=base
         )
 
-    def offer(self, head, base=None, *, trusted=True, seconds=0.6, device=None):
+    def offer(self, head, base=None, *, trusted=True, seconds=0.15, device=None):
         number = len(self.updates) + 1
-        suite = Suite(type="pytest", root="tests")
+        suite = Suite(type="pytest", root="tests", variants={"default": {"env": BARE_PYTEST}})
         spec = TestSpec(
             cell=Cell("unit", "any", "default"), suite=suite, selection=Selection(everything=True)
         )

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kernelgate.errors import KernelgateError
+from kernelgate.model.jobs import TestSpec
 from kernelgate.model.protocol import Ending, Update
 from kernelgate.model.results import ListedTest, Result, Status, TestReport
 from kernelgate_runner.agent.loop import Shutdown, run_agent
@@ -17,23 +18,23 @@ from kernelgate_runner.agent.uplink import Outbox
 from kernelgate_runner.processes.racing import running
 from kernelgate_runner.redaction import redact
 from kernelgate_runner.settings import RunnerSettings
-from tests.runner.agent.loopback_bot import JOB_TOKEN, RUNNER_TOKEN, loopback_bot, until
+from tests.runner.agent.loopback_bot import JOB_TOKEN, RUNNER_TOKEN, until
 from tests.runner.sleepers import Sleeper
 from tests.support.needs import need_program
 from tests.support.repos import Repo
 
 
-async def run_scripts(spec, hints, site, emit):
+async def run_scripts(spec, hints, environment, emit):
     """Runs `job.sh` on each side that the lease has, and reports its output."""
     for side in ("head", "base"):
         try:
-            checkout = await site.checkout(side)
+            checkout = await environment.checkout(side)
         except KernelgateError:
             break
         emit(TestReport(planned=(ListedTest(id=side),)))
         done = await checkout.launcher.run(["sh", "job.sh"], cwd=checkout.root, env={}, timeout=120)
         emit(TestReport(results=(Result(id=side, status=Status.PASSED, log=done.output),)))
-        if done.exit_code and await site.check_health():
+        if done.exit_code and await environment.check_health():
             return Ending.DEVICE_SICK
     return Ending.DONE
 
@@ -58,7 +59,7 @@ class Lab:
 
     def held(self, **options):
         """A job that lasts until the flag `go` appears."""
-        return self.offer(f"until test -e {self.flags}/go; do sleep 0.1; done; echo went", **options)
+        return self.offer(f"until test -e {self.flags}/go; do sleep 0.02; done; echo went", **options)
 
     async def started(self, lease):
         await until(lambda: self.bot.report(lease).planned)
@@ -85,11 +86,11 @@ class Lab:
 
 
 @pytest.fixture
-async def lab(tmp_path, monkeypatch):
+def lab(bot, tmp_path, monkeypatch):
     need_program("bwrap")
     monkeypatch.setattr("kernelgate_runner.agent.lease.execute", run_scripts)
-    async with loopback_bot(tmp_path / "host") as bot:
-        yield Lab(bot, tmp_path)
+    monkeypatch.setattr("kernelgate_runner.agent.loop._PAUSE_SECONDS", 0.02)
+    return Lab(bot, tmp_path)
 
 
 async def test_head_and_base_cannot_see_each_other_and_nothing_is_left(lab):
@@ -185,24 +186,37 @@ async def test_two_runners_with_one_work_folder_take_turns_on_a_device(lab):
 
 
 async def test_a_sick_device_runs_nothing_until_it_passes_again(lab):
-    async with lab.serving(devices={"gpu0": lab.device(reset=f"echo $KERNELGATE_DEVICE >{lab.flags}/reset")}):
+    resets = lab.flags / "resets"
+    resets.touch()
+    async with lab.serving(devices={"gpu0": lab.device(reset=f"echo $KERNELGATE_DEVICE >>{resets}")}):
         await until(lambda: lab.bot.polls)
         (lab.flags / "sick").write_text("fell off the bus")
         refused, later = lab.offer("echo ran"), lab.offer("echo later")
         assert await lab.bot.ending(refused) is Ending.GAVE_BACK
         assert lab.bot.report(refused) == TestReport()
-        await until((lab.flags / "reset").exists)
-        await asyncio.sleep(0.3)
+        # A second reset follows a check that failed, after which a careless runner would have polled.
+        await until(lambda: len(resets.read_text().split()) >= 2)
         assert len(lab.bot.polls) == 1
         (lab.flags / "sick").unlink()
         assert await lab.logs(later) == ["later\n"]
     health = [hello.devices[0].sickness for hello in lab.bot.hellos]
     assert health == [None, "the health command exited with 1: fell off the bus", None]
-    assert (lab.flags / "reset").read_text() == "gpu0\n"
+    assert set(resets.read_text().split()) == {"gpu0"}
+
+
+async def test_a_job_that_needs_no_device_waits_for_neither_its_lock_nor_its_health(lab, monkeypatch):
+    async with lab.serving():
+        await lab.started(holder := lab.held())
+        (lab.flags / "sick").touch()
+        monkeypatch.setattr(TestSpec, "needs_device", False)
+        lease = lab.offer("echo ran")
+        await lab.agent(once=True)
+        assert await lab.logs(lease) == ["ran\n"]
+        assert not lab.bot.report(holder).results
 
 
 async def test_a_device_that_falls_sick_in_a_job_is_reset(lab):
-    lease = lab.offer(f"until test -e {lab.flags}/sick; do sleep 0.1; done; exit 1")
+    lease = lab.offer(f"until test -e {lab.flags}/sick; do sleep 0.02; done; exit 1")
     async with lab.serving(devices={"gpu0": lab.device(reset=f"rm {lab.flags}/sick")}):
         await lab.started(lease)
         (lab.flags / "sick").touch()
@@ -282,7 +296,7 @@ async def test_once_takes_one_job_for_all_devices_and_says_when_none_came(lab, c
 
 results = st.builds(
     lambda name, size: Result(id=name, status=Status.FAILED, log="é" * size),
-    st.text(max_size=3),
+    st.text('a"\\\0é😀', max_size=3),
     st.sampled_from([0, 50]),
 )
 pieces = st.builds(

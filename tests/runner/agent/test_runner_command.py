@@ -15,11 +15,11 @@ from kernelgate_runner.agent.credentials import take_token
 from kernelgate_runner.devices.discovery import chosen_devices
 from kernelgate_runner.environments.workdir import open_work_dir
 from kernelgate_runner.settings import RunnerSettings, load
-from tests.runner.agent.loopback_bot import RUNNER_TOKEN, loopback_bot, until
+from tests.runner.agent.loopback_bot import RUNNER_TOKEN, until
 from tests.runner.sleepers import Sleeper
 from tests.support.needs import need_program
 from tests.support.opencl import need_device
-from tests.support.repos import ROOT, Repo, kernelgate_json
+from tests.support.repos import ROOT, kernelgate_json
 
 CONFIG = """
 work_dir: work
@@ -28,17 +28,6 @@ opencl: {enabled: false}
 devices:
   cuda-0: {driver: cuda, features: [gpu], env: {V: "12.4"}, version: echo $V, health: test $V = 12.4}
 """
-
-
-@pytest.fixture
-async def bot(tmp_path):
-    async with loopback_bot(tmp_path / "host") as bot:
-        yield bot
-
-
-@pytest.fixture
-def repo(tmp_path):
-    return Repo(tmp_path / "host/acme/kernels")
 
 
 @pytest.fixture
@@ -61,7 +50,7 @@ async def runner(bot, *args, **env):
         await process.wait()
 
 
-async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot, repo, tmp_path):
+async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot, hosted, tmp_path):
     need_program("bwrap")
     device = need_device("pocl").device.id
     test = """
@@ -72,7 +61,7 @@ async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot,
             assert "Portable" in pyopencl.create_some_context(interactive=False).devices[0].platform.name
             assert not [name for name in os.environ if "TOKEN" in name]
     """
-    lease = bot.offer(repo.commit({"tests/test_it.py": test}), trusted=False, seconds=30)
+    lease = bot.offer(hosted.commit({"tests/test_it.py": test}), trusted=False, seconds=30)
     actions = {
         "KERNELGATE_RUNNER_TOKEN": "",
         "ACTIONS_ID_TOKEN_REQUEST_URL": f"{bot.url}/oidc?api-version=2.0",
@@ -89,12 +78,12 @@ async def test_an_actions_run_proves_itself_and_runs_its_job_with_no_config(bot,
 
 @pytest.mark.parametrize("sandbox", ["true", "false"])
 async def test_a_killed_runner_leaves_no_process_and_its_files_go_at_the_next_start(
-    bot, repo, config, sandbox
+    bot, hosted, config, sandbox
 ):
     sleeper = Sleeper()
     config.write_text(f"{CONFIG}sandbox: {{enabled: {sandbox}}}\n")
     hang = f"import os\nos.system('(setsid {sleeper.command} &); {sleeper.command}')"
-    bot.offer(repo.commit({"tests/test_it.py": hang}), seconds=30)
+    bot.offer(hosted.commit({"tests/test_it.py": hang}), seconds=30)
     async with runner(bot, "--config", config) as process:
         await until(lambda: sleeper.count() == 2)
         process.send_signal(signal.SIGTERM)

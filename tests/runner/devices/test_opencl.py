@@ -13,14 +13,19 @@ from kernelgate.config.models import Suite, Variant
 from kernelgate.features import satisfies
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.pytest_suite import PytestAdapter
-from kernelgate_runner.devices.opencl.discovery import discover
+from kernelgate_runner.devices.opencl import backend
 from kernelgate_runner.devices.opencl.drivers import find_devices
-from kernelgate_runner.devices.opencl.health import sickness
 from kernelgate_runner.devices.opencl.naming import Description
 from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.processes.launcher import Launcher
+from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need_program
 from tests.support.opencl import DEBIAN, WHEEL, found_devices, need_device, wheel_library
+from tests.support.suites import BARE_PYTEST
+
+
+def discover(icds=()):
+    return list(backend.discover(RunnerSettings(opencl={"icds": icds})))
 
 
 @pytest.fixture
@@ -74,7 +79,7 @@ def test_each_environment_gives_plain_pyopencl_that_device_alone():
     assert wheel.device.driver_version != debian.device.driver_version
 
 
-async def test_broken_drivers_hide_no_other(pocl, tmp_path, monkeypatch):
+def test_broken_drivers_hide_no_other(pocl, tmp_path, monkeypatch):
     (tmp_path / "crash.c").write_text("__attribute__((constructor)) void die(void) { __builtin_trap(); }")
     subprocess.run(
         [need_program("cc"), "-shared", "-fPIC", "-o", "crash.so", "crash.c"], cwd=tmp_path, check=True
@@ -82,9 +87,9 @@ async def test_broken_drivers_hide_no_other(pocl, tmp_path, monkeypatch):
     (tmp_path / "empty.icd").write_text("")
     (tmp_path / "mine.icd").write_text(f"\ufeff{pocl.env['OCL_ICD_VENDORS']}\r\n")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "missing.so"))
-    assert await discover() == []
+    assert discover() == []
     names = ("crash.so", "empty.icd", "missing.icd", "mine.icd", "mine.icd")
-    (found,) = await discover([tmp_path / name for name in names])
+    (found,) = discover([tmp_path / name for name in names])
     assert (found.device.name, found.env) == (pocl.device.name, pocl.env)
 
 
@@ -118,7 +123,7 @@ def test_any_device_has_features_that_an_expression_can_name(platform, vendor, t
 
 async def test_health_check_passes_and_names_what_is_wrong(pocl, oclgrind, tmp_path):
     async def check(local, **env):
-        return await sickness(replace(local, env={**local.env, **env}), Launcher(), tmp_path)
+        return await replace(local, env={**local.env, **env}).check_health(Launcher(), tmp_path)
 
     assert await check(pocl) is None
     assert await check(oclgrind) is None
@@ -155,7 +160,8 @@ async def test_oclgrind_fails_the_test_that_raced_or_overran(oclgrind, repo, tmp
         }
     )
     checkout = Checkout(repo.path, tmp_path, Launcher())
-    adapter = PytestAdapter(Workspace(checkout, Suite(type="pytest", root="."), oclgrind, Variant()))
+    suite = Suite(type="pytest", root=".", args=["-p", "kernelgate"])
+    adapter = PytestAdapter(Workspace(checkout, suite, oclgrind, Variant(env=BARE_PYTEST)))
     results = [result async for result in adapter.run(await adapter.list_tests())]
     await adapter.close()
     assert [result.status for result in results] == ["failed", "failed", "failed", "passed"] * 2
@@ -163,9 +169,9 @@ async def test_oclgrind_fails_the_test_that_raced_or_overran(oclgrind, repo, tmp
         assert clue in result.message
 
 
-async def test_drivers_added_to_the_loader_stay_apart(pocl, oclgrind, monkeypatch):
+def test_drivers_added_to_the_loader_stay_apart(pocl, oclgrind, monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", pocl.env["OCL_ICD_VENDORS"])
     monkeypatch.setenv("OCL_ICD_FILENAMES", oclgrind.env["OCL_ICD_VENDORS"])
-    found = await discover()
+    found = discover()
     assert [local.device.driver for local in found] == ["pocl", "oclgrind"]
     assert all(value for local in (pocl, *found) for value in local.env.values())

@@ -5,43 +5,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kernelgate.errors import GitError
+from kernelgate.git.environment import basic_credentials
 from kernelgate_runner.environments.checkout import (
     Mirror,
-    basic_credentials,
     check_out_submodules,
     submodule_url,
 )
-from tests.runner.agent.loopback_bot import JOB_TOKEN, loopback_bot
+from tests.runner.agent.loopback_bot import JOB_TOKEN
 from tests.support.repos import Repo
 
 
 @pytest.fixture
-async def host(tmp_path):
-    async with loopback_bot(tmp_path / "host") as bot:
-        yield bot
-
-
-@pytest.fixture
-def repo(tmp_path):
-    return Repo(tmp_path / "host/acme/kernels")
-
-
-@pytest.fixture
-def mirror(host, tmp_path):
-    source = host.source("0" * 40)
+def mirror(bot, tmp_path):
+    source = bot.source("0" * 40)
     (tmp_path / "mirrors").mkdir()
     return Mirror(source, source.clone_url, tmp_path / "mirrors")
 
 
-async def test_a_checkout_is_that_commit_alone_and_no_token_is_stored(host, repo, mirror, tmp_path):
-    repo.commit({"a.cl": "old"})
-    wanted = repo.commit({"a.cl": "wanted"})
-    await mirror.check_out(repo.commit({"a.cl": "newer"}), tmp_path / "other")
+async def test_a_checkout_is_that_commit_alone_and_no_token_is_stored(bot, hosted, mirror, tmp_path):
+    hosted.commit({"a.cl": "old"})
+    wanted = hosted.commit({"a.cl": "wanted"})
+    await mirror.check_out(hosted.commit({"a.cl": "newer"}), tmp_path / "other")
     await mirror.check_out(wanted, tmp_path / "first")
-    host.fetches.clear()
+    bot.fetches.clear()
     await mirror.check_out(wanted, tmp_path / "second")
 
-    assert host.fetches == []
+    assert bot.fetches == []
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert JOB_TOKEN.encode() not in stored
     assert basic_credentials(JOB_TOKEN).encode() not in stored
@@ -53,8 +42,8 @@ async def test_a_checkout_is_that_commit_alone_and_no_token_is_stored(host, repo
     assert len(checkout.git("cat-file", "--batch-all-objects", "--batch-check").splitlines()) == 3
 
 
-async def test_the_operators_hooks_and_filters_never_run(repo, mirror, tmp_path, monkeypatch):
-    sha = repo.commit({".gitattributes": "* filter=site\n", "a.cl": "one\n"})
+async def test_the_operators_hooks_and_filters_never_run(hosted, mirror, tmp_path, monkeypatch):
+    sha = hosted.commit({".gitattributes": "* filter=site\n", "a.cl": "one\n"})
     home = tmp_path / "home"
     home.mkdir()
     for hook in ("post-checkout", "reference-transaction"):
@@ -68,19 +57,19 @@ async def test_the_operators_hooks_and_filters_never_run(repo, mirror, tmp_path,
     assert (tmp_path / "out/a.cl").read_bytes() == b"one\n"
 
 
-async def test_what_is_not_a_commit_of_the_repository_is_refused(repo, mirror, tmp_path):
-    repo.commit({"a.cl": "one"})
-    repo.git("tag", "-am", "Release", "v1")
+async def test_what_is_not_a_commit_of_the_repository_is_refused(hosted, mirror, tmp_path):
+    hosted.commit({"a.cl": "one"})
+    hosted.git("tag", "-am", "Release", "v1")
     with pytest.raises(GitError, match="not our ref"):
         await mirror.check_out("1" * 40, tmp_path / "missing")
     with pytest.raises(GitError, match="not a commit"):
-        await mirror.check_out(repo.git("rev-parse", "v1"), tmp_path / "tag")
+        await mirror.check_out(hosted.git("rev-parse", "v1"), tmp_path / "tag")
 
 
-async def test_a_damaged_mirror_mends_itself(repo, mirror, tmp_path):
-    await mirror.check_out(repo.commit({"a.cl": "one"}), tmp_path / "first")
+async def test_a_damaged_mirror_repairs_itself(hosted, mirror, tmp_path):
+    await mirror.check_out(hosted.commit({"a.cl": "one"}), tmp_path / "first")
     (mirror.path / "shallow.lock").touch()
-    sha = repo.commit({"a.cl": "two"})
+    sha = hosted.commit({"a.cl": "two"})
     await mirror.check_out(sha, tmp_path / "locked")
     for folder in mirror.path.glob("objects/??"):
         shutil.rmtree(folder)
@@ -88,14 +77,16 @@ async def test_a_damaged_mirror_mends_itself(repo, mirror, tmp_path):
     assert [(tmp_path / name / "a.cl").read_text() for name in ("locked", "emptied")] == ["two", "two"]
 
 
-async def test_submodules_come_from_the_same_host_and_others_are_named(repo, mirror, tmp_path):
+async def test_submodules_come_from_the_same_host_and_others_are_named(hosted, mirror, tmp_path):
     library = Repo(tmp_path / "host/acme/library").commit({"lib.h": "shared"})
     urls = {"third party/lib": "../library", "local": str(tmp_path / "host/acme/library"), "gone": "../gone"}
-    repo.commit({".gitmodules": "".join(f'[submodule "{p}"]\npath={p}\nurl={u}\n' for p, u in urls.items())})
+    hosted.commit(
+        {".gitmodules": "".join(f'[submodule "{p}"]\npath={p}\nurl={u}\n' for p, u in urls.items())}
+    )
     for path in urls:
-        repo.git("update-index", "--add", "--cacheinfo", f"160000,{library},{path}")
-    repo.git("commit", "-qm", "Add submodules")
-    await mirror.check_out(repo.git("rev-parse", "HEAD"), tmp_path / "out")
+        hosted.git("update-index", "--add", "--cacheinfo", f"160000,{library},{path}")
+    hosted.git("commit", "-qm", "Add submodules")
+    await mirror.check_out(hosted.git("rev-parse", "HEAD"), tmp_path / "out")
 
     gone, local = await check_out_submodules(mirror, tmp_path / "out")
 

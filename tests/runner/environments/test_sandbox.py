@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from kernelgate.errors import KernelgateError
-from kernelgate_runner.devices import discovery as devices
 from kernelgate_runner.environments import mounts
 from kernelgate_runner.environments.contained import read_inside
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined, sandbox_problem
@@ -156,7 +155,7 @@ async def test_a_missing_or_broken_bubblewrap_is_named(job, monkeypatch):
 async def test_a_kernel_builds_and_runs_in_the_sandbox(job, name):
     local = need_device(name)
     sandbox = Sandbox(RunnerSettings(), Folders(home=job, cache=job, readable=local.paths))
-    assert await devices.sickness(local, sandbox, job) is None
+    assert await local.check_health(sandbox, job) is None
     assert local.hardware == (None if name == "oclgrind" else "cpu")
 
 

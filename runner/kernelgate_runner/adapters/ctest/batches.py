@@ -17,7 +17,7 @@ from kernelgate_runner.adapters.ctest.listing import CTest
 from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
 from kernelgate_runner.adapters.junit import parse_junit
 from kernelgate_runner.adapters.reports import read_report
-from kernelgate_runner.adapters.simulator import SimulatorLog
+from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.processes.launcher import Finished
 
 _SELECTING = {
@@ -41,7 +41,7 @@ def batch_folder(workspace: Workspace) -> Iterator[Path]:
 
 
 def literal(text: str) -> str:
-    """A CMake argument that means just `text`."""
+    """Quote `text` as a CMake bracket argument."""
     guard = "=" * (1 + max(map(len, re.findall("=+", text)), default=0))
     return f"[{guard}[\n{text}]{guard}]"
 
@@ -59,7 +59,7 @@ def _definition(number: int, command: Sequence[str], properties: Mapping[str, Se
 
 
 def _running_arguments(args: Sequence[str]) -> list[str]:
-    """Without the filters, which the listing has already applied."""
+    """Return CTest's arguments without the filters, which the listing has already applied."""
     kept = []
     remaining = iter(args)
     for argument in remaining:
@@ -110,13 +110,14 @@ async def execute(
 
 
 async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest, Result]:
-    """The results up to the first failure, after which CTest starts nothing. There is at least one."""
+    """Run tests up to the first failure, and return their results. There is at least one."""
     with batch_folder(workspace) as folder, ExitStack() as stack:
-        simulators = [stack.enter_context(SimulatorLog(workspace)) for _ in tests]
+        watchers = [stack.enter_context(FaultWatcher(workspace.features)) for _ in tests]
+        envs = [watcher.listen(workspace.checkout.scratch) for watcher in watchers]
         report = folder / "ctest.xml"
         args = [*_running_arguments(workspace.suite.args), "--stop-on-failure", "--output-junit", str(report)]
         steps = [googletest.reporting(test, folder / f"{number}.json") for number, test in enumerate(tests)]
-        done = await execute(workspace, folder, steps, [simulator.env for simulator in simulators], *args)
+        done = await execute(workspace, folder, steps, envs, *args)
         log = clipped(done.output)
         if done.timed_out or done.exit_code < 0:
             raise SuiteError(f"CTest {'hung' if done.timed_out else ending(done.exit_code)}", log)
@@ -127,13 +128,13 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
         }
         endings = dict(_ENDING.findall(done.output))
         results = {}
-        for number, (test, simulator) in enumerate(zip(tests, simulators, strict=True)):
+        for number, (test, watcher) in enumerate(zip(tests, watchers, strict=True)):
             if said := reported.get(str(number)):
                 result = _result(test, said, endings.get(said.id, ""))
                 if test.googletest and result.status is Status.PASSED and googletest.BANNER not in said.log:
                     own = _own_report(workspace, folder / f"{number}.json")
                     result = googletest.by_own_report(result, own)
-                results[test] = simulator.judge(result, said.log)
+                results[test] = watcher.judge(result, said.log)
     if not results:
         raise SuiteError(f"CTest {ending(done.exit_code)} and reported none of the tests it was given", log)
     if done.exit_code and all(r.status in (Status.PASSED, Status.SKIPPED) for r in reported.values()):
@@ -149,15 +150,13 @@ def _own_report(workspace: Workspace, path: Path) -> bytes:
 
 
 def _result(test: CTest, reported: Result, how: str) -> Result:
-    """CTest's report has no word for a timeout, a crash or WILL_FAIL. `how` is from its progress line."""
+    """Refine CTest's result, which hides timeouts, crashes and WILL_FAIL. `how` is its progress line."""
     status, message = reported.status, reported.message
     if "***Timeout" in how:
         status, message = Status.TIMED_OUT, f"It was stopped after {reported.seconds:.0f} s"
     elif how:
-        status, message = (
-            Status.CRASHED,
-            f"{how.replace('***Exception:', '')}\n{failure_lines(reported.log)}".strip(),
-        )
+        cause = how.replace("***Exception:", "")
+        status, message = Status.CRASHED, f"{cause}\n{failure_lines(reported.log)}".strip()
     elif test.will_fail and status is Status.PASSED:
         status, message = Status.EXPECTED_FAILURE, "WILL_FAIL"
     elif test.will_fail and status is Status.FAILED:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
 from kernelgate.model.record import Record
 
@@ -22,12 +22,12 @@ class Target:
     name: str
     type: str
     sources: frozenset[str] = frozenset()
-    """Absolute, as are the artifacts."""
+    """Absolute paths, as are the artifacts."""
     artifacts: frozenset[str] = frozenset()
     dependencies: frozenset[str] = frozenset()
-    """Ids."""
+    """The ids of other targets."""
     generated: bool = False
-    """Some source is made by the build, from inputs that CMake does not tell."""
+    """Whether some source is made by the build, from inputs that CMake does not tell."""
     googletest: bool = False
 
 
@@ -35,16 +35,8 @@ class _Reference(Record):
     file: str = Field(alias="jsonFile")
 
 
-class _Replies(Record):
-    codemodel: _Reference = Field(alias="codemodel-v2")
-
-
-class _Clients(Record):
-    ours: _Replies = Field(alias="client-kernelgate")
-
-
 class _Index(Record):
-    reply: _Clients
+    codemodel: _Reference = Field(validation_alias=AliasPath("reply", "client-kernelgate", "codemodel-v2"))
 
 
 class _Paths(Record):
@@ -74,10 +66,6 @@ class _Fragment(Record):
     fragment: str
 
 
-class _Link(Record):
-    fragments: tuple[_Fragment, ...] = Field(default=(), alias="commandFragments")
-
-
 class _Target(Record):
     id: str
     name: str
@@ -85,14 +73,12 @@ class _Target(Record):
     sources: tuple[_File, ...] = ()
     artifacts: tuple[_File, ...] = ()
     dependencies: tuple[_Dependency, ...] = ()
-    link: _Link = _Link()
+    link: tuple[_Fragment, ...] = Field(default=(), validation_alias=AliasPath("link", "commandFragments"))
 
 
 def read_targets(index: str, read: Callable[[str], bytes]) -> list[Target]:
-    """`read` gives a file of the reply folder. Raises ValueError when the index holds no answer to QUERY."""
-    model = _Codemodel.model_validate_json(
-        read(_Index.model_validate_json(read(index)).reply.ours.codemodel.file)
-    )
+    """Return the targets, reading reply files with `read`. Raise ValueError if QUERY has no answer."""
+    model = _Codemodel.model_validate_json(read(_Index.model_validate_json(read(index)).codemodel.file))
     return [
         _target(_Target.model_validate_json(read(reference.file)), model.paths)
         for configuration in model.configurations
@@ -110,7 +96,7 @@ def _target(target: _Target, paths: _Paths) -> Target:
         and not re.search(rf"/CMakeFiles/{re.escape(target.name)}(-\w+)?$|\.(rule|o|obj)$", path)
     ]
     linked = [
-        *(part.fragment.strip('"') for part in target.link.fragments),
+        *(part.fragment.strip('"') for part in target.link),
         *(dependency.id for dependency in target.dependencies),
         *sources,
     ]

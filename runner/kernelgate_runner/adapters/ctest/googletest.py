@@ -37,7 +37,7 @@ class _Listing(Record):
 
 
 def parse_cases(content: bytes) -> Cases:
-    """What `--gtest_list_tests --gtest_output=json` wrote. Raises ValueError."""
+    """Parse what `--gtest_list_tests --gtest_output=json` wrote, or raise ValueError."""
     return {
         f"{suite.name}.{case.name}": (case.file, case.line) if case.file else None
         for suite in _Listing.model_validate_json(content.decode(errors="replace")).testsuites
@@ -55,12 +55,12 @@ def _is_one_case(test: CTest) -> bool:
 
 
 def listing_command(test: CTest) -> tuple[str, ...]:
-    """The tests that are one case each share a listing of their whole binary."""
+    """Return the command that lists a test's cases. One-case tests share their whole binary's."""
     return (*(test.command[:1] if _is_one_case(test) else test.command), "--gtest_list_tests")
 
 
 def expand(test: CTest, cases: Cases) -> list[CTest]:
-    """A test for each case, where `test` runs many; otherwise the test itself."""
+    """Return a test for each case if `test` runs many, and otherwise the test itself."""
     test = replace(test, googletest=bool(cases))
     if _is_one_case(test):
         return [replace(test, source=cases.get(_filter(test)))]
@@ -88,7 +88,7 @@ def reporting(test: CTest, report: Path) -> CTest:
 
 
 def by_own_report(result: Result, content: bytes) -> Result:
-    """For a pass that printed no summary: `main` returned early, or GoogleTest's printer was replaced."""
+    """Judge a pass with no summary by its JSON report: `main` returned early, or has its own printer."""
     try:
         suites = _Listing.model_validate_json(content.decode(errors="replace")).testsuites
     except ValueError:
@@ -103,7 +103,7 @@ def by_own_report(result: Result, content: bytes) -> Result:
 
 
 def corrected(result: Result, output: str) -> Result:
-    """GoogleTest exits 0 after skipping everything or matching nothing, and CTest calls both a pass."""
+    """Correct a pass by GoogleTest's summary, since it exits 0 after skipping or matching nothing."""
     if BANNER not in output or result.status not in (Status.PASSED, Status.SKIPPED):
         return result
     passed = sum(map(int, re.findall(r"^\[  PASSED  \] (\d{1,9}) test", output, re.M)))

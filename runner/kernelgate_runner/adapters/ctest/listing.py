@@ -23,15 +23,15 @@ class CTest:
     name: str
     """CTest's name, which the cases of one GoogleTest binary share."""
     command: tuple[str, ...] = ()
-    """Empty when the executable is missing."""
+    """The command, which is empty when the executable is missing."""
     properties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Each as a CMake list."""
+    """Each property's value as a CMake list."""
     backtrace: tuple[Frame, ...] = ()
-    """Innermost first."""
+    """The CMake calls that added it, innermost first."""
     source: tuple[str, int] | None = None
     """The file and line of a GoogleTest case."""
     googletest: bool = False
-    """Its binary listed GoogleTest cases."""
+    """Whether its binary listed GoogleTest cases."""
 
     def __getitem__(self, name: str) -> tuple[str, ...]:
         return self.properties.get(name, ())
@@ -95,7 +95,7 @@ class _Listing(Record):
 
 
 def parse_listing(content: bytes) -> list[CTest]:
-    """Raises ValueError or IndexError for what is not such a list."""
+    """Parse CTest's list of tests. Raise ValueError or IndexError for anything else."""
     listing = _Listing.model_validate_json(content)
     return [
         CTest(

@@ -1,4 +1,4 @@
-"""Which tests run, and in what order, once fixtures and DEPENDS have had their say."""
+"""Adding fixtures to the tests that run, and ordering them by DEPENDS."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from kernelgate_runner.adapters.ctest.listing import CTest
 
 
 def with_fixtures(wanted: Sequence[CTest], tests: Sequence[CTest]) -> list[CTest]:
-    """`wanted`, then the setups and cleanups that they need."""
+    """Return `wanted`, then the setups and cleanups that they need."""
     serving = defaultdict(list)
     for test in tests:
         for fixture in (*test["FIXTURES_SETUP"], *test["FIXTURES_CLEANUP"]):
@@ -21,7 +21,7 @@ def with_fixtures(wanted: Sequence[CTest], tests: Sequence[CTest]) -> list[CTest
 
 
 def in_order(tests: Sequence[CTest]) -> list[CTest]:
-    """As given, but each after those that it depends on. CTest lists what fixtures imply under DEPENDS."""
+    """Return the tests with each after its DEPENDS, where CTest also lists what fixtures imply."""
     named = defaultdict(list)
     for test in tests:
         named[test.name].append(test)

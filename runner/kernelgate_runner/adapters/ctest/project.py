@@ -18,6 +18,8 @@ from kernelgate_runner.environments.contained import read_inside
 from kernelgate_runner.processes.launcher import Finished
 
 _NEEDED_TO_START = ("WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION")
+_Listing = tuple[tuple[str, ...], ...]
+"""A command that lists GoogleTest cases, then its value of each property in _NEEDED_TO_START."""
 
 
 class Project:
@@ -26,12 +28,12 @@ class Project:
         self._build = Build(workspace)
         self.folder = workspace.checkout.root / str(workspace.suite.build_dir)
         self.targets: Sequence[Target] | None = None
-        """Known once tests were asked for. None when CMake does not tell."""
+        """The build's targets, once tests were asked for. None when CMake does not tell."""
         self._configured = False
         self._built: list[CTest] | None = None
 
     async def configured_tests(self) -> list[CTest]:
-        """Good for listing. It builds only where the list depends on the build."""
+        """Return the tests for a listing, building only if the list depends on the build."""
         if self._built is None and self._workspace.suite.configure:
             await self._configure()
             if self.targets is not None and not any(target.googletest for target in self.targets):
@@ -61,14 +63,11 @@ class Project:
             await self._learn_targets()
 
     async def _shell(self, script: str, *args: str | Path) -> Finished:
-        checkout, suite = self._workspace.checkout, self._workspace.suite
-        argv = ["sh", "-c", script, "sh", *map(str, args)]
-        return await checkout.launcher.run(
-            argv, cwd=checkout.root, env=self._workspace.env, timeout=suite.build_timeout
-        )
+        timeout = self._workspace.suite.build_timeout
+        return await self._workspace.run("sh", "-c", script, "sh", *args, timeout=timeout)
 
     async def _query(self) -> None:
-        """Written by the job, since the folder is the job's and may be a link to anywhere."""
+        """Write the File API query from inside the job, since its folder may be a link to anywhere."""
         await self._shell('mkdir -p "${1%/*}" && touch "$1"', self.folder / file_api.QUERY)
 
     async def _learn_targets(self) -> None:
@@ -118,11 +117,9 @@ class Project:
             for part in (googletest.expand(test, cases[listings[test]]) if test in listings else [test])
         ]
 
-    async def _list_cases(
-        self, listings: Sequence[tuple[tuple[str, ...], ...]]
-    ) -> dict[tuple[tuple[str, ...], ...], googletest.Cases]:
-        """A binary that cannot list has no cases: it stays one test, and running it shows what is wrong."""
-        cases: dict[tuple[tuple[str, ...], ...], googletest.Cases] = {listing: {} for listing in listings}
+    async def _list_cases(self, listings: Sequence[_Listing]) -> dict[_Listing, googletest.Cases]:
+        """Run each listing. A binary that cannot list stays one test, whose run shows what is wrong."""
+        cases: dict[_Listing, googletest.Cases] = {listing: {} for listing in listings}
         if not listings:
             return cases
         with batch_folder(self._workspace) as folder:

@@ -1,4 +1,4 @@
-"""From changed files, through CMake's targets, to tests. Where the trail is unsure, a test is selected."""
+"""Tracing changed files through CMake's targets to tests. In doubt, a test is selected."""
 
 import os
 import re
@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from kernelgate.syntax.suffixes import CPP_SOURCES
 from kernelgate_runner.adapters.base import Reach
 from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.ctest.listing import CTest
 
-_COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip")
 _LOADABLE = ("MODULE_LIBRARY", "SHARED_LIBRARY")
 
 
@@ -20,7 +20,7 @@ def trace(
     tests: Sequence[CTest],
     script: Callable[[str], str],
 ) -> Reach:
-    """`changed` maps absolute paths to the repository's. `script` gives a script's text, or "" for others."""
+    """Trace `changed`, a map of absolute paths to the repository's. `script` reads a file if it is one."""
     graph = _Graph(targets, tests, script)
     selected, unreached = set(graph.untraced), []
     for path, name in changed.items():
@@ -28,7 +28,7 @@ def trace(
         if not known:
             unreached.append(name)
         selected |= known | graph.tests_that_may_load(graph.owners[path])
-    if inputs := [path for path in changed if not (path.endswith(_COMPILED) and graph.owners[path])]:
+    if inputs := [path for path in changed if not (path.endswith(CPP_SOURCES) and graph.owners[path])]:
         # A header or a data file may feed a generated source, or be read from a folder that a test is given.
         selected |= graph.tests_of(target.id for target in targets if target.generated)
         for folder in {str(folder) for path in inputs for folder in PurePosixPath(path).parents[:-1]}:
@@ -82,7 +82,7 @@ class _Graph:
         return {test for target in self._with_dependents(targets) for test in self._running[target]}
 
     def tests_that_may_load(self, targets: Iterable[str]) -> set[CTest]:
-        """A library that nothing links to is a plugin, which any test may open."""
+        """Return all tests if the targets reach a plugin: a library that nothing links to."""
         libraries = self._with_dependents(targets) & self._loadable
         return set(self._tests) if any(not self._dependents[library] for library in libraries) else set()
 
@@ -97,7 +97,7 @@ class _Graph:
 
 
 def _paths(test: CTest, arguments: Iterable[str]) -> set[str]:
-    """Whatever might be a path: an argument, the value of an option, a word of a shell command."""
+    """Return all that might be a path: an argument, the value of an option, a word of a shell command."""
     folder = "".join(test["WORKING_DIRECTORY"])
     words = {
         word
@@ -108,7 +108,7 @@ def _paths(test: CTest, arguments: Iterable[str]) -> set[str]:
 
 
 def _built_targets(command: Sequence[str]) -> Sequence[str]:
-    """The words that may be targets, in `cmake --build . --target NAME` or `make NAME`."""
+    """Return the words that may be targets, in `cmake --build . --target NAME` or `make NAME`."""
     is_build = "--build" in command or (
         command and PurePosixPath(command[0]).name in ("make", "gmake", "ninja")
     )

@@ -1,1 +1,1 @@
-"""OpenCL devices: finding them, checking their health and reading the simulator."""
+"""The OpenCL back end."""

@@ -1,4 +1,4 @@
-"""A script that questions the one driver that the environment selects, and may die with it.
+"""A script that queries the one driver that the environment selects, so that a crash ends only the script.
 
 `ask_driver.py LIBRARY list` prints its devices; `ask_driver.py LIBRARY check` runs a known-answer kernel.
 It uses ctypes because importing pyopencl and numpy takes longer than either task.
@@ -38,7 +38,7 @@ class Driver:
         return handle
 
     def _handles(self, function: str, *args: object) -> list[c_void_p]:
-        """OpenCL reports having none as an error."""
+        """Return the platforms or devices that `function` lists. OpenCL reports none as an error."""
         found, count = (c_void_p * 256)(), c_uint()
         failed = getattr(self._cl, function)(*args, len(found), found, byref(count))
         return [] if failed else [c_void_p(handle) for handle in found[: count.value]]
@@ -54,7 +54,7 @@ class Driver:
         return self._info(function, handle, key).decode(errors="replace").strip("\0 ")
 
     def _devices(self) -> dict[str, tuple[c_void_p, c_void_p]]:
-        """Each with its platform, by position as PYOPENCL_CTX spells it."""
+        """Return each platform and device pair, by its position as PYOPENCL_CTX spells it."""
         return {
             f"{p}:{d}": (platform, device)
             for p, platform in enumerate(self._handles("clGetPlatformIDs"))

@@ -17,7 +17,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate_runner.devices.opencl.naming import Description
 
 ANSWER = "\nanswer:"
-_SYSTEM = Path("/etc/OpenCL/vendors")
+VENDORS = Path("/etc/OpenCL/vendors")
 _SECONDS = 30
 _KINDS = ("gpu", "accelerator", "cpu", "simulator")
 
@@ -26,12 +26,12 @@ _log = logging.getLogger(__name__)
 
 class Driver(NamedTuple):
     name: str
-    """From where it is installed, so an update keeps it."""
+    """A name made from where it is installed, so that an update keeps it."""
     library: str
 
     @property
     def env(self) -> dict[str, str]:
-        """One driver to a process: two builds of one driver can hide or crash each other."""
+        """Return the variables that load this driver alone. Two builds of one can crash each other."""
         # Never an empty OCL_ICD_FILENAMES: ocl-icd 2.3.5 corrupts its heap on that.
         no_others = {"OCL_ICD_FILENAMES": os.devnull} if "OCL_ICD_FILENAMES" in os.environ else {}
         return {"OCL_ICD_VENDORS": self.library, **no_others}
@@ -66,16 +66,16 @@ def _library(path: Path) -> str:
 def _name(path: Path, bundled: Path) -> str:
     if path.parent == bundled:
         return f"{path.stem}-wheel"
-    if path.parent == _SYSTEM:
+    if path.parent == VENDORS:
         return path.stem
     stem = "oclgrind" if "oclgrind" in path.name else path.name.partition(".")[0].removeprefix("lib")
     return f"{stem}-{zlib.crc32(os.fsencode(path.absolute())):08x}"
 
 
 def _installed(bundled: Path) -> list[Path]:
-    """OCL_ICD_VENDORS and its kin mean what they mean to the loader."""
+    """Return the installed drivers' files, reading OCL_ICD_VENDORS and the like as the loader does."""
     chosen = os.environ.get("OCL_ICD_VENDORS")
-    vendors = Path(os.environ.get("OPENCL_VENDOR_PATH") or _SYSTEM)
+    vendors = Path(os.environ.get("OPENCL_VENDOR_PATH") or VENDORS)
     names = os.environ.get("OCL_ICD_FILENAMES", "").split(os.pathsep)
     added = [Path(name) for name in names if name not in ("", os.devnull)]
     if chosen and not Path(chosen).is_dir():
@@ -120,7 +120,7 @@ def _devices(driver: Driver) -> list[Found]:
 
 
 def find_devices(icds: Sequence[Path] = ()) -> list[Found]:
-    """GPUs, then CPUs with the wheel's PoCL first, then simulators. None that cannot compile a kernel."""
+    """Return the devices that can compile: GPUs, then CPUs (the wheel's PoCL first), then simulators."""
     with ThreadPoolExecutor(16) as pool:
         found = [device for devices in pool.map(_devices, _drivers(icds)) for device in devices]
     usable = [device for device in found if device.description.can_compile]

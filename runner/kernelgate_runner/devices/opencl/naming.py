@@ -1,4 +1,4 @@
-"""From what a driver says of a device to its features."""
+"""Deriving a device's features from its driver's description."""
 
 import platform
 import re
@@ -18,7 +18,7 @@ _VENDORS = {"nvidia": "nvidia", "intel": "intel", r"amd\b|advanced micro": "amd"
 
 
 class Description(NamedTuple):
-    """A device in its driver's own words."""
+    """A device as its driver describes it."""
 
     position: str
     platform: str
@@ -32,7 +32,7 @@ class Description(NamedTuple):
 
     @property
     def can_compile(self) -> bool:
-        """PoCL's LLVM calls a CPU that is newer than itself `generic`, which on x86 it cannot target."""
+        """Return whether kernels compile. PoCL calls a too new x86 CPU `generic`, and cannot target it."""
         return not re.search(r"HSTR: \w+-x86_64-.*-generic$", self.version)
 
     @property
@@ -41,7 +41,7 @@ class Description(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """Simulators and software renderers may claim to be GPUs."""
+        """Return the device's real kind, since simulators and software renderers may claim to be GPUs."""
         if re.search("oclgrind|simulat|emulat", f"{self.platform} {self.name}", re.IGNORECASE):
             return "simulator"
         if self.type_bits & _CPU or re.search("llvmpipe|swiftshader|basic render", self.name, re.IGNORECASE):

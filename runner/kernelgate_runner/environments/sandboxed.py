@@ -1,24 +1,57 @@
-"""Where a leased job runs: fetched checkouts, each side in a sandbox of its own."""
+"""The environment of a leased job: fetched checkouts, each side in a sandbox of its own."""
 
 import asyncio
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import Lease
-from kernelgate_runner.agent.slot import DeviceSlot
 from kernelgate_runner.environments.base import Checkout, LocalDevice, Side
 from kernelgate_runner.environments.checkout import Mirror, check_out_submodules
-from kernelgate_runner.environments.sandbox import Folders
-from kernelgate_runner.environments.workdir import folder_name
+from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
+from kernelgate_runner.environments.workdir import WorkDir, folder_name
+from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.redaction import redact
+from kernelgate_runner.settings import RunnerSettings
 
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class Host:
+    """A runner's machine: its work folder, and whether it has a sandbox."""
+
+    settings: RunnerSettings
+    work: WorkDir
+    sandboxed: bool
+
+    def launcher(self, folders: Folders) -> Launcher:
+        return (Sandbox if self.sandboxed else Unconfined)(self.settings, folders)
+
+    async def check_health(self, device: LocalDevice) -> str | None:
+        """Check the device from a sandbox, so that the check fails wherever a job could not reach it."""
+        try:
+            async with self.work.temporary() as scratch:
+                folders = Folders(home=scratch, cache=self.work.cache("health"), readable=device.paths)
+                health_error = await device.check_health(self.launcher(folders), scratch)
+        except OSError as error:
+            health_error = f"the health check could not start: {error}"
+        return health_error and redact(health_error)
+
+
+class Slot(Protocol):
+    """What the environment needs of the agent's device slot."""
+
+    host: Host
+    local: LocalDevice
+
+    async def check_health(self) -> str | None: ...
+
+
 class SandboxedEnvironment:
-    def __init__(self, slot: DeviceSlot, lease: Lease, folder: Path) -> None:
+    def __init__(self, slot: Slot, lease: Lease, folder: Path) -> None:
         self._slot = slot
         self._lease = lease
         self._folder = folder
@@ -26,7 +59,7 @@ class SandboxedEnvironment:
         self._making = {"head": asyncio.Lock(), "base": asyncio.Lock()}
         self.mirror = Mirror(lease.source, lease.source.clone_url, slot.host.work.root / "mirrors")
         self.cleared = asyncio.Event()
-        """Set once the device has passed its health check. The fetch need not wait for it; the job does."""
+        """Set once the job may start, after any health check. The fetch does not wait for it."""
         self.notes: list[str] = []
         """What is missing from the checkouts."""
 
@@ -35,7 +68,7 @@ class SandboxedEnvironment:
         return self._slot.local
 
     async def check_health(self) -> str | None:
-        return await self._slot.check()
+        return await self._slot.check_health()
 
     async def checkout(self, side: Side) -> Checkout:
         async with self._making[side]:
