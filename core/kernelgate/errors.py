@@ -2,7 +2,7 @@
 
 
 class KernelgateError(Exception):
-    """Says what is wrong and what to do. The command line prints it and exits 2."""
+    """An error that says what is wrong and what to do. The command line prints it and exits 2."""
 
 
 class GitError(KernelgateError):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def satisfies(features: Iterable[str], expression: str) -> bool:
-    """Raises ValueError when the expression does not parse."""
+    """Return whether the features make the expression true. Raise ValueError if it does not parse."""
     from lit.BooleanExpression import BooleanExpression  # Importing lit pulls in its whole test runner.
 
     try:

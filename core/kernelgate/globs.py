@@ -6,7 +6,7 @@ from functools import lru_cache
 
 
 def path_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """Whether a path from the repository root matches `patterns`, read as the lines of a .gitignore."""
+    """Return a test of whether a path from the repository root matches these .gitignore lines."""
     lines = list(patterns)
     if not lines:
         return lambda path: False
@@ -16,7 +16,7 @@ def path_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 
 
 def id_matches(test_id: str, globs: Iterable[str]) -> bool:
-    """Only `*` and `?` are special. A glob that names a folder, file or function takes all its cases."""
+    """Return whether a glob, with `*` and `?`, matches the id or its folder, file or function."""
     return any(_compile(glob).match(test_id) for glob in globs)
 
 

@@ -1,4 +1,4 @@
-"""Finding a repository's suites from its files."""
+"""Detect a repository's suites from its files."""
 
 import posixpath
 import re
@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from kernelgate.config.models import SuiteType
+from kernelgate.syntax import suffixes
 
 Read = Callable[[str], str]
 
@@ -19,7 +19,7 @@ _NOT_OURS = re.compile(
     re.I,
 )
 _NOT_TESTED = ("doc", "docs", "example", "examples", "samples", "benchmarks")
-_NATIVE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl", ".h", ".hh", ".hpp", ".cuh", ".inc")
+_NATIVE = suffixes.CPP + suffixes.KERNELS
 _LIT_CONFIG = re.compile(r"lit\.(site\.)?cfg(\.py)?")
 _ADDS_TESTS = re.compile(r"^[ \t]*(add_test|\w+_discover_tests|gtest_add_tests)\s*\(", re.I | re.M)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.M)
@@ -29,9 +29,10 @@ _MOST_INCLUDE_DIRS = 20
 
 
 @dataclass(frozen=True)
-class Found:
-    type: SuiteType
+class DetectedSuite:
+    type: str
     root: str
+    is_python: bool = False
     sources: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     configure: str | None = None
@@ -42,7 +43,7 @@ class Found:
     """A Python package with compiled parts, which the tests cannot import from the checkout."""
 
 
-def survey(paths: Iterable[str], read: Read) -> list[Found]:
+def detect_suites(paths: Iterable[str], read: Read) -> list[DetectedSuite]:
     files = sorted(path for path in paths if not _NOT_OURS.search(path))
     lit = list(_lit_suites(files))
     suites = [*_pytest_suites(files, read, [s.root for s in lit]), *lit, *_ctest_suites(files, read)]
@@ -73,7 +74,7 @@ def _cmake_projects(files: Sequence[str]) -> list[str]:
     return _outermost(_folder(path) for path in files if posixpath.basename(path) == "CMakeLists.txt")
 
 
-def _built_by_cmake(suite: Found, project: str, tests: str) -> Found:
+def _built_by_cmake(suite: DetectedSuite, project: str, tests: str) -> DetectedSuite:
     build = posixpath.normpath(f"build/{project}")
     return replace(
         suite,
@@ -83,7 +84,7 @@ def _built_by_cmake(suite: Found, project: str, tests: str) -> Found:
     )
 
 
-def _lit_suites(files: Sequence[str]) -> Iterator[Found]:
+def _lit_suites(files: Sequence[str]) -> Iterator[DetectedSuite]:
     configs = {_folder(path) for path in files if _LIT_CONFIG.fullmatch(posixpath.basename(path))}
     generated = configs & {
         _folder(path) for path in files if re.search(r"(^|/)lit\.site\.cfg(\.py)?\.in$", path)
@@ -92,11 +93,11 @@ def _lit_suites(files: Sequence[str]) -> Iterator[Found]:
     # lit descends into inner suites by itself, but one with a generated config has a build of its own.
     for root in sorted({*_outermost(configs), *generated}):
         project = next((project for project in projects if _within(root, project)), None)
-        suite = Found(SuiteType.LIT, root)
+        suite = DetectedSuite("lit", root)
         yield _built_by_cmake(suite, project, root) if project and root in generated else suite
 
 
-def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[Found]:
+def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[DetectedSuite]:
     scripts = {path: read(path) for path in files if path.endswith(("CMakeLists.txt", ".cmake"))}
     enabling = re.compile(r"^[ \t]*(enable_testing\s*\(|include\s*\(\s*CTest\b)", re.I | re.M)
     for project in _cmake_projects(files):
@@ -107,11 +108,11 @@ def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[Found]:
             # A module only defines a function, which any folder may call.
             folders = [_folder(path) if path.endswith(".txt") else project for path in adding]
             tests = _outermost(_folder(path) if path.endswith(".txt") else project for path in enabled)
-            suite = Found(SuiteType.CTEST, posixpath.commonpath(folders) or ".")
+            suite = DetectedSuite("ctest", posixpath.commonpath(folders) or ".")
             yield _built_by_cmake(suite, project, tests[0])
 
 
-def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -> Iterator[Found]:
+def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -> Iterator[DetectedSuite]:
     tests = [
         path
         for path in files
@@ -135,7 +136,7 @@ def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -
         # Otherwise the tests would import an installed copy, and not the code under test.
         importable = homes and not compiled and not re.search(r"^pythonpath\s*=", settings, re.M)
         args = ("-o", f"pythonpath={' '.join(sorted(homes))}") if importable else ()
-        yield Found(SuiteType.PYTEST, root, args=args, needs_installing=compiled)
+        yield DetectedSuite("pytest", root, is_python=True, args=args, needs_installing=compiled)
 
 
 def _testpaths(read: Read) -> list[str]:
@@ -153,11 +154,11 @@ def _test_folder(path: str) -> str:
     return found[0] if found else _folder(path)
 
 
-def _sources(suite: Found, files: Sequence[str], roots: Sequence[str]) -> tuple[str, ...]:
-    """The suite's folder, and whatever else at the top of the repository is code that it might test."""
+def _sources(suite: DetectedSuite, files: Sequence[str], roots: Sequence[str]) -> tuple[str, ...]:
+    """Return patterns for the suite's folder and for the top-level code that it might test."""
     if suite.root == ".":
         return ()
-    kinds = (*_NATIVE, ".py") if suite.type is SuiteType.PYTEST else _NATIVE
+    kinds = (*_NATIVE, ".py") if suite.is_python else _NATIVE
     code = [path for path in files if path.endswith(kinds)]
     tops = {
         f"/{path.partition('/')[0]}/" if "/" in path else f"/*{PurePosixPath(path).suffix}"
@@ -170,7 +171,7 @@ def _sources(suite: Found, files: Sequence[str], roots: Sequence[str]) -> tuple[
 
 
 def _include_dirs(root: str, files: Sequence[str], read: Read) -> tuple[str, ...]:
-    """The folders that make the tests' includes resolve, and their includes in turn."""
+    """Return the folders in which the tests' direct and indirect includes are found."""
     known, by_name = set(files), defaultdict(list)
     for path in files:
         by_name[posixpath.basename(path)].append(path)

@@ -1,8 +1,9 @@
-"""Writing the first config into a repository."""
+"""Write the first config into a repository."""
 
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
@@ -14,11 +15,11 @@ from kernelgate.config import CONFIG_PATH
 from kernelgate.config.loading import parse_config
 from kernelgate.errors import GitError, KernelgateError
 from kernelgate.git.repository import Repository, open_repository
-from kernelgate_cli.starter.detection import Found, survey
+from kernelgate_cli.starter.detection import DetectedSuite, detect_suites
 
 
 def write_config(folder: Path) -> list[str]:
-    """Returns what to tell the user."""
+    """Write a config for the detected suites, and return the lines to show the user."""
     if not folder.is_dir():
         raise KernelgateError(f"{folder} is not a folder")
     try:
@@ -33,7 +34,7 @@ def write_config(folder: Path) -> list[str]:
         (path for path in (config, config.with_suffix(".yaml")) if os.path.lexists(path)), None
     ):
         raise KernelgateError(f"{existing} already exists; edit it, or delete it to start again")
-    suites = survey(_files(root, repository), lambda path: _text(root / path))
+    suites = detect_suites(_files(root, repository), lambda path: _text(root / path))
     if not suites:
         raise KernelgateError(
             f"found no pytest, lit or CTest tests in {root}. For any other runner, write {CONFIG_PATH} "
@@ -69,17 +70,18 @@ def _text(path: Path) -> str:
     return path.read_text("utf-8-sig", "replace")
 
 
-def _named(suites: Sequence[Found]) -> dict[str, Found]:
-    named: dict[str, Found] = {}
+def _named(suites: Sequence[DetectedSuite]) -> dict[str, DetectedSuite]:
+    named: dict[str, DetectedSuite] = {}
+    counts = Counter(suite.type for suite in suites)
     for suite in suites:
-        alone = sum(other.type is suite.type for other in suites) == 1
+        alone = counts[suite.type] == 1
         words = [suite.type, *([] if alone else re.findall(r"[a-z0-9]+", suite.root.lower()))]
         name = "-".join(words)[:32].rstrip("-")
         named[f"{name}-{len(named) + 1}" if name in named else name] = suite
     return named
 
 
-def _render(suites: dict[str, Found]) -> str:
+def _render(suites: dict[str, DetectedSuite]) -> str:
     environment = jinja2.Environment(
         trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )
@@ -89,13 +91,13 @@ def _render(suites: dict[str, Found]) -> str:
 
 
 def _yaml(value: str | Sequence[str]) -> str:
-    """JSON is YAML, and quotes whatever a path may hold."""
+    """Format a value as YAML. JSON is valid YAML, and quotes whatever a path may hold."""
     if isinstance(value, str) and value.startswith("cmake ") and re.fullmatch(r'[\w "$()./-]+', value):
         return value
     return json.dumps(value, ensure_ascii=False)
 
 
-def _advice(suites: Sequence[Found], repository: Repository | None) -> list[str]:
+def _advice(suites: Sequence[DetectedSuite], repository: Repository | None) -> list[str]:
     advice = []
     if any(suite.needs_installing for suite in suites):
         advice.append(

@@ -1,4 +1,4 @@
-"""YAML as a tree that remembers its lines. Scalars stay as typed: the models say what `1.10` or `off` is."""
+"""Parse YAML into a tree with line numbers. Scalars stay text: the models say what `1.10` or `off` is."""
 
 import re
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, content: bytes, path: str) -> Con
 
 
 def _lacks_colon(line: str) -> bool:
-    """Such a line runs on into the next, where YAML reports it."""
+    """Return whether a line is neither a key nor an item. YAML reports that on the next line."""
     return not re.search(r":(\s|$)|^\s*-", line)
 
 

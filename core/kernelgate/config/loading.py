@@ -1,4 +1,4 @@
-"""From the bytes of a config file to its model, or to an error with the line and the likely fix."""
+"""Load a config file into its model, or raise an error with the line and the likely fix."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -39,7 +39,7 @@ def parse_config(content: bytes, path: str = CONFIG_PATH) -> Config:
 
 
 def config_at(tree: Tree) -> Config | None:
-    """None when the repository has no config."""
+    """Return a commit's config, or None if it has none."""
     if CONFIG_PATH not in tree.files:
         if (misnamed := CONFIG_PATH.replace(".yml", ".yaml")) in tree.files:
             raise ConfigError(misnamed, 1, f"this file is not read; rename it to {CONFIG_PATH}")
@@ -53,7 +53,7 @@ def config_at(tree: Tree) -> Config | None:
 
 
 def check_devices(config: Config, rules: Mapping[str, DeviceRule]) -> None:
-    """Apart from parsing, because a pull request's suites use the base branch's devices."""
+    """Check that `rules` defines every suite's devices. A pull request gets the base branch's rules."""
     for name, suite in config.suites.items():
         for index, device in enumerate(suite.devices):
             if device in rules:

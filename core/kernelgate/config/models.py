@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator, model_validator
 
 from kernelgate import limits
 from kernelgate.config import CONFIG_PATH
+from kernelgate.config.suite_types import SuiteType
 from kernelgate.config.values import (
     Arguments,
     Color,
@@ -37,25 +37,6 @@ class Section(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False
     )
-
-
-class SuiteType(StrEnum):
-    PYTEST = "pytest"
-    LIT = "lit"
-    CTEST = "ctest"
-    COMMAND = "command"
-
-
-_KEY_TYPES = {
-    "args": (SuiteType.PYTEST, SuiteType.LIT, SuiteType.CTEST),
-    "python": (SuiteType.PYTEST,),
-    "run": (SuiteType.COMMAND,),
-    "report": (SuiteType.COMMAND,),
-}
-_NEEDED_KEYS = {
-    SuiteType.CTEST: {"build_dir": "the folder that CMake generates into"},
-    SuiteType.COMMAND: {"run": "the command that runs the tests", "report": "the JUnit files that it writes"},
-}
 
 
 class Workflow(Section):
@@ -138,15 +119,16 @@ class Suite(Section):
 
     @field_validator("devices")
     @classmethod
-    def _once_each(cls, devices: tuple[str, ...]) -> tuple[str, ...]:
+    def _drop_repeats(cls, devices: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(devices))
 
     @model_validator(mode="after")
-    def _fits_its_type(self) -> Self:
-        for key, types in _KEY_TYPES.items():
-            if getattr(self, key) and self.type not in types:
-                raise KeyProblem(f"is for {' or '.join(types)} suites, not {self.type}; remove it", key)
-        for key, meaning in _NEEDED_KEYS.get(self.type, {}).items():
+    def _check_keys_for_type(self) -> Self:
+        for key in (key for other in SuiteType for key in other.accepts):
+            if getattr(self, key) and key not in self.type.accepts:
+                types = " or ".join(other for other in SuiteType if key in other.accepts)
+                raise KeyProblem(f"is for {types} suites, not {self.type}; remove it", key)
+        for key, meaning in self.type.requires.items():
             if not getattr(self, key):
                 raise KeyProblem(f"a {self.type} suite needs `{key}`, {meaning}; add it")
         return self
@@ -185,7 +167,7 @@ class LabelPolicy(Section):
     """Labels that a pull request's author may `/label` and `/unlabel` without write access."""
 
     @model_validator(mode="after")
-    def _names_differ(self) -> Self:
+    def _check_unique_names(self) -> Self:
         builtin = get_args(BuiltinLabel)
         taken = {name: name for name in builtin if name not in self.names}
         wanted = [("names", str(key), name) for key, name in self.names.items()]

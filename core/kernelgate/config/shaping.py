@@ -1,4 +1,4 @@
-"""Bringing a YAML tree to the shape that a model expects, where its meaning is plain."""
+"""Coerce a YAML tree to the shape that a model expects, such as one value to a list of one."""
 
 import difflib
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def _spelling(word: str) -> str:
 
 
 def _bare(kind: Any) -> Any:
-    """The type without its annotations or `| None`."""
+    """Return the type without its annotations or `| None`."""
     arguments = [argument for argument in get_args(kind) if argument is not NoneType]
     is_optional = get_origin(kind) in (Union, UnionType) and len(arguments) == 1
     return _bare(arguments[0]) if is_optional or get_origin(kind) is Annotated else kind
@@ -42,7 +42,7 @@ class Shaper:
         self.lines: dict[Location, int] = {}
 
     def shape(self, node: Node, kind: Any, at: Location = ()) -> object:
-        """Plain data for pydantic, which reports whatever does not fit."""
+        """Convert a node to plain data for `kind`, leaving pydantic to report what does not fit."""
         self.lines[at] = node.line
         kind, value = _bare(kind), node.value
         if get_origin(kind) in (tuple, list, set, frozenset):

@@ -1,4 +1,4 @@
-"""The kinds of value in a config, each checked and brought to one spelling."""
+"""The types of config values, each of which validates and normalises its text."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ class KeyProblem(ValueError):
         self.at = at
 
 
-def _shaped(pattern: str, advice: str) -> Callable[[str], str]:
+def _matching(pattern: str, advice: str) -> Callable[[str], str]:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError(f"`{text[:80]}` {advice}")
@@ -106,19 +106,19 @@ _NAME_ADVICE = "is not a name; use up to 64 letters, digits, `_`, `.`, `+` and `
 
 Text = Annotated[str, AfterValidator(_text)]
 Filled = Annotated[str, AfterValidator(_filled)]
-Name = Annotated[str, AfterValidator(_shaped(r"\w[\w.+-]{0,63}", _NAME_ADVICE))]
+Name = Annotated[str, AfterValidator(_matching(r"\w[\w.+-]{0,63}", _NAME_ADVICE))]
 Feature = Annotated[
-    str, AfterValidator(_shaped(r"[-+=._a-zA-Z0-9]+", "is not a feature; use letters, digits and `-+=._`"))
+    str, AfterValidator(_matching(r"[-+=._a-zA-Z0-9]+", "is not a feature; use letters, digits and `-+=._`"))
 ]
-Variable = Annotated[str, AfterValidator(_shaped(r"[^=\s\x00]+", "is not a variable; write `NAME: value`"))]
+Variable = Annotated[str, AfterValidator(_matching(r"[^=\s\x00]+", "is not a variable; write `NAME: value`"))]
 Color = Annotated[
     str,
     AfterValidator(lambda text: text.removeprefix("#")),
-    AfterValidator(_shaped(r"[0-9a-fA-F]{6}", 'is not a color; write six hex digits, as in "0e8a16"')),
+    AfterValidator(_matching(r"[0-9a-fA-F]{6}", 'is not a color; write six hex digits, as in "0e8a16"')),
 ]
-RepositoryName = Annotated[str, AfterValidator(_shaped(r"[\w.-]+/[\w.-]+", "must be written `owner/name`"))]
+RepositoryName = Annotated[str, AfterValidator(_matching(r"[\w.-]+/[\w.-]+", "must be written `owner/name`"))]
 WorkflowFile = Annotated[
-    str, AfterValidator(_shaped(r"[\w.-]+\.ya?ml", "must be a file name alone, such as `gpu.yml`"))
+    str, AfterValidator(_matching(r"[\w.-]+\.ya?ml", "must be a file name alone, such as `gpu.yml`"))
 ]
 Folder = Annotated[str, AfterValidator(_folder)]
 FileGlob = Annotated[str, AfterValidator(_relative)]

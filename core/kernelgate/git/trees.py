@@ -64,13 +64,13 @@ class Tree:
         return entries
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path with its content, or with None when it is absent or over the source size limit."""
+        """Yield each path with its content, or with None if that is absent or over the size limit."""
         wanted = list(paths)
         blobs = [self.files[path].blob for path in wanted]
         return zip(wanted, self._few_blobs(blobs) if len(blobs) <= _FEW else self._blobs(blobs), strict=True)
 
     def parse(self, paths: Iterable[str], parser: Callable[[str, bytes], T]) -> dict[str, T | None]:
-        """`parser(path, content)` for each path, cached by blob id; None for a file over the size limit."""
+        """Map each path to `parser(path, content)`, cached by blob id, or to None if it is too large."""
         cache = self.repository.cache
         parsed: dict[str, T | None] = {}
         missing = []
@@ -86,7 +86,7 @@ class Tree:
 
     @property
     def _recent(self) -> LRUCache[str, bytes]:
-        """Planning asks for the same few objects many times, and each time would cost a process or two."""
+        """A cache of git objects. Planning reads the same few often, at a process or two each time."""
         recent: LRUCache[str, bytes] = LRUCache(_RECENT_BYTES, lambda content: len(content) + 256)
         return cast("LRUCache[str, bytes]", self.repository.cache.setdefault("recent objects", recent))
 

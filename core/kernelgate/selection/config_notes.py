@@ -1,4 +1,4 @@
-"""What is valid in a config and probably not meant."""
+"""Warn of config values that are valid but probably mistaken."""
 
 from kernelgate.config.models import Config
 from kernelgate.git.trees import Tree

@@ -1,4 +1,4 @@
-"""Which tests a change affects. Where the scan cannot tell, the answer widens."""
+"""Find the tests that a change affects. Where the scan cannot tell, more tests are selected."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,47 +1,9 @@
-"""What uses what, and walks along it in both directions."""
+"""The dependency graph of a suite, and walks along it in both directions."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
-from enum import IntEnum, auto
-from typing import NamedTuple
 
-from kernelgate.selection import kinds
-
-
-class Role(IntEnum):
-    """How a file is read. The roles from NAME on stand for groups of files, which keeps the graph linear."""
-
-    DATA = auto()
-    C = auto()
-    PYTHON = auto()
-    LIT_TEST = auto()
-    LIT_CONFIG = auto()
-    NAME = auto()
-    MODULE = auto()
-    FOLDER = auto()
-    PATTERN = auto()
-    MENTIONS = auto()
-    """What a manifest or a script mentions. From this role on, a link is no evidence of use."""
-    GUESS = auto()
-    """A pattern as wide as `*.cl`."""
-    ANY_INCLUDE = auto()
-    ANYTHING = auto()
-
-
-class Use(NamedTuple):
-    path: str
-    role: Role
-
-    @property
-    def is_file(self) -> bool:
-        return self.role < Role.NAME
-
-
-def use_of(path: str) -> Use:
-    if path.endswith(".py"):
-        return Use(path, Role.PYTHON)
-    return Use(path, Role.C if path.lower().endswith(kinds.C_FAMILY) else Role.DATA)
-
+from kernelgate.frameworks.layout import Role, Use
 
 Trail = dict[Use, Use | None]
 """Each use that a walk came to, with the one that it came from."""
@@ -53,7 +15,7 @@ class Graph:
         self.edges: dict[Use, list[Use]] = {}
 
     def reach(self, roots: Iterable[Use], follow: Callable[[Use, Use], bool] | None = None) -> Trail:
-        """Everything that `roots` use. Files are read a level at a time, so git starts only a few times."""
+        """Find all that `roots` use. Files are read a level at a time, so git starts only a few times."""
         trail: Trail = dict.fromkeys(roots)
         level = list(trail)
         while level:
@@ -79,7 +41,7 @@ class Users:
                 self._users[used].append(user)
 
     def of(self, paths: Iterable[str], *, guesses: bool = True) -> Trail:
-        """Everything that uses one of `paths`, those included."""
+        """Find all that uses one of `paths`, and those paths themselves."""
         trail: Trail = {Use(path, role): None for path in paths for role in Role if role < Role.NAME}
         pending = deque(trail)
         while pending:
@@ -96,7 +58,7 @@ def files_in(uses: Iterable[Use]) -> set[str]:
 
 
 def steps(trail: Trail, start: Use) -> list[str]:
-    """From `start` back to where the walk began, in words for the user."""
+    """Describe each step from `start` back to where the walk began."""
     words = {Role.ANY_INCLUDE: "(computed #include)", Role.ANYTHING: "(cannot be scanned, so may use)"}
     found: list[str] = []
     use: Use | None = start

@@ -1,15 +1,16 @@
-"""What a change does to one suite."""
+"""Decide which tests of one suite a change affects."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from kernelgate.config.models import Suite
+from kernelgate.frameworks.layout import Role, Use, use_of
+from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.git.trees import Change
 from kernelgate.model.jobs import Selection
 from kernelgate.selection import kinds
-from kernelgate.selection.graph import Role, Trail, Use, files_in, steps, use_of
+from kernelgate.selection.graph import Trail, files_in, steps
 from kernelgate.selection.index import FileIndex, folder_of, is_under, name_of
-from kernelgate.selection.layouts.lit import LOCAL_CONFIG
 from kernelgate.selection.model import AffectedSuite, AffectedTest
 from kernelgate.selection.scope import Scope
 from kernelgate.selection.suite_graph import SuiteGraph
@@ -27,12 +28,13 @@ class Impact:
         self._base_index = base_index
 
     def decide(self, base_suite: Suite | None) -> AffectedSuite | None:
+        """Return the tests to run and why, or None if the change cannot affect the suite."""
         if base_suite != self.scope.suite:
-            news = "the suite's definition changed" if base_suite else "the suite is new"
-            return self._whole(news, config_changed=True)
+            why = "the suite's definition changed" if base_suite else "the suite is new"
+            return self._whole(why, config_changed=True)
         if reason := next(self._config_reasons(), None):
             return self._whole(reason, config_changed=True)
-        if reason := next(self._unaccounted(), None):
+        if reason := next(self._unknown_user_reasons(), None):
             return self._whole(reason, config_changed=bool(self._local_configs))
         tests = [
             AffectedTest(id=test.path, path=test.path, reason=self._why(test))
@@ -41,13 +43,13 @@ class Impact:
         ]
         paths = sorted({test.id for test in tests} | self._former_tests())
         globs = self._globs()
-        traces = self._traces() if self.head.is_traced else {}
+        traces = self._traces() if self.head.layout.is_traced else {}
         if not (paths or globs or traces):
             return None
         return AffectedSuite(
             selection=Selection(paths=tuple(paths), globs=tuple(globs), traces=traces),
             tests=(*tests, *(AffectedTest(id=glob, path=None, reason=why) for glob, why in globs.items())),
-            whole_reason=f"CMake decides which tests use {_some(list(traces))}" if traces else None,
+            whole_reason=f"CMake decides which tests use {_first_few(list(traces))}" if traces else None,
             config_changed=bool(self._local_configs),
             fingerprint=self.head.fingerprint(),
         )
@@ -58,12 +60,12 @@ class Impact:
             return True
         # The scan cannot tell which tests a build puts a kernel into.
         if head.layout.tests is None:
-            return head.is_traced or Use(kernel, Role.C) in head.used
+            return head.layout.is_traced or Use(kernel, Role.C) in head.used
         return scope.is_built and not scope.in_root(kernel) and Use(kernel, Role.C) in head.used
 
     @cached_property
     def _base(self) -> SuiteGraph:
-        """Needed only for what the head no longer has."""
+        """The suite at the merge base, which is built only when the change removes something."""
         return SuiteGraph(self._base_index(), self.scope)
 
     @cached_property
@@ -93,7 +95,7 @@ class Impact:
             if use.is_file and use.path in changed:
                 yield f"test config changed: {_chain(steps(self.head.config, use)[::-1])}"
 
-    def _unaccounted(self) -> Iterator[str]:
+    def _unknown_user_reasons(self) -> Iterator[str]:
         head, scope = self.head, self.scope
         submodules = self.change.head.submodules.keys() | self.change.base.submodules.keys()
         for path in self.change.paths:
@@ -101,10 +103,10 @@ class Impact:
                 continue
             if path in submodules:
                 yield f"the submodule {path} changed, and its files cannot be scanned"
-            elif head.is_source(path) and not head.is_traced and not self._is_accounted(path):
+            elif head.is_source(path) and not head.layout.is_traced and not self._has_known_users(path):
                 lack = "no rule covers it" if head.layout.tests is None else "no test is known to use it"
                 yield f"{path} changed, and {lack}"
-        if not head.is_traced:
+        if not head.layout.is_traced:
             yield from self._library_reasons()
 
     def _library_reasons(self) -> Iterator[str]:
@@ -117,7 +119,7 @@ class Impact:
                 chain = steps(users, library)
                 yield f"{_chain(chain)} changed, and any test may use {library.path if chain[1:] else 'it'}"
 
-    def _is_accounted(self, path: str) -> bool:
+    def _has_known_users(self, path: str) -> bool:
         if self.head.layout.tests is None:
             return False
         if path in self.head.known or self.scope.is_exempt(path):
@@ -125,7 +127,7 @@ class Impact:
         return path in self.head.index.deleted and path in self._base.known
 
     def _former_tests(self) -> set[str]:
-        """Tests that only the merge base may have. It is listed with the same selection as the head."""
+        """Return the tests that only the merge base may have, since one selection lists both sides."""
         deleted = {path for path in self.head.index.deleted if self.scope.in_root(path)}
         folders = {folder_of(path) for path in self._local_configs}
         touched = {path for path in self.change.paths if self.scope.in_root(path)} - self.head.test_paths
@@ -139,9 +141,9 @@ class Impact:
         }
 
     def _globs(self) -> dict[str, str]:
-        """The globs of the rules that apply, each with its reason."""
+        """Return the globs of the rules that apply, each with its reason."""
         causes = {path: path for path in self.change.paths}
-        for use in self.head.ruled:
+        for use in self.head.named_by_rules:
             if use in self._users:
                 causes[use.path] = _chain(steps(self._users, use))
         globs: dict[str, str] = {}
@@ -151,7 +153,7 @@ class Impact:
         return globs
 
     def _traces(self) -> dict[str, tuple[str, ...]]:
-        """CMake may compile a file from any folder into a test, so all C-family files count."""
+        """Map each changed file that CMake may compile, from any folder, to the files that include it."""
         head, scope = self.head, self.scope
         code = [use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY)]
         users = head.graph.users_among(head.graph.reach([*head.used, *code]))
@@ -185,5 +187,5 @@ def _chain(paths: list[str]) -> str:
     return " -> ".join([first, *rest])
 
 
-def _some(paths: list[str]) -> str:
+def _first_few(paths: list[str]) -> str:
     return ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if len(paths) > 3 else "")

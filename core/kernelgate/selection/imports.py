@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 
-from kernelgate.selection.graph import Role, Use
+from kernelgate.frameworks.layout import Role, Use
 from kernelgate.selection.index import FileIndex, folder_of, folders_above
 
 
@@ -24,7 +24,7 @@ def import_uses(index: FileIndex, importer: str, module: str) -> Iterator[Use]:
 
 
 def module_files(index: FileIndex, module: str) -> Iterator[str]:
-    """The files of `module` under every folder that could be on `sys.path`."""
+    """List the files of `module` under every folder that could be on `sys.path`."""
     parts = module.split(".")
     folders = {
         path.removesuffix(file).rstrip("/") for file in _candidates(parts) for path in index.ending_in(file)
@@ -34,7 +34,7 @@ def module_files(index: FileIndex, module: str) -> Iterator[str]:
 
 
 def package_uses(index: FileIndex, path: str) -> Iterator[Use]:
-    """Importing a module runs its packages first."""
+    """Yield the `__init__.py` files that run before a module is imported."""
     for folder in folders_above(path):
         yield from (Use(found, Role.PYTHON) for found in index.locate(folder, "__init__.py"))
 

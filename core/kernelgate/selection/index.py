@@ -1,4 +1,4 @@
-"""Finding files by place, by name and by pattern."""
+"""Find files by place, by name and by pattern."""
 
 import os
 import posixpath
@@ -14,7 +14,7 @@ _LINK_HOPS = 40  # As in Linux.
 
 
 def folder_of(path: str) -> str:
-    """The repository root is the empty string."""
+    """Return a path's folder, which is empty for the repository root."""
     return path.rpartition("/")[0]
 
 
@@ -23,7 +23,7 @@ def name_of(path: str) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """From the file's own folder up to the repository root."""
+    """List the folders from the file's own up to the repository root."""
     folders = []
     while path:
         path = folder_of(path)
@@ -63,7 +63,7 @@ class FileIndex:
 
     @cached_property
     def names(self) -> set[str]:
-        """Of every file and folder."""
+        """The name of every file and folder."""
         return {*self.by_name, *self._folders_by_name}
 
     @cached_property
@@ -82,7 +82,7 @@ class FileIndex:
         return self.paths[bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")]
 
     def ending_in(self, name: str) -> list[str]:
-        """The files that `name` would mean from some folder."""
+        """List the files that `name` would mean from some folder."""
         tail = "/" + "/".join(part for part in posixpath.normpath(name).split("/") if part not in ("", ".."))
         return [path for path in self.by_name.get(name_of(tail), ()) if f"/{path}".endswith(tail)]
 
@@ -92,7 +92,7 @@ class FileIndex:
         ]
 
     def resolve(self, folder: str, name: str = "") -> tuple[str | None, list[str]]:
-        """Where `name` leads from `folder` (None: out of the repository), and the symlinks on the way."""
+        """Return where `name` leads from `folder` (None if out of the tree), and the symlinks passed."""
         pending = f"{folder}/{name}".split("/")[::-1]
         here = ""
         passed: list[str] = []
@@ -115,7 +115,7 @@ class FileIndex:
         return here, passed
 
     def locate(self, folder: str, name: str) -> list[str]:
-        """The files that decide what opening `name` from `folder` gives."""
+        """List the symlinks and the file that opening `name` from `folder` goes through."""
         target, passed = self.resolve(folder, name)
         if target in self.tree.files:
             return [*passed, target]

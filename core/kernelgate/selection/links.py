@@ -1,4 +1,4 @@
-"""From what a file says to the files that it may mean. In doubt, all of them."""
+"""Resolve a file's includes, imports and path names to files. In doubt, every candidate counts."""
 
 import posixpath
 import re
@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
+from kernelgate.frameworks.entry_points import entry_points
+from kernelgate.frameworks.layout import Role, Use, use_of
+from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.selection import kinds
-from kernelgate.selection.entry_points import entry_points
-from kernelgate.selection.graph import Role, Use, use_of
 from kernelgate.selection.imports import import_uses, module_files, package_uses
 from kernelgate.selection.index import FileIndex, folder_of, folders_above, name_of
 from kernelgate.selection.run_lines import run_paths
@@ -16,6 +17,7 @@ from kernelgate.selection.scan_c import CFile, Include, scan_c
 from kernelgate.selection.scan_python import PythonFile, scan_python
 from kernelgate.selection.scan_text import may_mention, scan_text
 from kernelgate.selection.scope import Scope
+from kernelgate.selection.suite_files import IndexedFiles
 
 _EXTENSION = re.compile(r"\.[A-Za-z]\w*")
 _LEADING_FOLDERS = re.compile(r"^(?:[*.]*/)+")
@@ -29,12 +31,13 @@ class Linker:
         self.scope = scope
         self.changed = changed
         self.include_dirs = dict.fromkeys(scope.suite.include_dirs)
-        self._commands = dict(entry for found in entry_points(index, scope) for entry in found.commands)
+        projects = entry_points(IndexedFiles(index, scope))
+        self._commands = dict(entry for project in projects for entry in project.commands)
         self._included = cache(self._find_included)
         self._on_include_path = cache(self._search_include_path)
 
     def expand(self, uses: list[Use]) -> dict[Use, list[Use]]:
-        """What each of `uses` uses directly."""
+        """Return what each of `uses` uses directly."""
         index = self.index
         real = {
             use: target
@@ -80,7 +83,7 @@ class Linker:
         folder = folder_of(test)
         yield Use(test, Role.PYTHON if test.endswith(".py") else Role.C)
         for above in folders_above(test):
-            yield from (Use(path, Role.LIT_CONFIG) for path in self.index.locate(above, "lit.local.cfg"))
+            yield from (Use(path, Role.LIT_CONFIG) for path in self.index.locate(above, LOCAL_CONFIG))
         paths = run_paths(test, commands)
         for name in paths.include_dirs:
             self.include_dirs[posixpath.normpath(f"./{folder}/{name}")] = None
@@ -183,7 +186,7 @@ class Linker:
         ]
 
     def _matching(self, pattern: str) -> list[str]:
-        """A pattern that starts with a folder is looked for there; others, in the suite's own files."""
+        """List a pattern's matches in the folder that it starts with, or else in the suite's own files."""
         start = folder_of(pattern.partition("*")[0])
         if start:
             places = [

@@ -1,9 +1,9 @@
-"""What a manifest, a template or a script mentions. Any word in it may be a file's name."""
+"""Find the files that a manifest, a template or a script mentions. Any word may be a file's name."""
 
 import re
 
+from kernelgate.frameworks.entry_points import PACKAGING
 from kernelgate.selection import kinds
-from kernelgate.selection.entry_points import PACKAGING
 from kernelgate.selection.index import name_of
 from kernelgate.selection.scan_python import PythonFile, modules_run_by, scan_python
 
@@ -13,7 +13,7 @@ _FIELD = re.compile(r"(?<![\w ./+-])[\w ./+-]{1,200}\.[A-Za-z]\w*")  # A name ma
 
 
 def may_mention(path: str) -> bool:
-    """Packaging and CMake files list a whole project, which says nothing about one test."""
+    """Return whether to scan a file for names. Packaging and CMake files name too many to be of use."""
     name = name_of(path)
     is_text = name.endswith(kinds.MANIFESTS + kinds.TEMPLATES + kinds.SCRIPTS) or "." not in name
     return is_text and name not in (*PACKAGING, "CMakeLists.txt")

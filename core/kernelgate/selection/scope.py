@@ -33,11 +33,11 @@ class Scope:
         return self.in_root(path) or self.is_source(path)
 
     def is_kept_in_root(self, path: str) -> bool:
-        """Under the root, and not taken away by a `!` in `sources`."""
+        """Return whether a path is under the root and no `!` pattern in `sources` excludes it."""
         return self.in_root(path) and (not self.suite.sources or self._not_excluded(path))
 
     def is_exempt(self, path: str) -> bool:
-        """A suite that is simply the whole repository need not run for its README."""
+        """Return whether a path is prose in a suite that spans the whole repository."""
         return not (self.root or self.suite.sources) and path.endswith(kinds.PROSE)
 
     def globs_for(self, path: str) -> list[str]:

@@ -3,42 +3,32 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from kernelgate.config.models import SuiteType
+from kernelgate.frameworks.base import framework_for
+from kernelgate.frameworks.layout import Role, Use, is_cmake, use_of
 from kernelgate.selection import kinds
-from kernelgate.selection.graph import Graph, Role, Trail, Use, Users, files_in, use_of
+from kernelgate.selection.graph import Graph, Trail, Users, files_in
 from kernelgate.selection.index import FileIndex, name_of
-from kernelgate.selection.layouts.ctest import ctest_layout
-from kernelgate.selection.layouts.lit import lit_layout
-from kernelgate.selection.layouts.model import Layout, is_cmake
-from kernelgate.selection.layouts.pytest import pytest_layout
 from kernelgate.selection.links import Linker
 from kernelgate.selection.run_lines import words
 from kernelgate.selection.scope import Scope
-
-_LAYOUTS: dict[SuiteType, Callable[[FileIndex, Scope], Layout]] = {
-    SuiteType.PYTEST: pytest_layout,
-    SuiteType.LIT: lit_layout,
-    SuiteType.CTEST: ctest_layout,
-    SuiteType.COMMAND: lambda index, scope: Layout(),
-}
+from kernelgate.selection.suite_files import IndexedFiles
 
 
 class SuiteGraph:
     def __init__(self, index: FileIndex, scope: Scope, changed: Sequence[str] = ()) -> None:
         self.index = index
         self.scope = scope
-        self.layout = _LAYOUTS[scope.suite.type](index, scope)
+        self.layout = framework_for(scope.suite.type).layout(IndexedFiles(index, scope))
         self.tests = [test for test in self.layout.tests or () if test.path in index.tree.files]
         self.test_paths = files_in(self.tests)
-        self.is_traced = scope.suite.type == SuiteType.CTEST and scope.suite.configure is not None
         self.graph = Graph(Linker(index, scope, changed).expand)
         self.graph.reach(self.tests)
 
     def is_source(self, path: str) -> bool:
-        """Where the tests cannot be told, any file under the root may be one."""
+        """Return whether a file is a source. If the tests are unknown, any file under the root is."""
         return self.scope.is_source(path) or (self.layout.tests is None and self.scope.is_kept_in_root(path))
 
     @cached_property
@@ -61,8 +51,7 @@ class SuiteGraph:
             # A build script or a list of flags names the very sources that are to be told apart.
             return False
         if used.role == Role.GUESS:
-            # A conftest.py has fixtures that load kernels; a lit config's wide patterns only pick tests.
-            return self.scope.suite.type != SuiteType.LIT
+            return self.layout.config_reads_patterns
         # A config that names a test, to skip it for example, does not depend on its content.
         return user.is_file or user.role == Role.MODULE or used.path not in self.test_paths
 
@@ -82,7 +71,7 @@ class SuiteGraph:
         return roots + self._called_by([root for root in roots if root.path.endswith(kinds.SCRIPTS)])
 
     def _called_by(self, scripts: list[Use]) -> list[Use]:
-        """The scripts that these run, except tests and what is tested."""
+        """Return the scripts that these scripts run, except the suite's tests and sources."""
 
         def calls(user: Use, used: Use) -> bool:
             is_script = not used.is_file or used.path.endswith((*kinds.SCRIPTS, ".py"))
@@ -98,7 +87,7 @@ class SuiteGraph:
         return [*map(use_of, code), *map(use_of, filter(self._may_hide_tests, self.index.links))]
 
     def _may_hide_tests(self, link: str) -> bool:
-        """Tests behind a symlinked folder have paths that git does not list."""
+        """Return whether a symlink leads to a folder of tests, whose paths git does not list."""
         target = self.index.resolve(link)[0]
         if target is None or not (self.scope.in_root(link) or self.scope.root.startswith(f"{link}/")):
             return False
@@ -117,24 +106,25 @@ class SuiteGraph:
         return scope.is_built or path.endswith(kinds.HOST_SOURCES) or path not in self.reached
 
     @cached_property
-    def ruled(self) -> list[Use]:
+    def named_by_rules(self) -> list[Use]:
         """Code that a rule names. The rule also applies when something that it uses changes."""
         paths = self.index.paths if self.scope.rules else ()
         return [use_of(path) for path in paths if path.endswith(kinds.CODE) and self.scope.globs_for(path)]
 
     @cached_property
     def used(self) -> Trail:
-        return self.graph.reach([*self.tests, *self._config_roots, *self.libraries, *self.ruled])
+        return self.graph.reach([*self.tests, *self._config_roots, *self.libraries, *self.named_by_rules])
 
     @cached_property
     def users(self) -> Users:
         return self.graph.users_among(self.used)
 
     def fingerprint(self) -> str:
+        """Hash the suite's definition and every file that its results may depend on."""
         tree, scope = self.index.tree, self.scope
         used = files_in(self.used)
         # What a build or an unscanned file reads is not known, so then everything but prose counts.
-        is_open = self.is_traced or scope.is_built or any(use.role > Role.GUESS for use in self.used)
+        is_open = self.layout.is_traced or scope.is_built or any(use.role > Role.GUESS for use in self.used)
         digest = hashlib.sha256(json.dumps(scope.suite.model_dump(mode="json"), sort_keys=True).encode())
         for path, entry in (tree.files | tree.submodules).items():
             if (

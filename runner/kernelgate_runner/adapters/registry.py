@@ -2,7 +2,7 @@
 
 import pkgutil
 
-from kernelgate.config.models import SuiteType
+from kernelgate.config.suite_types import SuiteType
 from kernelgate_runner.adapters.base import Adapter, Workspace
 
 _ADAPTERS = {

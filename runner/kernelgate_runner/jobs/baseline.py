@@ -1,4 +1,4 @@
-"""Asking the merge base, on the job's own device, as little as the verdict needs."""
+"""List and run tests at the merge base, on the job's own device, only as far as the verdict needs."""
 
 import math
 from collections import defaultdict
@@ -18,7 +18,7 @@ _FIRST_BATCH = 20
 
 
 class DeviceSick(Exception):
-    """Nothing more that this device shows can be believed."""
+    """The device failed its health check, so none of its further results count."""
 
 
 async def check_health(environment: Environment) -> None:
@@ -27,7 +27,7 @@ async def check_health(environment: Environment) -> None:
 
 
 class Baseline:
-    """A base that cannot be had, built or listed gives no evidence, and is reported once."""
+    """One job's merge base. A failure to check it out, build it or list it is reported once."""
 
     def __init__(
         self, spec: TestSpec, hints: Hints, environment: Environment, emit: Callable[[TestReport], None]
@@ -65,7 +65,7 @@ class Baseline:
         return self._reported.get(test_id, ())
 
     async def run(self, tests: Sequence[ListedTest], seconds: float = math.inf) -> list[Result]:
-        """Stops once the tests have taken `seconds`."""
+        """Run tests and report their results, stopping once they have taken `seconds`."""
         results: list[Result] = []
         if tests and self._adapter and not self._broken:
             wanted = {test.id for test in tests}

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from kernelgate.config.models import Suite, SuiteType
-from kernelgate.engine.verdict.diff import is_whole_file
+from kernelgate.config.models import Suite
+from kernelgate.frameworks.base import framework_for
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Selection, TestSpec
 from kernelgate.model.results import ListedTest
@@ -14,14 +14,14 @@ from kernelgate_runner.adapters.base import Adapter, SuiteError
 
 @dataclass(frozen=True)
 class Choice:
-    """A selection once the build system has had its say. It applies to the head and to the merge base."""
+    """A selection with its traces resolved by the build system. It applies to head and merge base alike."""
 
     spec: TestSpec
     files: Sequence[str] | None = None
     """The files that have to be listed; None for all."""
     everything: bool = True
     listing: Sequence[ListedTest] = ()
-    """The head's."""
+    """The tests listed at the head."""
     reached: frozenset[str] = frozenset()
     unreached: tuple[str, ...] = ()
 
@@ -40,7 +40,7 @@ class Choice:
         ]
 
     def taken(self, listing: Iterable[ListedTest], suite: Suite) -> list[ListedTest]:
-        """The selected tests that pass the variant's filter and fall to this job."""
+        """Return the selected tests that pass the variant's filter and fall to this job."""
         filters = [
             globs for globs in (suite.variants[self.spec.cell.variant].tests, self.spec.only_globs) if globs
         ]
@@ -52,13 +52,13 @@ class Choice:
         ]
 
     def may_match(self, test: ListedTest, globs: Sequence[str]) -> bool:
-        """A pytest file that fails to import is listed in place of its tests, and no filter may hide it."""
+        """Return whether a test matches a glob. A file that fails to import matches every glob."""
         suite = self.spec.suite
-        unread = suite is not None and test.off is None and is_whole_file(test, suite.type)
+        unread = suite is not None and test.off is None and framework_for(suite.type).is_whole_file(test)
         return unread or id_matches(test.id, globs)
 
     def unmatched(self, listing: Sequence[ListedTest]) -> list[str]:
-        """The selected paths and globs that match none of these tests."""
+        """Return the selected paths and globs that match none of these tests."""
         if self.spec.narrowed:
             return []
         selection, paths = self.spec.selection, {test.path for test in listing}
@@ -97,20 +97,18 @@ async def widened(choice: Choice, adapter: Adapter) -> Choice:
 def longest_first(
     tests: Sequence[ListedTest], seconds: Mapping[str, float], suite: Suite
 ) -> list[ListedTest]:
-    """A pytest file's tests stay together and in order, since they share fixtures."""
-    groups = defaultdict(list)
+    """Sort tests by falling duration, keeping each of the framework's groups together and in order."""
+    framework, groups = framework_for(suite.type), defaultdict(list)
     for test in tests:
-        groups[test.path if suite.type is SuiteType.PYTEST else test.id].append(test)
+        groups[framework.group(test)].append(test)
     ordered = sorted(groups.values(), key=lambda group: -sum(seconds.get(test.id, 0) for test in group))
     return [test for group in ordered for test in group]
 
 
 def _files_to_list(spec: TestSpec, adapter: Adapter) -> Sequence[str] | None:
     selection = spec.selection
-    if adapter.workspace.suite.type is SuiteType.PYTEST and spec.only_globs:
-        named = {glob.partition("::")[0] for glob in spec.only_globs}
-        if all(path.endswith(".py") and not {"*", "?"} & set(path) for path in named):
-            return sorted(named)
+    if files := framework_for(adapter.workspace.suite.type).files_matching(spec.only_globs):
+        return files
     return None if selection.everything or selection.globs or selection.traces else selection.paths
 
 

@@ -1,13 +1,14 @@
-"""One job from start to end: list, run, rerun, and compare with the merge base."""
+"""Run one test job: list, run, rerun, and compare with the merge base."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 
 from kernelgate import limits
-from kernelgate.config.models import Suite, SuiteType
-from kernelgate.engine.verdict.diff import Markers
+from kernelgate.config.models import Suite
+from kernelgate.engine.verdict.diff import MarkerIndex
 from kernelgate.errors import KernelgateError
+from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Hints, TestSpec
 from kernelgate.model.markers import Scope
 from kernelgate.model.protocol import Ending
@@ -52,7 +53,7 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
 
 
 async def _discard(adapter: Adapter) -> None:
-    """A job that is cut short already has its cause, which a bad exit must not replace."""
+    """Close an adapter and ignore a bad exit, since a job that was cut short already has its cause."""
     with suppress(SuiteError):
         await adapter.close()
 
@@ -98,7 +99,7 @@ class _Job:
         await self.adapter.close()  # Frees the device for the base, and may show a bad exit.
 
         # An old failure accounts for a command's exit code, which could hide that it stopped half way.
-        may_have_stopped = failed and self.suite.type is SuiteType.COMMAND
+        may_have_stopped = failed and framework_for(self.suite.type).may_stop_early
         some_off = any(test.off or first[test.id].is_off for test in tests)
         if self.spec.compare or may_have_stopped or some_off or not tests:
             await _compare(choice, first, self.base, self.emit)
@@ -127,10 +128,10 @@ class _Job:
         return choice
 
     async def _reenabled(self, tests: Sequence[ListedTest], choice: Choice) -> dict[str, ListedTest]:
-        """The tests that lose a marker, unless they ran in full on this device before."""
+        """Return the tests that lose a marker, unless they ran in full on this device before."""
         if not self.spec.reenabled:
             return {}
-        markers = Markers(self.spec.reenabled, tests, self.suite.type)
+        markers = MarkerIndex(self.spec.reenabled, tests, self.suite.type)
         unmarked = {test.id: test for test in tests if test.off is None and markers.on(test)}
         at_base = (await self.base.listing(choice.files) if unmarked else None) or {}
         seemed_on = [
@@ -166,7 +167,7 @@ class _Job:
         return statuses
 
     async def _rerun(self, failed: Sequence[ListedTest], first: dict[str, Status]) -> list[str]:
-        """Returns the failures to ask the base about. Those past the caps get no excuse."""
+        """Rerun failures and return those to run at the merge base. Any past the caps get no excuse."""
         if self.spec.base_suite is None:
             return []  # With no baseline it blocks whatever a rerun shows.
         self.base.recall(test.id for test in failed)
@@ -180,7 +181,7 @@ class _Job:
         return [test.id for test in others + hung]
 
     async def _sample_for_fixes(self, first: dict[str, Status], choice: Choice) -> list[str]:
-        """Follow up a claim to fix something, if that needs no second build. Returns the base's failures."""
+        """Return the passing tests that fail at the merge base, for a claimed fix that needs no build."""
         passed = [test_id for test_id, status in first.items() if status is Status.PASSED]
         if not (self.hints.claims_fix and passed) or self.suite.build:
             return []
@@ -189,7 +190,7 @@ class _Job:
         return [i for i in passed if any(status.is_failure for status in self.base.statuses(i))]
 
     async def _find_fixes(self, suspects: Sequence[str], choice: Choice) -> None:
-        """Ask whether tests that fail elsewhere on the base branch fail at the merge base too."""
+        """Run at the merge base the tests that the change may have fixed."""
         suspects = suspects[:FAILURES_RERUN]
         self.base.recall(suspects)
         for _ in range(BASE_RUNS):

@@ -190,7 +190,7 @@ def test_a_test_that_ran_nowhere_is_named():
 
 def test_a_test_is_lost_only_if_it_really_ran_and_the_job_is_done():
     head, base = {"a": "p", "b": "s", "c": "s"}, {"a": "", "b": "p", "c": "s", "d": "", "e": "s"}
-    assert [lost.id for lost in judge(plan(), [run(head, base)]).shifted(ChangeKind.LOST)] == ["b", "d"]
+    assert [lost.id for lost in judge(plan(), [run(head, base)]).changed(ChangeKind.LOST)] == ["b", "d"]
     assert not judge(plan(), [run(head, base, state=JobState.RUNNING)]).changes
 
 

@@ -21,7 +21,7 @@ def test_an_isolated_repository_sees_only_the_config_that_it_is_given(tmp_path, 
 
 
 def test_a_failed_async_command_says_what_git_said(tmp_path):
-    with pytest.raises(GitError, match="git nonsense: .*not a git command"):
+    with pytest.raises(GitError, match=r"git nonsense: .*not a git command"):
         asyncio.run(Repository(tmp_path).run_async("nonsense"))
 
 

@@ -1,4 +1,4 @@
-"""Marks that a change writes on tests, beyond the markers that it adds."""
+"""Find the markers that a change edits, and the project's own marks that it adds."""
 
 import ast
 import re
@@ -18,7 +18,7 @@ _MAY_SWITCH_OFF = re.compile(
 
 
 def restated_markers(change: Change, settings: ScanSettings) -> Iterator[Marker]:
-    """Disabling markers that get another blocker, or move with their test."""
+    """Yield the disabling markers that get another blocker, or move with their test."""
     before = scan(change.base, settings, [old for old, _ in change.files if old]).markers
     known = {(marker.path, marker.test, marker.blockers) for marker in before}
     for marker in scan(change.head, settings, [new for _, new in change.files if new]).markers:
@@ -27,7 +27,7 @@ def restated_markers(change: Change, settings: ScanSettings) -> Iterator[Marker]
 
 
 def own_guards(change: Change) -> Iterator[Marker]:
-    """New marks such as `@needs_gpu`, which are defined elsewhere: only a run shows what they do."""
+    """Yield new marks such as `@needs_gpu`. They are defined elsewhere, so only a run shows their effect."""
     edited = {old: new for old, new in change.files if old and new and new.endswith(".py")}
     before, after = change.base.parse(edited, _marks), change.head.parse(edited.values(), _marks)
     for old, new in edited.items():
@@ -39,7 +39,7 @@ def own_guards(change: Change) -> Iterator[Marker]:
 
 
 def _marks(path: str, content: bytes) -> dict[tuple[str, str], int] | None:
-    """The line of each mark, by its test (empty for the whole file) and its name."""
+    """Return the line of each mark, by its test (empty for the whole file) and its name."""
     if b"test" not in content:
         return {}
     if (module := parse_python(content)) is None:

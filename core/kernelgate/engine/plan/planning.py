@@ -1,4 +1,4 @@
-"""One job for each suite, device and variant that a change touches."""
+"""Plan one job for each suite, device and variant that a change touches."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from kernelgate import limits
-from kernelgate.config.models import ANY_DEVICE, Config, Suite, SuiteType
+from kernelgate.config.models import ANY_DEVICE, Config, Suite
 from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.engine.plan.model import Plan, PlannedJob
 from kernelgate.engine.plan.removed_names import removed_names
 from kernelgate.errors import KernelgateError
+from kernelgate.frameworks.base import framework_for
 from kernelgate.git.trees import Change, FileChange
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.markers import MarkerChange
@@ -20,6 +21,7 @@ _EVERYTHING = Selection(everything=True)
 
 
 def plan_everything(config: Config) -> Plan:
+    """Plan jobs for every test, with no merge base to compare with."""
     _check_job_count(sum(map(_cell_count, config.suites.values())))
     specs = (
         TestSpec(cell=cell, suite=suite, selection=_EVERYTHING)
@@ -32,7 +34,7 @@ def plan_everything(config: Config) -> Plan:
 def plan_change(
     change: Change, config: Config, base_suites: Mapping[str, Suite], settings: ScanSettings
 ) -> Plan:
-    """`config` has the head's suites and the base branch's other settings."""
+    """Plan a change's jobs. `config` has the head's suites and the base branch's other settings."""
     from kernelgate.disabled.markers.changes import marker_changes
     from kernelgate.engine.plan.marks import own_guards, restated_markers
     from kernelgate.selection.find import find_affected  # A run of everything needs neither analysis.
@@ -49,8 +51,8 @@ def plan_change(
         for name, found in affected.suites.items()
         for spec in _specs(name, config.suites[name], base_suites.get(name), found, change.files, markers)
     ] + dropped
-    # A lit test is a whole file, so the list of files says whether it was deleted.
-    needs_words = any(job.spec.base_suite and job.spec.base_suite.type is not SuiteType.LIT for job in jobs)
+    compared = [job.spec.base_suite for job in jobs if job.spec.base_suite]
+    needs_words = not all(framework_for(suite.type).tests_are_files for suite in compared)
     return Plan(
         jobs=tuple(jobs),
         affected=affected,
@@ -80,9 +82,7 @@ def _specs(
     def within(path: str) -> bool:
         return path in selected or PurePosixPath(path).is_relative_to(suite.root)
 
-    def may_define_tests(path: str) -> bool:
-        return path.endswith(".py") if suite.type is SuiteType.PYTEST else within(path)
-
+    framework = framework_for(suite.type)
     deleted = {old for old, new in files if new is None}
     reenabled = tuple(
         changed.marker
@@ -95,7 +95,7 @@ def _specs(
         found.config_changed
         or suite != base
         or bool(reenabled)
-        or any(may_define_tests(path) for file in files for path in file if path)
+        or any(framework.may_define_tests(p, in_suite=within(p)) for file in files for p in file if p)
     )
     for cell in _cells(name, suite):
         existed = _has(base, cell)

@@ -1,24 +1,23 @@
-"""The words that a change erases: all that the verdict needs to know of its text."""
+"""Find the words that a change removes, by which the verdict tells a deleted test from a lost one."""
 
 import re
 from collections import Counter
 from pathlib import PurePosixPath
 
 from kernelgate.engine.plan.model import RemovedNames
+from kernelgate.frameworks.diff import WORD
 from kernelgate.git.trees import Change
-
-WORD = re.compile(r"\w+")
+from kernelgate.syntax import suffixes
 
 _WORDS_KEPT = 20_000
 _PROSE = {".md", ".rst", ".svg", ".html", ".lock"}
-C_FAMILY = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".hip", ".cl", ".h", ".hh", ".hpp", ".hxx", ".inc"}
 _COMMENT = re.compile(r"(?:#\s|//).*")
 _PREFIXED_TEST = re.compile(r"(?![Tt]est)\w+?([Tt]est\w*)")
 _TEST_MACRO = re.compile(r"(?:TEST|SCENARIO)\w{0,40}\s*\(([^;]{0,2000}?)\)\s*[;{]")
 
 
 def removed_names(change: Change) -> dict[str, RemovedNames]:
-    """Past the size limit words are dropped, so that a deleted test shows as lost and never the reverse."""
+    """Return the words removed from each file. Past the limit, a deleted test shows as lost."""
     moves = {old: new for old, new in change.files if old and PurePosixPath(old).suffix not in _PROSE}
     after = {path: _words(path, text) for path, text in change.head.read(filter(None, moves.values()))}
     taken: list[tuple[str, str, bool]] = []
@@ -36,7 +35,7 @@ def removed_names(change: Change) -> dict[str, RemovedNames]:
 
 
 def _hidden(before: Counter[str], after: Counter[str]) -> set[str]:
-    """`test_a` is not deleted by becoming an `_test_a` or `xtest_a` that nothing uses."""
+    """Return the tests that were hidden and not deleted, as `test_a` is by an unused `_test_a`."""
     unused = (word for word, count in after.items() if count == 1 and word not in before)
     return {found[1] for word in unused if (found := _PREFIXED_TEST.fullmatch(word))}
 
@@ -45,6 +44,6 @@ def _words(path: str, content: bytes | None) -> Counter[str] | None:
     if content is None or b"\0" in content:
         return None
     code = _COMMENT.sub("", content.decode(errors="replace"))
-    if PurePosixPath(path).suffix in C_FAMILY:
+    if path.endswith(suffixes.CPP + suffixes.KERNELS):
         code = " ".join(_TEST_MACRO.findall(code))
     return Counter(WORD.findall(code))

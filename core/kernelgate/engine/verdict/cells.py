@@ -1,7 +1,7 @@
-"""What the jobs of one cell have shown, taken together."""
+"""Combine the reports of all jobs for one cell: a suite on a device, in a variant."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from kernelgate.config.models import Suite
 from kernelgate.engine.verdict.blame import blame, comparable
-from kernelgate.engine.verdict.diff import is_whole_file
 from kernelgate.engine.verdict.model import Outcome
+from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Cell, JobRun, JobState, TestSpec
 from kernelgate.model.results import ListedTest, Problem, Result, Status
 
@@ -34,16 +34,16 @@ _UNFINISHED = {
 }
 
 
-class AtHead(NamedTuple):
+class HeadTest(NamedTuple):
     listed: ListedTest
     outcome: Outcome
     compared: bool
 
 
-class AtBase(NamedTuple):
+class BaseTest(NamedTuple):
     listed: ListedTest
     ran: bool
-    """As its results show, or else as the listing does."""
+    """Whether it ran, by its results or, lacking those, by the listing."""
     failed: bool
     unproven: bool
     """The base could be listed but not run, so a skip at run time would not show."""
@@ -52,7 +52,7 @@ class AtBase(NamedTuple):
 @dataclass
 class CellRuns:
     spec: TestSpec
-    """The plan's, or the first job's for a cell that only a retest asked for."""
+    """The planned spec, or the first job's in a cell that only a retest asked for."""
     planned: bool
     required: bool
     runs: list[JobRun] = field(default_factory=list)
@@ -74,7 +74,9 @@ class CellRuns:
     @cached_property
     def current(self) -> Sequence[JobRun]:
         """The jobs whose state and problems count: only a job for the whole cell supersedes earlier ones."""
-        whole = [n for n, run in enumerate(self.runs) if self._is_open(run.spec) and not run.spec.exclude]
+        whole = [
+            n for n, run in enumerate(self.runs) if self._takes_whole_cell(run.spec) and not run.spec.exclude
+        ]
         return self.runs[whole[-1] if whole else 0 :]
 
     @cached_property
@@ -83,7 +85,7 @@ class CellRuns:
 
     @property
     def waived(self) -> bool:
-        """Its device is optional, and did not turn up."""
+        """Whether the device is optional and no runner offered it."""
         return bool(self.runs) and not self.counted
 
     @cached_property
@@ -108,8 +110,8 @@ class CellRuns:
         return tuple(dict.fromkeys(package for run in self.current for package in run.report.installed))
 
     @cached_property
-    def head(self) -> dict[str, AtHead]:
-        tests: dict[str, AtHead] = {}
+    def head(self) -> dict[str, HeadTest]:
+        tests: dict[str, HeadTest] = {}
         for run in self.runs:
             for test in _at_head(run):
                 earlier = tests.get(test.listed.id)
@@ -118,19 +120,19 @@ class CellRuns:
         return tests
 
     @cached_property
-    def really_ran(self) -> list[str]:
-        """A file that cannot be imported runs no test, even where the base excuses its failure."""
+    def tests_that_ran(self) -> list[str]:
+        """The ids of the tests that ran. A file that fails to import is not one, even if excused."""
+        files = self._whole_files(self.head)
         return [
             test_id
             for test_id, test in self.head.items()
-            if test.outcome.result.status in _RAN
-            and not (self.suite and is_whole_file(test.listed, self.suite.type))
+            if test.outcome.result.status in _RAN and test_id not in files
         ]
 
     @cached_property
-    def base(self) -> dict[str, AtBase]:
-        """From finished jobs only: until the base has been run, a test that skips there would look lost."""
-        tests: dict[str, AtBase] = {}
+    def base(self) -> dict[str, BaseTest]:
+        """The merge base's tests, from finished jobs only: before then, one that skips there looks lost."""
+        tests: dict[str, BaseTest] = {}
         stopped: set[str] = set()
         for run in self.runs:
             if run.state is JobState.DONE:
@@ -143,19 +145,19 @@ class CellRuns:
         return tests
 
     @property
-    def unread_at_base(self) -> list[str]:
-        """Files that list their tests only at the head, so that a loss among those would not show."""
-        return [
-            file
-            for file, test in self.base.items()
-            if self.suite
-            and is_whole_file(test.listed, self.suite.type)
-            and test.listed.off is None
-            and file not in self.head
-        ]
+    def import_errors_at_base(self) -> list[str]:
+        """The files that import only at the head, in which a lost test would go unnoticed."""
+        files = self._whole_files(self.base)
+        return [file for file, listed in files.items() if listed.off is None and file not in self.head]
+
+    def _whole_files(self, tests: Mapping[str, HeadTest | BaseTest]) -> dict[str, ListedTest]:
+        if self.suite is None:
+            return {}
+        is_whole_file = framework_for(self.suite.type).is_whole_file
+        return {test_id: test.listed for test_id, test in tests.items() if is_whole_file(test.listed)}
 
     def gaps(self) -> Iterator[str]:
-        """Why these jobs do not amount to the planned one."""
+        """Yield each reason why these jobs do not amount to the planned one."""
         if self.waived:
             return
         if self.state in _UNFINISHED:
@@ -172,27 +174,28 @@ class CellRuns:
         for summary in (problem.summary.rstrip(".") for problem in self.base_problems if not problem.in_code):
             yield f"{self.title} could not be compared with the merge base: {summary}."
 
-    def _is_open(self, spec: TestSpec) -> bool:
-        """Whether a job takes every test of the cell that it does not explicitly leave to another."""
+    def _takes_whole_cell(self, spec: TestSpec) -> bool:
+        """Return whether a job takes every test of the cell that it does not exclude by id."""
         return (spec.only, spec.only_globs) in ((None, ()), (self.spec.only, self.spec.only_globs)) and (
             spec.selection.everything or spec.selection == self.spec.selection
         )
 
     def _is_covered(self) -> bool:
         if not all(
-            self._is_taken_up(n) for n, run in enumerate(self.current) if run.state is JobState.HANDED_ON
+            self._has_successor(n) for n, run in enumerate(self.current) if run.state is JobState.HANDED_ON
         ):
             return False
         if not self.planned:
             return True
-        open_runs = [run for run in self.counted if self._is_open(run.spec)]
+        whole_runs = [run for run in self.counted if self._takes_whole_cell(run.spec)]
         taken = {*self.head, *(test for run in self.counted for test in run.spec.only or ())}
-        compared = self.base_problems or any(run.report.compared for run in open_runs)
-        return any(taken.issuperset(run.spec.exclude) for run in open_runs) and (
+        compared = self.base_problems or any(run.report.compared for run in whole_runs)
+        return any(taken.issuperset(run.spec.exclude) for run in whole_runs) and (
             bool(compared) or not (self.spec.compare and self.spec.base_suite)
         )
 
-    def _is_taken_up(self, position: int) -> bool:
+    def _has_successor(self, position: int) -> bool:
+        """Return whether a later job takes the tests that this one left when its device failed."""
         report = self.current[position].report
         left = {test.id for test in report.planned} - {r.id for r in report.results if r.status.ran}
         return any(
@@ -203,6 +206,7 @@ class CellRuns:
 
 
 def _replaces(later: Status, earlier: Status) -> bool:
+    """Return whether a later job's status for a test supersedes an earlier job's."""
     if later is Status.NOT_RUN:
         return earlier is Status.PASSED
     return later.ran or not earlier.is_failure
@@ -215,7 +219,7 @@ def _by_id(results: Iterable[Result]) -> dict[str, list[Result]]:
     return dict(grouped)
 
 
-def _at_head(run: JobRun) -> Iterator[AtHead]:
+def _at_head(run: JobRun) -> Iterator[HeadTest]:
     report = run.report
     first, again, base = _by_id(report.results), _by_id(report.reruns), _by_id(report.base_results)
     listing = {test.id: test for test in report.planned}
@@ -229,18 +233,18 @@ def _at_head(run: JobRun) -> Iterator[AtHead]:
         outcome = Outcome(
             cell=run.spec.cell,
             device=run.device,
-            result=_deciding(test_id, results, needed if test_id in first else None),
+            result=_deciding_result(test_id, results, needed if test_id in first else None),
             path=listed.path,
             line=listed.line,
             blame=blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1),
             head_runs=head_runs,
             base_runs=base_runs,
         )
-        yield AtHead(listed, outcome, report.compared and run.state is JobState.DONE)
+        yield HeadTest(listed, outcome, report.compared and run.state is JobState.DONE)
 
 
-def _deciding(test_id: str, results: Sequence[Result], needed: int | None) -> Result:
-    """`needed` is None when the test's first run is missing, which reruns cannot make up for."""
+def _deciding_result(test_id: str, results: Sequence[Result], needed: int | None) -> Result:
+    """Pick the result that counts. `needed` is None if the first run is missing; no rerun mends that."""
     if needed == len(results) == 1:
         return results[0]
     if failure := next((result for result in results if result.status.is_failure), None):
@@ -253,11 +257,11 @@ def _deciding(test_id: str, results: Sequence[Result], needed: int | None) -> Re
     return results[0]
 
 
-def _at_base(run: JobRun) -> Iterator[AtBase]:
+def _at_base(run: JobRun) -> Iterator[BaseTest]:
     results = _by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
     for test in run.report.base_planned:
         statuses = list(map(_status, results.get(test.id, ())))
-        yield AtBase(
+        yield BaseTest(
             listed=test,
             ran=any(status.ran for status in statuses) if statuses else test.off is None,
             failed=bool(statuses) and all(status.is_failure for status in statuses),

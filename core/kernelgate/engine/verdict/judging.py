@@ -1,24 +1,24 @@
-"""The verdict. `docs/verdicts.md` states its rules for users."""
+"""Judge a commit from its plan and its jobs. `docs/verdicts.md` states the rules for users."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from kernelgate.engine.plan.model import Plan
-from kernelgate.engine.plan.removed_names import C_FAMILY
 from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.changes import find_changes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
 from kernelgate.globs import path_matcher
 from kernelgate.model.jobs import JobRun, JobState
+from kernelgate.syntax import suffixes
 
 
 def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
-    """`runs` are the commit's live jobs, oldest first."""
+    """Return the verdict and its evidence. `runs` are the commit's live jobs, oldest first."""
     cells = _group(plan, runs)
     changes = find_changes(plan, cells)
     losing = {changed.cell for changed in changes.changed if changed.kind is ChangeKind.LOST}
-    empty_runs = EmptyRuns(cells, changes.by_the_diff)
+    empty_runs = EmptyRuns(cells, changes.removed_or_disabled)
     finished = all(cell.finished for cell in cells)
 
     verdicts, gaps = [], []
@@ -27,14 +27,14 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
         failed = (
             cell.cell in losing
             or any(problem.in_code for problem in cell.problems)
-            or any(outcome.blame and outcome.blame.blocks for outcome in outcomes)
+            or any(outcome.blocks for outcome in outcomes)
         )
         own_gaps = [*cell.gaps(), *_untested_packages(cell, plan)]
         if finished and not (failed or own_gaps):
             own_gaps += empty_runs.gaps(cell)
         gaps += own_gaps
         # Until the other cells are in, one that ran nothing cannot be told to have passed.
-        undecided = cell.waived or not (finished or cell.really_ran)
+        undecided = cell.waived or not (finished or cell.tests_that_ran)
         verdicts.append(
             CellVerdict(
                 cell=cell.cell,
@@ -49,7 +49,7 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
 
     failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
     has_tests = any(cell.spec.suite for cell in cells)
-    if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_taken_out):
+    if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_removed_or_disabled):
         gaps.append("No test ran.")
     verdict = _verdict(failed=failed, incomplete=bool(gaps))
     return Judgement(
@@ -60,7 +60,7 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
         never_ran=tuple(dict.fromkeys(empty_runs.never_ran(plan))),
         unreached=tuple(dict.fromkeys((*plan.affected.unreached, *_unreached(cells)))),
         gaps=tuple(gaps),
-        nothing_to_run=verdict is Verdict.PASS and empty_runs.all_taken_out,
+        nothing_to_run=verdict is Verdict.PASS and empty_runs.all_removed_or_disabled,
         notes=tuple(dict.fromkeys(_notes(cells))),
     )
 
@@ -79,7 +79,7 @@ def _verdict(*, failed: bool, incomplete: bool) -> Verdict:
 
 
 def _untested_packages(cell: CellRuns, plan: Plan) -> Iterator[str]:
-    """The change is to code that the tests did not import."""
+    """Yield a gap for each changed package of which the tests imported an installed copy."""
     if not (cell.installed and cell.suite):
         return
     root, is_source = cell.suite.root, path_matcher(cell.suite.sources)
@@ -87,7 +87,7 @@ def _untested_packages(cell: CellRuns, plan: Plan) -> Iterator[str]:
     # Where the tests have no folder of their own, only its kind tells the package's source from theirs.
     built_in = any(
         is_source(str(path))
-        and (path.suffix in C_FAMILY - {".cl"} if root == "." else not path.is_relative_to(root))
+        and (path.name.endswith(suffixes.CPP) if root == "." else not path.is_relative_to(root))
         for path in changed
     )
     for package in cell.installed:
@@ -96,7 +96,7 @@ def _untested_packages(cell: CellRuns, plan: Plan) -> Iterator[str]:
 
 
 def _unreached(cells: Sequence[CellRuns]) -> list[str]:
-    """Changed files that no build which traced them links to a test."""
+    """Return the changed files that no build could link to a test."""
     unreached: set[str] = set()
     reached: set[str] = set()
     for run in (run for cell in cells for run in cell.current if run.report.planned):
@@ -113,7 +113,7 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
                     f"{cell.title} could not be fully compared with the merge base, where it is broken: "
                     f"{problem.summary.rstrip('.')}."
                 )
-        if unread := cell.unread_at_base:
+        if unread := cell.import_errors_at_base:
             yield (
                 f"{cell.title} could not be fully compared with the merge base, where {unread[0]} "
                 f"{f'and {len(unread) - 1:,} more fail' if unread[1:] else 'fails'} to import."

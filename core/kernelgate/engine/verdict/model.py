@@ -26,7 +26,7 @@ class Blame(StrEnum):
 
 
 class ChangeKind(StrEnum):
-    """How a test's place in the suite differs from the merge base."""
+    """How a test differs between the merge base and the head."""
 
     ADDED = "added"
     REMOVED = "removed"
@@ -40,17 +40,21 @@ class ChangeKind(StrEnum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """One test in one cell."""
+    """What one test did in one cell."""
 
     cell: Cell
     device: Device | None
     result: Result
-    """The run that decides: the first failure, if there was one."""
+    """The first failure if there was one, and otherwise the first run."""
     path: str | None = None
     line: int | None = None
     blame: Blame | None = None
     head_runs: tuple[Status, ...] = ()
     base_runs: tuple[Status, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return self.blame is not None and self.blame.blocks
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class ChangedTest:
     id: str
     kind: ChangeKind
     detail: str = ""
-    """The old id of a renamed test; for the others, what the head says of it."""
+    """The old id of a renamed test; for the others, the reason that the head gives."""
     failed_on_base: bool = False
 
 

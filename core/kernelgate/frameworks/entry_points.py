@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kernelgate.selection.index import FileIndex
-from kernelgate.selection.scope import Scope
+from kernelgate.frameworks.layout import SuiteFiles
 
 PACKAGING = ("pyproject.toml", "setup.cfg", "setup.py")
 # One reading for TOML, INI and Python, which all write `name = module:function`.
@@ -18,11 +17,10 @@ class EntryPoints(NamedTuple):
     plugins: list[str]
 
 
-def entry_points(index: FileIndex, scope: Scope) -> list[EntryPoints]:
-    paths = [path for name in PACKAGING for path in index.by_name.get(name, ()) if path in index.tree.files]
-    return [
-        found for found in index.tree.parse(filter(scope.in_or_above_root, paths), _read).values() if found
-    ]
+def entry_points(files: SuiteFiles) -> list[EntryPoints]:
+    """Read the entry points of every Python project in or above the suite's root."""
+    paths = [path for path in files.named(PACKAGING) if path in files.tree.files]
+    return [found for found in files.tree.parse(paths, _read).values() if found]
 
 
 def _read(path: str, content: bytes) -> EntryPoints:

@@ -1,23 +1,25 @@
-"""lit suites. Their configs are Python, of which only the plain statements are read."""
+"""lit suites. An id is a test file's path. Of the Python configs, only plain statements are read."""
 
 import ast
 from collections.abc import Iterator
 from functools import cache
-from posixpath import splitext
+from importlib.util import decode_source
+from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
-from kernelgate.selection.graph import Role, Use
-from kernelgate.selection.index import FileIndex, folder_of, is_under, name_of
-from kernelgate.selection.layouts.model import Layout
-from kernelgate.selection.scan_c import scan_c
-from kernelgate.selection.scan_python import parse_python
-from kernelgate.selection.scope import Scope
+from kernelgate.frameworks.base import Framework, TestName
+from kernelgate.frameworks.layout import Layout, Role, SuiteFiles, Use
+from kernelgate.syntax.python import parse
+from kernelgate.syntax.source import UnreadableError
 
 LOCAL_CONFIG = "lit.local.cfg"
 _MAIN_CONFIGS = ("lit.cfg.py", "lit.cfg")
+_CONFIG_PREFIXES = ("lit.cfg", "lit.site.cfg", "lit.common.", LOCAL_CONFIG)
 
 
 class _Edit(NamedTuple):
+    """A statement that changes `config.suffixes` or `config.excludes`."""
+
     setting: str
     values: frozenset[str] | None
     """None when they are computed."""
@@ -32,7 +34,7 @@ class _Discovery(NamedTuple):
     excluded: bool = False
 
     def after(self, edit: _Edit) -> "_Discovery":
-        """In doubt there are more suffixes and fewer excludes."""
+        """Apply an edit. In doubt, keep more suffixes and fewer excludes."""
         if edit.setting == "excludes":
             kept = frozenset() if edit.replaces else self.excludes
             return self._replace(excludes=kept.union(edit.values or ()) if edit.certain else kept)
@@ -40,21 +42,45 @@ class _Discovery(NamedTuple):
         return self._replace(suffixes=None if old is None or edit.values is None else old | edit.values)
 
 
-def lit_layout(index: FileIndex, scope: Scope) -> Layout:
-    tree = index.tree
-    configs = [
-        path
-        for name, paths in index.by_name.items()
-        if name.startswith(("lit.cfg", "lit.site.cfg", "lit.common.", LOCAL_CONFIG))
-        for path in paths
-        if scope.in_or_above_root(path)
-    ]
+class Lit(Framework):
+    ids_hold_paths = True
+    tests_are_files = True
+
+    def parse_id(self, test_id: str) -> TestName:
+        return TestName()
+
+    def layout(self, files: SuiteFiles) -> Layout:
+        configs = files.named(name for name in files.file_names if name.startswith(_CONFIG_PREFIXES))
+        tests, undecided = _discover(files, configs)
+        # A local config below the root reaches only its own folder's tests, each of which links to it.
+        general = [
+            path
+            for path in configs
+            if basename(path) != LOCAL_CONFIG or not files.in_root(path) or dirname(path) == files.root
+        ]
+        # lit starts from the nearest main config, so what an outer suite's config imports does not matter.
+        mains = [dirname(p) for p in configs if basename(p) in _MAIN_CONFIGS and p in files.tree.files]
+        nearest = max((folder for folder in mains if len(folder) <= len(files.root)), key=len, default="")
+        executed = {p for p in general if p.startswith(f"{nearest}/".lstrip("/")) and not p.endswith(".in")}
+        return Layout(
+            tests=[Use(path, Role.LIT_TEST) for path in sorted(tests + files.with_run_lines(undecided))],
+            config=[Use(path, Role.LIT_CONFIG if path in executed else Role.DATA) for path in general],
+            tests_by_content=bool(undecided),
+            config_reads_patterns=False,
+        )
+
+
+def _discover(files: SuiteFiles, configs: list[str]) -> tuple[list[str], list[str]]:
+    """Return the files that the configs make tests, and those in folders whose suffixes are unknown."""
+    tree = files.tree
     edits = tree.parse((path for path in configs if path in tree.files), _read_edits)
 
     @cache
     def discovery(folder: str) -> _Discovery:
-        found = discovery(folder_of(folder)) if folder else _Discovery()
-        if name_of(folder) in (*found.excludes, "Output") and folder.startswith(f"{scope.root}/".lstrip("/")):
+        found = discovery(dirname(folder)) if folder else _Discovery()
+        if basename(folder) in (*found.excludes, "Output") and folder.startswith(
+            f"{files.root}/".lstrip("/")
+        ):
             found = found._replace(excluded=True)
         for name in (*_MAIN_CONFIGS, LOCAL_CONFIG):
             if (path := f"{folder}/{name}".lstrip("/")) in edits:
@@ -66,8 +92,8 @@ def lit_layout(index: FileIndex, scope: Scope) -> Layout:
         return found
 
     tests, undecided = [], []
-    for path in index.under(scope.root):
-        name, found = name_of(path), discovery(folder_of(path))
+    for path in files.under_root():
+        name, found = basename(path), discovery(dirname(path))
         if (
             found.excluded
             or name.startswith((".", "lit."))
@@ -79,29 +105,14 @@ def lit_layout(index: FileIndex, scope: Scope) -> Layout:
             undecided.append(path)
         elif splitext(name)[1] in found.suffixes:
             tests.append(path)
-    tests += [path for path, file in tree.parse(undecided, scan_c).items() if file and file.commands]
-    # A local config below the root reaches only its own folder's tests, each of which links to it.
-    general = [
-        path
-        for path in configs
-        if name_of(path) != LOCAL_CONFIG or not scope.in_root(path) or folder_of(path) == scope.root
-    ]
-    # lit starts from the nearest main config, so what an outer suite's config imports does not matter.
-    mains = [folder_of(path) for path in configs if name_of(path) in _MAIN_CONFIGS and path in tree.files]
-    nearest = max((folder for folder in mains if len(folder) <= len(scope.root)), key=len, default="")
-    executed = {path for path in general if is_under(path, nearest) and not path.endswith(".in")}
-    return Layout(
-        tests=[Use(path, Role.LIT_TEST) for path in sorted(tests)],
-        config=[Use(path, Role.LIT_CONFIG if path in executed else Role.DATA) for path in general],
-        tests_by_content=bool(undecided),
-    )
+    return tests, undecided
 
 
 def _read_edits(path: str, content: bytes) -> tuple[_Edit, ...] | None:
-    module = parse_python(content)
-    if module is None:
+    try:
+        return tuple(edit for statement in parse(decode_source(content)) for edit in _edits_in(statement))
+    except (UnreadableError, SyntaxError, ValueError, LookupError):
         return None
-    return tuple(edit for statement in module.body for edit in _edits_in(statement))
 
 
 def _edits_in(statement: ast.stmt) -> Iterator[_Edit]:

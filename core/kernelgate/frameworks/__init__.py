@@ -1,0 +1,1 @@
+"""What differs between suite types: a test's identity, its definition, and the config files."""

@@ -1,1 +1,0 @@
-"""For each suite type, which files are tests and which are test config."""
