@@ -6,7 +6,8 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 
 from kernelgate.config.models import Suite
-from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition, narrowing_edits
+from kernelgate.disabled.markers.forms import form_of
+from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition
 from kernelgate.model.jobs import Device
 from kernelgate.model.markers import Edit, Marker
 from kernelgate.model.results import ProbeOutcome, ProbeResult
@@ -48,15 +49,10 @@ def lies_in(marker: Marker, suite: Suite) -> bool:
     return PurePosixPath(marker.path).is_relative_to(suite.root)
 
 
-def reaches_afar(marker: Marker) -> bool:
-    """Skip lists and CMake files speak of tests anywhere in the repository."""
-    return marker.form.startswith(("list-", "cmake-"))
-
-
 def suites_to_ask(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
     """The suites in which the marker may switch tests off."""
     own = [name for name, suite in suites.items() if lies_in(marker, suite)]
-    return own if own and not reaches_afar(marker) else list(suites)
+    return own if own and not form_of(marker).crosses_suites else list(suites)
 
 
 def telling_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:
@@ -87,7 +83,8 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
     reason += (
         f"; still fails on {_names(failing)}" if failing else f"; no device that was probed is {condition}"
     )
-    if condition and (edits := narrowing_edits(marker, content, condition)):
+    narrow = form_of(marker).narrow
+    if condition and narrow and (edits := narrow(marker, content, condition)):
         return Decision(Action.NARROW, reason, condition, edits)
     return Decision(Action.KEEP, f"{reason}; its condition cannot be narrowed to that")
 

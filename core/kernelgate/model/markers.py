@@ -50,6 +50,11 @@ class Marker:
     reaches: tuple[str, ...] = ()
     """For a marker in a shared function or a list, the tests or patterns that it switches off."""
 
+    @property
+    def tests(self) -> tuple[str, ...]:
+        """The names or patterns of all the tests that it switches off."""
+        return self.reaches or (self.test,)
+
 
 @dataclass(frozen=True)
 class MarkerChange:

@@ -1,14 +1,10 @@
 """What a file's name says about it."""
 
-HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".s", ".S", ".f90", ".F90", ".pyx")
-KERNELS = (".cl", ".ocl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
-SOURCES = HOST_SOURCES + KERNELS
-COMPILED = (*HOST_SOURCES, ".cu", ".hip")
-HEADERS = (
-    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".clh", ".inc", ".inl", ".ipp", ".tpp", ".tcc"),
-    *(".def", ".h.in", ".hpp.in"),
-)
-C_FAMILY = SOURCES + HEADERS
+from kernelgate.syntax.suffixes import C_FAMILY, COMPILED, HEADERS, KERNELS, SOURCES
+
+__all__ = ["COMPILED", "C_FAMILY", "HEADERS", "KERNELS", "SOURCES"]
+
+HOST_SOURCES = tuple(suffix for suffix in COMPILED if suffix not in KERNELS)
 CODE = (*C_FAMILY, ".py")
 BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "meson.build", "setup.py")
 SCRIPTS = (".sh", ".bash", ".mk", "Makefile", "makefile")

@@ -5,22 +5,11 @@ import os
 import re
 from typing import NamedTuple
 
-_GAP = rb"(?:[ \t]|/\*[^*]{0,200}+\*/)*+"
-_TARGET = rb'\\?(?:"(?P<quoted>[^"\n]{1,500}?)\\?"|<(?P<angled>[^>\n]{1,500})>)'
-_DIRECTIVE = re.compile(
-    rb"#%b(?P<verb>include_next|include|import|embed)\b%b(?:%b|\w++[ \t]*+(?:[(/]|$)|/\*)"
-    % (_GAP, _GAP, _TARGET),
-    re.MULTILINE,
-)
-_PROBE = re.compile(rb"__has_(?P<verb>include_next|include)\s*+\(\s*+" + _TARGET)
-_FILE_NAME = re.compile(rb'"([^"\n]{0,200}\.[A-Za-z]\w{0,9})(?=")')
+from kernelgate.syntax.includes import Include, read_includes
+
+__all__ = ["CFile", "Include", "scan_c"]
+
 _RUN_LINE = re.compile(rb"(?:RUN|DEFINE):(.*)")
-
-
-class Include(NamedTuple):
-    name: str
-    nearest: bool
-    """A file of this name beside the includer ends the search."""
 
 
 class CFile(NamedTuple):
@@ -37,21 +26,5 @@ def scan_c(path: str, content: bytes) -> CFile | None:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return None
     lines = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = lines.replace(b"\\\n", b"")
-    includes: dict[Include, None] = {}
-    mentioned = set()
-    computed = False
-    for match in (*_DIRECTIVE.finditer(text), *_PROBE.finditer(text)):
-        name = match["quoted"] or match["angled"]
-        mentioned.add(name)
-        before = text[max(0, match.start() - 200) : match.start()].rpartition(b"\n")[2].strip()
-        if before.startswith(b"//") and b"*/" not in before:
-            continue
-        if name:
-            nearest = bool(match["quoted"]) and match["verb"] != b"include_next"
-            includes[Include(os.fsdecode(name).replace("\\", "/"), nearest)] = None
-        else:
-            computed = True
-    names = sorted({os.fsdecode(name) for name in _FILE_NAME.findall(text) if name not in mentioned})
     commands = b"\n".join(line.strip() for line in _RUN_LINE.findall(lines)).replace(b"\\\n", b" ")
-    return CFile(tuple(includes), computed, tuple(names), os.fsdecode(commands))
+    return CFile(*read_includes(content), os.fsdecode(commands))

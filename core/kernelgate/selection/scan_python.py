@@ -2,12 +2,14 @@
 
 import ast
 import re
-import warnings
 from typing import NamedTuple
 
 from kernelgate.selection import kinds
 from kernelgate.selection.run_lines import words
-from kernelgate.selection.scan_c import Include, scan_c
+from kernelgate.syntax.includes import Include, read_includes
+from kernelgate.syntax.python import parse_python
+
+__all__ = ["PythonFile", "modules_run_by", "parse_python", "scan_python"]
 
 _IMPORTERS = {"import_module", "__import__", "importorskip", "run_module", "import_plugin"}
 _LISTERS = {"iterdir", "listdir", "scandir", "walk", "copytree", "iter_modules", "walk_packages"}
@@ -30,14 +32,6 @@ class PythonFile(NamedTuple):
     """It changes which files pytest collects tests from."""
 
 
-def parse_python(content: bytes) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(content)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def modules_run_by(text: str) -> set[str]:
     """For a command line, or for code that another interpreter is given."""
     modules = {f"{name}.__main__" for name in _RUN_MODULE.findall(text)}
@@ -48,28 +42,22 @@ def modules_run_by(text: str) -> set[str]:
 
 def scan_python(path: str, content: bytes) -> PythonFile | None:
     """None when it does not parse, as with syntax newer than this Python's."""
-    module = parse_python(content)
+    if (module := parse_python(content)) is None:
+        return None
     scanner = _Scanner()
     try:
-        if module is None:
-            return None
         scanner.visit(module)
     except RecursionError:
         return None
     names = {word for text in scanner.strings for word in words(_PLACEHOLDER.sub("*", text))}
     names |= {text for text in scanner.strings if len(text) < 200 and "\n" not in text}
     source = "\n".join(text for text in scanner.strings if "include" in text)
-    kernels = scan_c(path, source.encode(errors="replace"))
+    modules = scanner.modules | modules_run_by("\n".join(scanner.strings))
+    modules |= {name for name in names if _DOTTED.fullmatch(name) and not name.endswith(kinds.CODE)}
     return PythonFile(
-        modules=tuple(
-            sorted(
-                scanner.modules
-                | modules_run_by("\n".join(scanner.strings))
-                | {name for name in names if _DOTTED.fullmatch(name) and not name.endswith(kinds.CODE)}
-            )
-        ),
+        modules=tuple(sorted(modules)),
         names=tuple(sorted(names)),
-        includes=kernels.includes if kernels else (),
+        includes=read_includes(source.encode(errors="replace")).includes,
         lists_folders=scanner.lists_folders,
         finds_tests=b"pytest_collect_file" in content or b"python_files" in content,
     )

@@ -3,12 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from kernelgate.disabled.markers.kinds import Judgement
-from kernelgate.disabled.markers.settings import ScanSettings
-from kernelgate.model.markers import Edit, Marker, Scope
 from kernelgate.syntax.source import Comment, SourceFile, squeezed
 
 TEST_MACRO = r"(?:[A-Z][A-Z0-9_]{0,40}_)?TEST(?:_[A-Z_]{1,30})?"
@@ -16,6 +13,7 @@ ASSERTION = (
     r"(?:[A-Z][A-Z0-9]{0,12}_){0,2}(?:ASSERT|EXPECT|CHECK|REQUIRE|VERIFY)\w{0,40}"
     r"|(?:static_)?assert|verify\w{0,40}"
 )
+STRING_LITERALS = re.compile(r'(?:"(?:[^"\\\n]|\\.)*+"\s*)+')
 
 _NOT_CODE = re.compile(
     r"""/(?:/.*|\*[\s\S]*?(?:\*/|\Z))
@@ -27,9 +25,7 @@ _NOT_CODE = re.compile(
 _CONDITIONAL = re.compile(r"\n[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b((?:.*\\\n)*+.*)")
 _STRING = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*+(?="))?')
 _NAME_BEFORE = re.compile(r"[\w:~]*")
-_CLASS = re.compile(r"\b(?:struct|class)\s+(\w+)\s*+(?:final\s*+)?(?::[^;{}]*+)?$")
 _SCOPE = re.compile(r"\b(?:namespace|struct|class|extern)\b[^;{}()=]*+\Z")
-_CONTROL = ("if", "else", "for", "while", "do", "switch", "try", "catch")
 _QUALIFIERS = ("override", "const", "final", "noexcept")
 _DEFINITION = re.compile(r"([A-Z0-9_]+)\s*\(")
 _GROUP = re.compile(r"\s*(\(\s*\{|[({])")
@@ -55,12 +51,6 @@ class Branch(NamedTuple):
     closer: str
 
 
-class Subject(NamedTuple):
-    test: str
-    scope: Scope
-    reaches: tuple[str, ...] = ()
-
-
 class DefinedTest(NamedTuple):
     macro: str
     suite: str
@@ -73,10 +63,10 @@ class DefinedTest(NamedTuple):
 
 def defined_tests(content: bytes) -> list[DefinedTest]:
     """List a file's GoogleTest, Catch2, doctest and Boost.Test definitions, in every arm of every `#if`."""
-    code = Code(SourceFile("", content, ScanSettings()))
+    code = Code(SourceFile("", content))
     tests = []
     boost_suites: list[str] = []
-    for call in filter(None, (_DEFINITION.match(code.bare, at) for at in code.words("TEST", "SCENARIO"))):
+    for call in code.matches(_DEFINITION, "TEST", "SCENARIO"):
         macro, end = call[1], code.partner(call.end() - 1) + 1
         # A wrapper takes the name and the body in brackets of their own: `WRAPPER(on)("name")({ ... })`.
         while (group := _GROUP.match(code.bare, end)) and group[1] == "(":
@@ -91,7 +81,7 @@ def defined_tests(content: bytes) -> list[DefinedTest]:
         elif group and "TEST_SUITE" not in macro:
             if macro.startswith("BOOST_"):
                 suite, case = "/".join(boost_suites), names[:2][-1] if macro.endswith("_F") else names[0]
-            elif quoted := _first_string(code.uncommented(call.end(), end)):
+            elif quoted := first_string(code.uncommented(call.end(), end)):
                 suite, case = "", quoted
             else:
                 suite, case = ("", names[0]) if len(names) == 1 or "TEST_CASE" in macro else names[:2]
@@ -104,11 +94,6 @@ def strings_in(text: str) -> str:
     """The text of the string literals, adjacent ones joined as the compiler joins them."""
     pieces = (match[1] + ("" if match[2] is not None else " ") for match in _STRING.finditer(text))
     return "".join(pieces).replace("\\n", " ")
-
-
-@lru_cache(maxsize=1)
-def code_of(source: SourceFile) -> "Code":
-    return Code(source)
 
 
 class Code:
@@ -157,10 +142,11 @@ class Code:
                 return
             yield offset
 
-    def words(self, *fragments: str) -> list[int]:
-        """Where the names that hold one of the fragments begin. Much faster than a search for whole names."""
+    def matches(self, pattern: re.Pattern[str], *fragments: str) -> Iterator[re.Match[str]]:
+        """Match a pattern at each name that holds one of the fragments. Much faster than `finditer`."""
         ends = (match.start() for part in fragments for match in re.finditer(re.escape(part), self.bare))
-        return sorted({end - len(self._name_before(end).rpartition(":")[2]) for end in ends})
+        starts = sorted({end - len(self._name_before(end).rpartition(":")[2]) for end in ends})
+        return filter(None, (pattern.match(self.bare, start) for start in starts))
 
     def qualified(self, start: int) -> int:
         """Where a name begins with its namespace."""
@@ -255,105 +241,13 @@ class Code:
             b for b in reversed(around) if not re.search(r"(?:_H|_HPP|GUARD\w*|INCLUDED)_*\)$", b.condition)
         ]
 
-    def subject(self, offset: int) -> Subject:
-        """The test, fixture or function that holds an offset."""
-        function = ""
-        for brace in self.blocks(offset):
-            head = self.head(brace)
-            if head.name in _CONTROL:
-                continue
-            if test := self._test_opened_by(brace):
-                return Subject(test, Scope.TEST)
-            if head.arguments is not None:
-                function = head.name or function
-            elif holder := _CLASS.search(self.bare, max(0, brace - 400), brace):
-                function = f"{holder[1]}::{function}"
-        owner, _, name = function.rpartition("::")
-        if owner and name.startswith("SetUp"):
-            fixture = owner.rpartition("::")[2]
-            return Subject(fixture, Scope.TEST, tuple(f"{suite}.*" for suite in self._derived(fixture)))
-        if name in ("", "main") or "RUN:" in self.source.text:
-            return Subject(self.source.path, Scope.FILE)
-        return Subject(
-            function, Scope.TEST, tuple(test for test, words in self._tests.items() if name in words)
-        )
-
-    def opened_test(self, offset: int) -> Head | None:
-        """The test whose body begins with the statement at an offset."""
-        brace = self.before(offset) - 1
-        return (
-            self.head(brace) if self.bare[brace : brace + 1] == "{" and self._test_opened_by(brace) else None
-        )
-
-    def _test_opened_by(self, brace: int) -> str:
-        end = self.before(brace)
-        if self.bare[end - 1 : end] == "(" and self.bare[self.before(end - 1) - 1] == ")":
-            # A wrapper takes the body as an argument: `WRAPPER(on)("name")({ ... })`.
-            closing = self.before(end - 1) - 1
-            return _first_string(self.source.text[self.partner(closing) : closing])
-        head = self.head(brace)
-        return test_name(head.arguments or "") if re.fullmatch(f"{TEST_MACRO}|SCENARIO", head.name) else ""
-
-    def _derived(self, fixture: str) -> list[str]:
-        suites = [fixture]
-        for name, base in self._bases:
-            if base in suites:
-                suites.append(name)
-        return suites
-
-    @cached_property
-    def _bases(self) -> list[tuple[str, str]]:
-        return re.findall(
-            r"\b(?:struct|class|using)\s+(\w+)\s*[:=]\s*(?:public\s+)?(?:\w+::)*(\w+)", self.bare
-        )
-
-    @cached_property
-    def _tests(self) -> dict[str, set[str]]:
-        tests = {}
-        for match in re.finditer(rf"\n{TEST_MACRO}\s*\([^(){{}}]*+\)\s*\{{", self.bare):
-            body = self.bare[match.end() : self.partner(match.end() - 1)]
-            tests[self._test_opened_by(match.end() - 1)] = set(re.findall(r"\w+", body))
-        return tests
-
-    def marker(
-        self,
-        form: str,
-        span: tuple[int, int],
-        subject: Subject,
-        judgement: Judgement,
-        *,
-        condition: str = "",
-        removal: tuple[Edit, ...] = (),
-        part: str = "",
-    ) -> Marker:
-        """`part` is the code that is off, when the rest of the test still runs."""
-        return Marker(
-            path=self.source.path,
-            line=self.source.line_at(span[0]),
-            end_line=self.source.line_at(span[1] - 1),
-            test=subject.test,
-            kind=judgement.kind,
-            form=form,
-            scope=Scope.CHECK if part else subject.scope,
-            condition=condition,
-            blockers=judgement.blockers,
-            reason=judgement.reason,
-            removal=removal,
-            subject=squeezed(part)[:200],
-            reaches=subject.reaches,
-        )
-
 
 def test_name(arguments: str) -> str:
     """`Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
     words = [argument.strip(" \n/)") for argument in arguments.split(",")[:2]]
-    return _first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
+    return first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
 
 
-def instantiation(prefix: str, suite: str) -> Subject:
-    return Subject(f"{prefix}/{suite}", Scope.TEST, (f"{prefix}/{suite}.*",))
-
-
-def _first_string(text: str) -> str:
-    literals = re.search(r'(?:"(?:[^"\\\n]|\\.)*+"\s*)+', text)
+def first_string(text: str) -> str:
+    literals = STRING_LITERALS.search(text)
     return strings_in(literals[0]).strip() if literals else ""

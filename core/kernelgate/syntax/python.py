@@ -4,13 +4,11 @@ import ast
 import re
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from kernelgate.disabled.markers.kinds import own_comment
-from kernelgate.model.markers import Edit
-from kernelgate.syntax.source import Comment, SourceFile, UnreadableError, joined, squeezed
+from kernelgate.syntax.source import Comment, SourceFile, UnreadableError, squeezed
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -18,6 +16,9 @@ Located = ast.expr | ast.stmt | ast.keyword
 
 _TRAILING = re.compile(r"""(?:[^#'"]|'[^']*'|"[^"]*")*+#(.*)""")
 _PRAGMA = re.compile(r"\b(?:noqa|type:|pylint:|pyright:|pragma:|fmt:)[^#]*", re.IGNORECASE)
+_COMMENT_OR_STRING = re.compile(
+    r"""#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+)
 # A function at the margin or in a class, from its first decorator to the end of its body.
 _FUNCTION = re.compile(
     r"^( {4}|)(?:@.*\n(?:\1[ )\]}].*\n)*+\1){0,30}+def (\w+).*\n(?:\1[ )].*\n|\n)++",
@@ -75,6 +76,11 @@ def last_line(node: Located) -> int:
     return node.end_lineno or node.lineno
 
 
+def comment_starts(text: str) -> Iterator[int]:
+    """Yield the offset of each comment, even in code that does not parse."""
+    return (token.start() for token in _COMMENT_OR_STRING.finditer(text) if token[0].startswith("#"))
+
+
 class Module:
     """Only the parts that hold one of `keywords` are parsed and visited."""
 
@@ -87,10 +93,7 @@ class Module:
                 for match in re.finditer(re.escape(keyword), source.text)
             }
         )
-        try:
-            self.body = parse(_FUNCTION.sub(self._hollowed, source.text))
-        except UnreadableError:
-            self.body = parse(source.text)
+        self.body = (parse_python(_FUNCTION.sub(self._hollowed, source.text)) or _parse(source.text)).body
 
     def _hollowed(self, function: re.Match[str]) -> str:
         """Parsing is most of a scan's time, so a function with no keyword shrinks to `pass`."""
@@ -151,7 +154,7 @@ class Module:
                 break
             if isinstance(outer, ast.If) and inner.block is outer.body:
                 terms.append(self.code(outer.test))
-            elif isinstance(outer, ast.If) and not (terms and _is_elif(self.source, inner.statement)):
+            elif isinstance(outer, ast.If) and not (terms and self.is_elif(inner.statement)):
                 terms.append(f"not ({self.code(outer.test)})")
             elif isinstance(outer, ast.Try):
                 caught = [handler.type for handler in outer.handlers if handler.body is inner.block]
@@ -160,6 +163,9 @@ class Module:
             terms = [f"({term})" if " or " in term else term for term in terms]
         return " and ".join(reversed(terms))
 
+    def is_elif(self, statement: ast.stmt) -> bool:
+        return self.source.line(statement.lineno).lstrip().startswith("elif")
+
     def trailing(self, first: int, last: int) -> Comment:
         """The comments on lines that the marker's code takes up."""
         lines = (self.source.line(number) for number in range(first, last + 1))
@@ -167,83 +173,20 @@ class Module:
         texts = [_PRAGMA.sub("", match[1]).strip(" #") for match in found if match]
         return Comment(" ".join([*texts, self.source.run_on(last, "#").text]).strip())
 
-    def comments(self, place: Place) -> tuple[Comment, Comment]:
-        """What is written on a statement or inside the `if` that is there for it, and what is above."""
-        whole = _with_sole_ifs(place).statement
-        inside = self.trailing(whole.lineno, last_line(place.statement))
-        above = self.source.comment_above(whole.lineno, "#")
-        if whole is place.statement and place.parent and isinstance(place.parent.statement, ast.If):
-            branch = place.parent.statement
-            if place.block is branch.body and all(
-                _is_preparation(s) for s in just_before(place.block, whole.lineno)
-            ):
-                inside = self.trailing(branch.lineno, last_line(place.statement))
-                above = Comment(self.source.comment_above(branch.lineno, "#").text)
-        return inside, above
 
-    def without_statement(self, place: Place) -> tuple[Edit, ...]:
-        """Nothing when its block would be left empty: a test that does nothing would pass."""
-        whole = _with_sole_ifs(place)
-        statement = whole.statement
-        others = any(other is not statement and not _is_inert(other) for other in whole.block)
-        if whole.parent and not others and not _is_elif(self.source, statement):
-            return ()
-        if whole.parent and isinstance(whole.parent.statement, ast.Try) and statement is whole.block[-1]:
-            return ()
-        start, end = self.span(statement)
-        comment = own_comment(self.source.comment_above(statement.lineno, "#"), self.source)
-        if self.source.text[self.source.offset(statement.lineno) : start].strip():
-            return ()
-        if self.source.text[end : end + 80].lstrip(" ").startswith(";"):
-            return ()
-        if statement is whole.block[0] and whole.parent and not self.source.line(last_line(statement) + 1):
-            comment = joined(comment, Comment("", (last_line(statement) + 1,)))
-        return self.source.without(start, end, comment, "#")
-
-    def without_item(self, item: Located, items: Sequence[Located]) -> tuple[Edit, ...]:
-        """Take one item, and a comma, out of a list or a call."""
-        start, end = self.span(item)
-        if comma := re.match(r"\s*, ?", self.source.text[end : end + 200]):
-            comment = own_comment(self.source.comment_above(item.lineno, "#"), self.source)
-            return self.source.without(start, end + comma.end(), comment, "#")
-        earlier = [self.span(other)[1] for other in items if self.span(other)[1] <= start]
-        comma_at = self.source.text.find(",", max(earlier), start) if earlier else start
-        return (self.source.edit(comma_at, end),)
+def parse_python(code: str | bytes) -> ast.Module | None:
+    """Parse code, or return None if it is not valid Python."""
+    try:
+        return _parse(code)
+    except UnreadableError:
+        return None
 
 
-def parse(text: str) -> list[ast.stmt]:
+def _parse(code: str | bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
+            return ast.parse(code)
     except SyntaxError as error:
         raise UnreadableError(f"not valid Python at line {error.lineno or 1}: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise UnreadableError(f"not valid Python: {error or 'nested too deeply'}") from None
-
-
-def _with_sole_ifs(place: Place) -> Place:
-    """The outermost `if` that is there for this statement alone, or else the statement."""
-    while place.parent and isinstance(branch := place.parent.statement, ast.If) and not branch.orelse:
-        rest = (other for other in place.block if other is not place.statement)
-        binds = any(isinstance(node, ast.NamedExpr) for node in ast.walk(branch.test))
-        if binds or not all(map(_is_inert, rest)):
-            break
-        place = place.parent
-    return place
-
-
-def _is_preparation(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Assign | ast.Import | ast.ImportFrom)
-
-
-def _is_inert(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Return(None) | ast.Expr(ast.Constant()) | ast.ImportFrom("pytest"):
-            return True
-        case ast.Import([ast.alias("pytest")]):
-            return True
-    return False
-
-
-def _is_elif(source: SourceFile, statement: ast.stmt) -> bool:
-    return source.line(statement.lineno).lstrip().startswith("elif")

@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.model.markers import Edit
 
 _LETTER = re.compile(r"[^\W_]")
@@ -25,6 +24,12 @@ class Comment(NamedTuple):
 
     text: str = ""
     lines: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[int, str]]) -> "Comment":
+        """Join the texts of numbered lines, from the top down."""
+        ordered = sorted(rows)
+        return cls(" ".join(text for _, text in ordered), tuple(number for number, _ in ordered))
 
 
 def joined(*comments: Comment) -> Comment:
@@ -49,10 +54,9 @@ def is_test_path(path: str) -> bool:
 class SourceFile:
     """`text` has no BOM and only LF endings; a byte that is not UTF-8 reads as `?`. Lines count from 1."""
 
-    def __init__(self, path: str, content: bytes, settings: ScanSettings) -> None:
+    def __init__(self, path: str, content: bytes) -> None:
         self.path = path
         self.content = content
-        self.settings = settings
         # One `?` for each bad byte keeps columns the same in the text and in the file.
         valid = content.removeprefix(BOM_UTF8).decode(errors="surrogateescape").encode(errors="replace")
         self.text = valid.replace(b"\r\n", b"\n").replace(b"\r", b" ").decode()
@@ -114,12 +118,10 @@ class SourceFile:
         return Comment()
 
     def comment_above(self, line: int, sign: str) -> Comment:
-        rows = list(self._comment_lines(line, -1, sign))[::-1]
-        return Comment(" ".join(text for _, text in rows), tuple(number for number, _ in rows))
+        return Comment.of(self._comment_lines(line, -1, sign))
 
     def comment_below(self, line: int, sign: str) -> Comment:
-        rows = list(self._comment_lines(line, 1, sign))
-        return Comment(" ".join(text for _, text in rows), tuple(number for number, _ in rows))
+        return Comment.of(self._comment_lines(line, 1, sign))
 
     def _comment_lines(self, line: int, step: int, sign: str) -> Iterator[tuple[int, str]]:
         for number in range(line + step, line + step * _COMMENT_LINES, step):

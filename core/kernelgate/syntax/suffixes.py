@@ -2,14 +2,12 @@
 
 CPP_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip")
 """Translation units in C, C++ or a dialect of them, which a build compiles into a program."""
-HEADERS = (
-    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".clh", ".inc", ".inl", ".ipp", ".tpp", ".tcc"),
-    *(".def", ".h.in", ".hpp.in"),
-)
+_CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".H", ".cuh", ".inc", ".inl", ".ipp")
+HEADERS = (*_CPP_HEADERS, ".h++", ".clh", ".tpp", ".tcc", ".def", ".h.in", ".hpp.in")
 KERNELS = (".cl", ".ocl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
 
-CPP = CPP_SOURCES + HEADERS
-"""The files that `syntax.cpp` reads, and so may define tests."""
+CPP = CPP_SOURCES + _CPP_HEADERS
+"""The files in which tests and markers are looked for."""
 COMPILED = (*CPP_SOURCES, ".s", ".S", ".f90", ".F90", ".pyx")
 """The sources that a build compiles, in any language."""
 SOURCES = COMPILED + KERNELS

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
 
-from kernelgate.disabled.markers.narrowing import applies_with
-from kernelgate.disabled.probes import NO_REMOVAL, OUT_OF_TIME, lies_in, reaches_afar
+from kernelgate.disabled.markers.forms import form_of
+from kernelgate.disabled.markers.narrowing import applies_with, is_ruled_out
+from kernelgate.disabled.probes import NO_REMOVAL, OUT_OF_TIME, lies_in
 from kernelgate.engine.verdict.diff import is_on
 from kernelgate.errors import KernelgateError
 from kernelgate.globs import id_matches
@@ -110,9 +111,8 @@ class _Prober:
 
     async def _as_marked(self, marker: Marker, tests: Sequence[ListedTest]) -> list[Result]:
         """What becomes of the tests with the marker in place. Those that the listing settles are not run."""
-        if marker.form.startswith("pytest-mark-"):  # A listing shows all that a mark does.
-            ruled_out = applies_with(marker, self._workspace.features) is False
-            return [] if ruled_out else _listed_off(tests)
+        if form_of(marker).shown_by_listing:
+            return [] if is_ruled_out(marker, self._workspace.features) else _listed_off(tests)
         on = [test for test in tests if not test.off]
         if unknown := [test for test in on if test.id not in self._with_markers]:
             async with self._adapter() as adapter:
@@ -121,9 +121,9 @@ class _Prober:
 
     def _may_hide_tests(self, marker: Marker, covered: Sequence[ListedTest]) -> bool:
         """A test that is commented out, or kept from being collected, shows only once the marker is gone."""
-        if not marker.removal or marker.form.startswith(("pytest-mark-", "lit-")):
+        if not marker.removal or not form_of(marker).may_hide_tests:
             return False
-        return reaches_afar(marker) or (not covered and lies_in(marker, self._workspace.suite))
+        return form_of(marker).crosses_suites or (not covered and lies_in(marker, self._workspace.suite))
 
     def _is_freed(self, marker: Marker, test: ListedTest) -> bool:
         if old := self._listing.get(test.id):

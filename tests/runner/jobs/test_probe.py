@@ -123,7 +123,7 @@ async def test_markers_that_cannot_be_removed_or_reached_in_time_say_so(repo):
 @pytest.mark.parametrize("link", ["sub/a.test", "sub"])
 async def test_a_marker_is_never_removed_through_a_symlink(repo, tmp_path, link):
     repo.commit({**LIT, "sub/a.test": SKIPPED("true")})
-    marker = replace(disables(repo)[0], form="list-lines", reaches=("*a.test",))
+    marker = replace(disables(repo)[0], form="list-entry", reaches=("*a.test",))
     outside = (repo.path / link).rename(tmp_path / "a.test")
     (repo.path / link).symlink_to(outside)
     written = (repo.path / "sub/a.test").stat().st_mtime_ns

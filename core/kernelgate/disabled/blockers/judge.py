@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kernelgate.disabled.blockers.parse import ANY_DRIVER, DriverVersion, Reference, parse_blocker
 from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.narrowing import applies_with
 from kernelgate.disabled.markers.references import awaited_versions
 from kernelgate.model.markers import Kind, Marker
@@ -67,7 +68,7 @@ def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Fact
         return BlockerStatus(text, State.NO_RUNNER)
     behind = [device for device in named if not wanted.is_reached_by(device.driver_version)]
     # The test is off on other drivers too, and they hold it back unless they have a blocker of their own.
-    if marker.form != "lit-requires-intel-driver":
+    if not form_of(marker).only_on_named_drivers:
         versions = [b for b in map(parse_blocker, marker.blockers) if isinstance(b, DriverVersion)]
         behind += [device for device in applying if not any(version.names(device) for version in versions)]
     if behind:

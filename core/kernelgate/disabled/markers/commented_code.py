@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from kernelgate.disabled.markers.kinds import own_comment
+from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit
-from kernelgate.syntax.source import Comment, SourceFile, in_order
+from kernelgate.syntax.source import Comment, in_order
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _LIKE_CODE = re.compile(
@@ -27,12 +28,12 @@ def without_remarks(code: str, sign: str) -> str:
     return re.sub(f"({_QUOTED.pattern})|{sign}.*", r"\1", code)
 
 
-def uncommented(source: SourceFile, line: int, sign: str) -> str | None:
+def uncommented(source: ScannedFile, line: int, sign: str) -> str | None:
     text = source.line(line).lstrip()
     return text.removeprefix(sign) if text.startswith(sign) else None
 
 
-def balanced(source: SourceFile, line: int, sign: str, endings: tuple[str, ...] = ("",)) -> Commented | None:
+def balanced(source: ScannedFile, line: int, sign: str, endings: tuple[str, ...] = ("",)) -> Commented | None:
     """From a line to where its brackets close and it has one of `endings`; None if that never comes."""
     rows = []
     depth = 0
@@ -51,7 +52,7 @@ def balanced(source: SourceFile, line: int, sign: str, endings: tuple[str, ...] 
     return None
 
 
-def explanation(source: SourceFile, line: int, sign: str) -> Comment:
+def explanation(source: ScannedFile, line: int, sign: str) -> Comment:
     """The nearest prose above, past other commented-out code. Its lines are given only if it is adjacent."""
     rows: list[tuple[int, str]] = []
     for number in range(line - 1, max(0, line - _LONGEST), -1):
@@ -59,20 +60,18 @@ def explanation(source: SourceFile, line: int, sign: str) -> Comment:
             break
         text = row.lstrip(sign).strip()
         if _LIKE_PROSE.match(text) or (text and not (_LIKE_CODE.search(text) or row.startswith("    "))):
-            rows.insert(0, (number, text))
+            rows.append((number, text))
         elif rows:
             break
-    adjacent = rows and rows[-1][0] == line - 1
-    return Comment(
-        " ".join(text for _, text in rows), tuple(number for number, _ in rows) if adjacent else ()
-    )
+    comment = Comment.of(rows)
+    return comment if line - 1 in comment.lines else Comment(comment.text)
 
 
 def shows_usage(above: Comment) -> bool:
     return re.search(r"(?i)\b(?:usage|examples?|e\.g\.?|like this)\s*:?$", above.text) is not None
 
 
-def restored(source: SourceFile, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:
+def restored(source: ScannedFile, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:
     """Edits that take out the comment signs, and the explanation unless more code below shares it."""
     first = uncommented(source, found.line, sign) or ""
     width = len(sign) + first.startswith(" ")
@@ -88,7 +87,7 @@ def restored(source: SourceFile, found: Commented, sign: str, above: Comment) ->
     return in_order(*edits, *source.without_lines(() if shared else own_comment(above, source).lines))
 
 
-def stands_alone(source: SourceFile, found: Commented, sign: str) -> bool:
+def stands_alone(source: ScannedFile, found: Commented, sign: str) -> bool:
     """Whether no commented-out code nearby declares or sets a name that this code uses."""
     names = set(re.findall(r"[A-Za-z_]\w*", _QUOTED.sub("", found.code)))
     for line in range(max(1, found.line - 60), found.line):

@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from kernelgate.disabled.markers.cpp_code import ScannedCode
 from kernelgate.disabled.markers.kinds import own_comment
 from kernelgate.model.markers import Edit
-from kernelgate.syntax.cpp import Code, strings_in
+from kernelgate.syntax.cpp import strings_in
 
 _BOOKKEEPING = re.compile(r"\s*(?:\w*skip\w*\s*=\s*true\s*;\s*)?(?:return\b[\w ]*;\s*)?", re.IGNORECASE)
 _WORKAROUND = re.compile(r"\w*WORKAROUND\w*")
@@ -18,12 +19,12 @@ class Exit(NamedTuple):
     removal: tuple[Edit, ...]
 
 
-def statement_end(code: Code, start: int) -> int:
+def statement_end(code: ScannedCode, start: int) -> int:
     end = code.bare.find(";", start, start + 4000)
     return end + 1 if end >= 0 else code.line_end(start) - 1
 
 
-def read_exit(code: Code, start: int, end: int) -> Exit:
+def read_exit(code: ScannedCode, start: int, end: int) -> Exit:
     conditions = _conditions(code, start)
     first, last = _with_sole_ifs(code, start, end)
     above = code.comment_above(first)
@@ -50,7 +51,7 @@ def read_exit(code: Code, start: int, end: int) -> Exit:
     )
 
 
-def _conditions(code: Code, start: int) -> list[str]:
+def _conditions(code: ScannedCode, start: int) -> list[str]:
     """Outermost first."""
     terms = []
     for offset in (start, *code.blocks(start)):
@@ -67,7 +68,7 @@ def _conditions(code: Code, start: int) -> list[str]:
     return [branch.condition for branch in code.branches_around(start)][::-1] + terms[::-1]
 
 
-def _with_sole_ifs(code: Code, start: int, end: int) -> tuple[int, int]:
+def _with_sole_ifs(code: ScannedCode, start: int, end: int) -> tuple[int, int]:
     """The stretch of the outermost `if` that is there for this statement alone, or else the statement's."""
     for block in code.blocks(start):
         if (head := code.head(start)).name == "if":
@@ -81,7 +82,7 @@ def _with_sole_ifs(code: Code, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _can_go(code: Code, start: int, end: int) -> bool:
+def _can_go(code: ScannedCode, start: int, end: int) -> bool:
     """Not where the test would then do nothing and pass, or where an `else` would lose its partner."""
     before = code.bare[: code.before(start)][-1:]
     after = code.bare[end : end + 4000].lstrip()
@@ -91,9 +92,9 @@ def _can_go(code: Code, start: int, end: int) -> bool:
     return not (alone or _followed_by_else(code, end) or re.match(r"return\b|#\s*el", after))
 
 
-def _follows_directive(code: Code, start: int) -> bool:
+def _follows_directive(code: ScannedCode, start: int) -> bool:
     return code.source.line(code.source.line_at(code.before(start) - 1)).lstrip().startswith("#")
 
 
-def _followed_by_else(code: Code, end: int) -> bool:
+def _followed_by_else(code: ScannedCode, end: int) -> bool:
     return re.match(r"\s*else\b", code.bare[end : end + 4000]) is not None

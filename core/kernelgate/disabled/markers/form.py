@@ -1,19 +1,43 @@
-"""What the scan needs to know of one way to write markers."""
+"""What a module in `forms/` declares: how to find its markers, and how they behave."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from kernelgate.disabled.markers.settings import ScanSettings
-from kernelgate.model.markers import Marker
-from kernelgate.syntax.source import SourceFile
+from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
+from kernelgate.disabled.markers.test_ids import covers_by_name
+from kernelgate.model.markers import Edit, Marker
 
 
 @dataclass(frozen=True)
 class Form:
-    find: Callable[[SourceFile], Iterable[Marker]]
-    suffixes: frozenset[str] | None
-    """File name endings, in lower case and without the dot; None for any."""
+    """How the markers with one value of `Marker.form` behave."""
+
+    covers: Callable[[Marker, str, str | None], bool] = covers_by_name
+    """Tells, from a listed test's id and path, whether a marker that names tests is on that one."""
+    narrow: Callable[[Marker, bytes, str], tuple[Edit, ...]] | None = None
+    """Writes a new condition into the marker's file. Set only if conditions are feature expressions."""
+    hint: str = "{sign} Blocked by {url}"
+    """What to write to give a marker a blocker; `sign` starts a comment."""
+    crosses_suites: bool = False
+    """Whether it can name tests outside the suite that holds its file."""
+    shown_by_listing: bool = False
+    """Whether listing the tests shows all that it does, without running them."""
+    may_hide_tests: bool = True
+    """Whether its tests may be missing from a listing until it is removed."""
+    only_on_named_drivers: bool = False
+    """Whether it holds only on the drivers that its blockers name."""
+
+
+@dataclass(frozen=True)
+class Finder:
+    """A function that finds markers, and the files that it is given."""
+
+    find: Callable[[ScannedFile], Iterable[Marker]]
+    forms: Mapping[str, Form]
+    """Every form that it finds, by its stored name."""
+    suffixes: tuple[str, ...] | None
+    """File name endings, in lower case; None for any."""
     keywords: tuple[str, ...]
     """A file with none of these is not looked at, unless `pattern` is found in it."""
     pattern: re.Pattern[str] | None = None
@@ -29,10 +53,3 @@ class Form:
             if keyword in text:
                 return True
         return self.pattern is not None and self.pattern.search(text) is not None
-
-
-def suffixes(endings: str) -> frozenset[str]:
-    return frozenset(endings.split())
-
-
-C_FAMILY = suffixes("c cc cpp cxx c++ cu cuh h hh hpp hxx hip inl ipp inc m mm")

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from kernelgate.disabled.markers.references import awaited_versions, blockers_in
+from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Kind
-from kernelgate.syntax.source import Comment, SourceFile, squeezed
+from kernelgate.syntax.source import Comment, squeezed
 
 _FAULT = re.compile(
     r"""\b(?:bug(?:s|gy|ged)?|broken?|breaks|crash\w*|hang(?:s|ing)?|flac?k\w+|sporadic\w*|intermittent\w*
@@ -80,14 +81,14 @@ _URL = re.compile(r"https?://\S+")
 _READ_CHARACTERS = 4000
 
 
-class Judgement(NamedTuple):
+class Classification(NamedTuple):
     kind: Kind
     blockers: tuple[str, ...]
     reason: str
 
 
-def judge(
-    source: SourceFile,
+def classify(
+    source: ScannedFile,
     default: Kind,
     *,
     said: str = "",
@@ -95,7 +96,7 @@ def judge(
     condition: str = "",
     certain: bool = False,
     expects_failure: bool = False,
-) -> Judgement:
+) -> Classification:
     """Weigh a marker's own words (`said`) and the comment before it (`nearby`), which may be about the test.
 
     `default` holds when neither gives a sign. A `certain` form is a disable whatever they say.
@@ -113,11 +114,18 @@ def judge(
     else:
         kind = _kind(_words(said), _words(nearby), _words(condition), bool(near), default, expects_failure)
     if kind is not Kind.DISABLED:
-        return Judgement(kind, (), reason)
-    return Judgement(kind, blockers_in(f"{said}\n{nearby}", source) or awaited_versions(condition), reason)
+        return Classification(kind, (), reason)
+    return Classification(
+        kind, blockers_in(f"{said}\n{nearby}", source) or awaited_versions(condition), reason
+    )
 
 
-def own_comment(comment: Comment, source: SourceFile) -> Comment:
+def classify_disable(source: ScannedFile, said: str) -> Classification:
+    """Read the blockers and the reason of a marker that is a disable whatever its words say."""
+    return classify(source, Kind.DISABLED, said=said, certain=True)
+
+
+def own_comment(comment: Comment, source: ScannedFile) -> Comment:
     """The comment if it explains a marker, and so goes with it; nothing if it describes the test."""
     if not comment.text:
         return comment
@@ -130,7 +138,7 @@ def own_comment(comment: Comment, source: SourceFile) -> Comment:
     return Comment(comment.text) if _CITATION.search(comment.text) else comment
 
 
-def reports_fault(text: str, source: SourceFile) -> bool:
+def reports_fault(text: str, source: ScannedFile) -> bool:
     """Whether prose says that something is off until it is mended."""
     text = _uncited(text)
     words = _words(text)

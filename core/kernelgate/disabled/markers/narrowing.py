@@ -1,35 +1,33 @@
 """Conditions that are feature expressions: where one holds, and how to make it hold in fewer places."""
 
-import ast
-import codecs
-import json
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
+from kernelgate.disabled.markers.forms import form_of
 from kernelgate.features import satisfies
-from kernelgate.model.markers import Edit, Marker
+from kernelgate.model.markers import Marker
 
 Features = Sequence[str]
 """Of one device in one variant, the most telling first."""
 
-_LIT_FORMS = ("lit-xfail", "lit-unsupported")
-_PYTEST_FORM = "pytest-mark-disabled"
 _EVERYWHERE = ("", "*", "true")
 _WORD = re.compile(r"[-+=._a-zA-Z0-9]+")
-_DIRECTIVE = re.compile(rb"(?:XFAIL|UNSUPPORTED):[ \t]*([^\\]*?)[ \t]*(?:\*/|-->)?\s*")
-_AS_ASCII = bytes(range(128)) + b"_" * 128
 
 
 def applies_with(marker: Marker, features: Iterable[str]) -> bool | None:
     """None when the condition is no feature expression, so that only a run can tell."""
-    if marker.form not in (*_LIT_FORMS, _PYTEST_FORM):
+    if not form_of(marker).narrow:
         return None
     present = set(features)
     try:
         return any(_holds(term, present) for term in _alternatives(marker.condition))
     except ValueError:
         return None
+
+
+def is_ruled_out(marker: Marker, features: Iterable[str]) -> bool:
+    """Return whether features alone prove that a marker does not hold. A lit config can add features."""
+    return form_of(marker).shown_by_listing and applies_with(marker, features) is False
 
 
 def narrower_condition(
@@ -53,49 +51,6 @@ def narrower_condition(
             return None
         terms += [f"{test}" if term in _EVERYWHERE else f"{term} && {test}" for test in tests]
     return " || ".join(dict.fromkeys(terms))
-
-
-def narrowing_edits(marker: Marker, content: bytes, condition: str) -> tuple[Edit, ...]:
-    """Rewrites the marker's condition. Empty when it is not written in a way that allows this."""
-    lines = content.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, lines))]
-    if marker.form == _PYTEST_FORM:
-        return _pytest_edits(marker, content, starts, condition)
-    if marker.form not in _LIT_FORMS:
-        return ()
-    line = lines[marker.line - 1]
-    keyword = re.search(rb"XFAIL:|UNSUPPORTED:", line)
-    found = keyword and _DIRECTIVE.fullmatch(line, keyword.start())
-    start = starts[marker.line - 1]
-    return (Edit(start + found.start(1), start + found.end(1), condition),) if found else ()
-
-
-def _pytest_edits(marker: Marker, content: bytes, starts: list[int], condition: str) -> tuple[Edit, ...]:
-    # With one ASCII character for each byte, the parser's columns are offsets in any encoding.
-    source = content.removeprefix(codecs.BOM_UTF8)
-    starts = [len(content) - len(source), *starts[1:]]
-    try:
-        module = ast.parse(source.translate(_AS_ASCII).decode())
-    except (SyntaxError, ValueError):
-        return ()
-    calls = [
-        node
-        for node in ast.walk(module)
-        if isinstance(node, ast.Call)
-        and marker.line <= node.lineno <= marker.end_line
-        and ast.unparse(node.func).endswith("mark.disabled")
-    ]
-    if len(calls) != 1 or calls[0].args or not calls[0].keywords:
-        return ()
-    text = json.dumps(condition)
-    for keyword in calls[0].keywords:
-        value = keyword.value
-        if keyword.arg == "on" and value.end_lineno and value.end_col_offset:
-            start = starts[value.lineno - 1] + value.col_offset
-            return (Edit(start, starts[value.end_lineno - 1] + value.end_col_offset, text),)
-    first = calls[0].keywords[0]
-    start = starts[first.lineno - 1] + first.col_offset
-    return (Edit(start, start, f"on={text}, "),)
 
 
 def _holds(term: str, features: Iterable[str]) -> bool:

@@ -1,12 +1,16 @@
 """What one pytest or unittest expression says: its form, its condition and its reason."""
 
 import ast
+import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kernelgate.model.markers import Kind
+from kernelgate.disabled.markers.form import Form
+from kernelgate.disabled.markers.python_code import ScannedModule
+from kernelgate.model.markers import Edit, Kind, Marker
 from kernelgate.syntax.python import Function, Module, dotted, just_before, last_line
+from kernelgate.syntax.source import SourceFile, UnreadableError
 
 ALIAS = re.compile(
     r"_*(?:(?:maybe|check|pytest)_)?(?:skip|xfail|expected_?[fF]ail|known_?fail)(?!ped|s\b|_rows)\w*"
@@ -39,7 +43,7 @@ class Mark(NamedTuple):
 class Marks:
     """Reads marks, following the imports, constants and aliases of their module."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: ScannedModule) -> None:
         self._module = module
         self._imported: dict[str, str] = {}
         self._assigned: dict[str, ast.expr] = {}
@@ -201,3 +205,35 @@ def _assigned_before(name: ast.Name, block: list[ast.stmt]) -> ast.expr | None:
 
 def _arguments(node: ast.expr) -> list[ast.expr]:
     return [*node.args, *(word.value for word in node.keywords)] if isinstance(node, ast.Call) else []
+
+
+def _narrow(marker: Marker, content: bytes, condition: str) -> tuple[Edit, ...]:
+    """Return the edit that sets `on=` in a `disabled` mark, if its arguments are all keywords."""
+    try:
+        module = Module(SourceFile(marker.path, content), ("disabled",))
+    except UnreadableError:
+        return ()
+    calls = [
+        node
+        for statement in module.body
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Call)
+        and marker.line <= node.lineno <= marker.end_line
+        and dotted(node).endswith("mark.disabled")
+    ]
+    if len(calls) != 1 or calls[0].args or not calls[0].keywords:
+        return ()
+    for keyword in calls[0].keywords:
+        if keyword.arg == "on":
+            return (module.source.edit(*module.span(keyword.value), json.dumps(condition)),)
+    start, _ = module.span(calls[0].keywords[0])
+    return (module.source.edit(start, start, f"on={json.dumps(condition)}, "),)
+
+
+MARK_FORMS = {
+    **dict.fromkeys(["unittest-skip", "unittest-expected-failure", "python-alias", *_CALLS.values()], Form()),
+    **dict.fromkeys(_MARKS.values(), Form(shown_by_listing=True, may_hide_tests=False)),
+    _MARKS["disabled"]: Form(
+        narrow=_narrow, hint='until="{url}"', shown_by_listing=True, may_hide_tests=False
+    ),
+}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kernelgate.syntax.source import SourceFile
+from kernelgate.disabled.markers.settings import ScannedFile
 
 _FIELD_CHARACTERS = 2000
 _NAME = r"[A-Za-z0-9][\w.-]{0,99}"
@@ -65,7 +65,7 @@ _OLDER_THAN = re.compile(
 )
 
 
-def blockers_in(text: str, source: SourceFile) -> tuple[str, ...]:
+def blockers_in(text: str, source: ScannedFile) -> tuple[str, ...]:
     if not _DIGIT.search(text):
         return ()
     found = list(_references(text, source))
@@ -74,7 +74,7 @@ def blockers_in(text: str, source: SourceFile) -> tuple[str, ...]:
     return tuple(dict.fromkeys(blocker for blocker, bare in found if bare not in spelt_out))
 
 
-def stated_blockers(value: str, source: SourceFile) -> tuple[str, ...]:
+def stated_blockers(value: str, source: ScannedFile) -> tuple[str, ...]:
     """The blockers in a field that is there to hold them, where a date or a version needs no `until`."""
     value = value[:_FIELD_CHARACTERS]
     found = list(blockers_in(value, source))
@@ -92,7 +92,7 @@ def awaited_versions(condition: str) -> tuple[str, ...]:
     )
 
 
-def _references(text: str, source: SourceFile) -> Iterator[tuple[str, str]]:
+def _references(text: str, source: ScannedFile) -> Iterator[tuple[str, str]]:
     """Each blocker, with its number when no repository was named."""
     for match in _REFERENCE.finditer(text):
         if number := match["bare"] or match["named"]:
@@ -104,7 +104,7 @@ def _references(text: str, source: SourceFile) -> Iterator[tuple[str, str]]:
             yield blocker, ""
 
 
-def _spelt_out(match: re.Match[str], source: SourceFile) -> str | None:
+def _spelt_out(match: re.Match[str], source: ScannedFile) -> str | None:
     if match["url"]:
         url = match["url"].rstrip(".:!?*_")
         issue = _ISSUE_URL.match(url)
@@ -126,13 +126,13 @@ def _date_or_version(match: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=1)
-def _cited(source: SourceFile) -> dict[str, str]:
+def _cited(source: ScannedFile) -> dict[str, str]:
     """The repositories whose issues a file links to, by name."""
     links = re.findall(r"github\.com/([\w.-]+/([\w.-]+))/(?:issues|pull)/", source.text)
     return {name.lower(): repository for repository, name in links}
 
 
-def _home(before: str, reference: str, source: SourceFile) -> str | None:
+def _home(before: str, reference: str, source: ScannedFile) -> str | None:
     """The repository of a number, going by the word before it; None for an ordinal such as `buffer #1`."""
     own = source.settings.repository or ""
     match = _WORD_BEFORE.search(before)

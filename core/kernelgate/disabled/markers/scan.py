@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kernelgate import limits
-from kernelgate.disabled.markers.form import Form
-from kernelgate.disabled.markers.forms import FORMS
-from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.forms import FINDERS
+from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
 from kernelgate.git.trees import Tree
 from kernelgate.model.markers import LeftOut, Marker, Scan
-from kernelgate.syntax.source import SourceFile, UnreadableError, is_test_path
+from kernelgate.syntax.source import UnreadableError, is_test_path
 
 __all__ = ["ScanSettings", "scan", "scan_file"]
 
@@ -26,7 +26,7 @@ def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None)
     wanted = [
         path
         for path in sorted(files if paths is None else files.keys() & paths)
-        if files[path].mode != _SYMLINK and _forms(path, settings)
+        if files[path].mode != _SYMLINK and _finders(path, settings)
     ]
     parsed = tree.parse(wanted, _Reader(settings))
     markers: list[Marker] = []
@@ -57,19 +57,19 @@ class _Reader:
             return Scan((), (LeftOut(path, "saved as UTF-16; save it as UTF-8"),))
         text = content.decode("latin-1")  # A plain copy, in which ASCII keywords are found fastest.
         in_test = is_test_path(path) or any(text.find(sign, 0, _SIGNS_WITHIN) >= 0 for sign in _TEST_SIGNS)
-        forms = [
-            form
-            for form in _forms(path, self.settings)
-            if (in_test or not form.tests_only) and form.may_be_in(text, self.settings)
+        finders = [
+            finder
+            for finder in _finders(path, self.settings)
+            if (in_test or not finder.tests_only) and finder.may_be_in(text, self.settings)
         ]
-        if not forms:
+        if not finders:
             return _NOTHING
-        source = SourceFile(path, content, self.settings)
+        source = ScannedFile(path, content, self.settings)
         markers: list[Marker] = []
         left_out = []
-        for form in forms:
+        for finder in finders:
             try:
-                markers += form.find(source)
+                markers += finder.find(source)
             except UnreadableError as error:
                 left_out.append(LeftOut(path, str(error)))
             except RecursionError:
@@ -77,11 +77,11 @@ class _Reader:
         return Scan(tuple(sorted(markers, key=lambda marker: marker.line)), tuple(left_out[:1]))
 
 
-def _forms(path: str, settings: ScanSettings) -> list[Form]:
-    forms = _forms_by_suffix(path.rpartition(".")[2].lower())
-    return [form for form in forms if not form.claims or form.claims(path, settings)]
+def _finders(path: str, settings: ScanSettings) -> list[Finder]:
+    finders = _finders_by_suffix("." + path.rpartition(".")[2].lower())
+    return [finder for finder in finders if not finder.claims or finder.claims(path, settings)]
 
 
 @lru_cache(maxsize=1024)
-def _forms_by_suffix(suffix: str) -> tuple[Form, ...]:
-    return tuple(form for form in FORMS if form.suffixes is None or suffix in form.suffixes)
+def _finders_by_suffix(suffix: str) -> tuple[Finder, ...]:
+    return tuple(finder for finder in FINDERS if finder.suffixes is None or suffix in finder.suffixes)

@@ -1,6 +1,8 @@
-"""What a repository's config adds to a scan."""
+"""The settings of a scan, and a file that is read with them."""
 
 from dataclasses import dataclass
+
+from kernelgate.syntax.source import SourceFile
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,9 @@ class ScanSettings:
     """The project's own skip lists, in gitignore syntax."""
     host: str = "github.com"
     """The GitHub server whose issue URLs can be checked."""
+
+
+class ScannedFile(SourceFile):
+    def __init__(self, path: str, content: bytes, settings: ScanSettings) -> None:
+        super().__init__(path, content)
+        self.settings = settings

@@ -1,37 +1,31 @@
-"""The ways to write a marker, one module each."""
+"""The registry of marker forms. Each module defines a `FINDER`."""
 
-from kernelgate.disabled.markers.forms import (
-    catch2_tags,
-    catch2_wrapper,
-    cmake_commented,
-    cmake_properties,
-    cmake_skip_list,
-    cpp_commented,
-    cpp_dead_block,
-    cpp_early_return,
-    cpp_skip,
-    gtest_disabled,
-    lit,
-    lit_folder,
-    python,
-    python_commented,
-    skip_list,
-)
+from importlib import import_module
 
-FORMS = (
-    lit.FORM,
-    lit_folder.FORM,
-    python.FORM,
-    python_commented.FORM,
-    gtest_disabled.FORM,
-    cpp_skip.FORM,
-    catch2_tags.FORM,
-    catch2_wrapper.FORM,
-    cpp_dead_block.FORM,
-    cpp_early_return.FORM,
-    cpp_commented.FORM,
-    cmake_properties.FORM,
-    cmake_skip_list.FORM,
-    cmake_commented.FORM,
-    skip_list.FORM,
+from kernelgate.disabled.markers.form import Finder, Form
+from kernelgate.model.markers import Marker
+
+_MODULES = (
+    "lit",
+    "lit_folder",
+    "python",
+    "python_commented",
+    "gtest_disabled",
+    "cpp_skip",
+    "catch2_tags",
+    "catch2_wrapper",
+    "cpp_dead_block",
+    "cpp_early_return",
+    "cpp_commented",
+    "cmake_properties",
+    "cmake_skip_list",
+    "cmake_commented",
+    "skip_list",
 )
+FINDERS: list[Finder] = [import_module(f"{__name__}.{name}").FINDER for name in _MODULES]
+FORMS = {name: form for finder in FINDERS for name, form in finder.forms.items()}
+
+
+def form_of(marker: Marker) -> Form:
+    """Return a marker's form. One that only a later version knows gets the defaults."""
+    return FORMS.get(marker.form) or Form()

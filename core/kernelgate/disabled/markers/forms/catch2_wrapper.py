@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.disabled.markers.form import C_FAMILY, Form
-from kernelgate.disabled.markers.kinds import judge, own_comment
-from kernelgate.model.markers import Edit, Kind, Marker, Scope
-from kernelgate.syntax.cpp import Subject, code_of, test_name
-from kernelgate.syntax.source import SourceFile, in_order, squeezed
+from kernelgate.disabled.markers.cpp_code import CPP_FORM, Subject, code_of
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify_disable, own_comment
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Edit, Marker, Scope
+from kernelgate.syntax.cpp import test_name
+from kernelgate.syntax.source import in_order, squeezed
+from kernelgate.syntax.suffixes import CPP
 
 _WRAPPER = re.compile(r"\bDISABLED_FOR_(\w+)\s*\(([^()]*)\)(\s*\()?")
 _BODY = re.compile(r"\s*(\()\s*\{")
 _ENDING = re.compile(r"\)\s*;?")
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     code = code_of(source)
     for match in _WRAPPER.finditer(code.bare):
         closing = code.partner(match.end() - 1) if match[3] else match.end()
@@ -39,10 +42,10 @@ def _find(source: SourceFile) -> Iterator[Marker]:
             "catch2-disabled-for",
             (match.start(), max(closing, match.end(2))),
             Subject(name, Scope.TEST) if name else code.subject(match.start()),
-            judge(source, Kind.DISABLED, said=said, certain=True),
+            classify_disable(source, said),
             condition=squeezed(match[2]),
             removal=removal,
         )
 
 
-FORM = Form(_find, C_FAMILY, ("DISABLED_FOR_",))
+FINDER = Finder(_find, {"catch2-disabled-for": CPP_FORM}, CPP, ("DISABLED_FOR_",))

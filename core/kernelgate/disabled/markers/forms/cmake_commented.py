@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from kernelgate.disabled.markers.cmake_code import CMAKE_FORM, CMAKE_SUFFIXES, is_cmake
 from kernelgate.disabled.markers.commented_code import Commented, balanced, explanation, restored, shows_usage
-from kernelgate.disabled.markers.form import Form
-from kernelgate.disabled.markers.kinds import judge
-from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.cmake import CMAKE_SUFFIXES, commands, is_cmake
-from kernelgate.syntax.source import Comment, SourceFile, is_test_path
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify_disable
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Marker, Scope
+from kernelgate.syntax.cmake import commands
+from kernelgate.syntax.source import Comment, is_test_path
 
 _START = (
     r"#[ \t#]{0,40}+(?:(?P<call>add_test ?|(?=\w{0,60}test)\w*add_\w*+|(?-i:\w{1,60}[_a-z][tT]est))\("
@@ -20,7 +22,7 @@ _PLACEHOLDER = re.compile(r"<\w+>|\.\.\.|\[[A-Z_]+\b")
 _DOCUMENTS_IT = re.compile(r"[\s#]*+(\w+)\(.*+\n(?:[ \t]*+#.*+\n){0,60}+\s*+(?i:function|macro) ?\(\1\b")
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     for match in _LINE.finditer(source.text):
         line = source.line_at(match.start())
         above = explanation(source, line, "#")
@@ -39,7 +41,7 @@ def _find(source: SourceFile) -> Iterator[Marker]:
             yield _marker(source, found, named[1], above, whole=bool(whole) and "##" not in match[0])
 
 
-def _lists_tests(source: SourceFile, offset: int, file: str) -> bool:
+def _lists_tests(source: ScannedFile, offset: int, file: str) -> bool:
     return any(
         is_test_path(" ".join([file, command.name, *(word.text for word in command.words[:1])]))
         for command in commands(source)
@@ -47,9 +49,9 @@ def _lists_tests(source: SourceFile, offset: int, file: str) -> bool:
     )
 
 
-def _marker(source: SourceFile, found: Commented, test: str, above: Comment, *, whole: bool) -> Marker:
+def _marker(source: ScannedFile, found: Commented, test: str, above: Comment, *, whole: bool) -> Marker:
     remark = source.line(found.line).lstrip("# \t").partition("#")[2]
-    kind, blockers, reason = judge(source, Kind.DISABLED, said=f"{above.text}\n{remark}", certain=True)
+    kind, blockers, reason = classify_disable(source, f"{above.text}\n{remark}")
     return Marker(
         path=source.path,
         line=found.line,
@@ -64,4 +66,11 @@ def _marker(source: SourceFile, found: Commented, test: str, above: Comment, *, 
     )
 
 
-FORM = Form(_find, CMAKE_SUFFIXES, (), re.compile(_START, re.IGNORECASE | re.MULTILINE), claims=is_cmake)
+FINDER = Finder(
+    _find,
+    {"cmake-commented-test": CMAKE_FORM},
+    CMAKE_SUFFIXES,
+    (),
+    re.compile(_START, re.IGNORECASE | re.MULTILINE),
+    claims=is_cmake,
+)

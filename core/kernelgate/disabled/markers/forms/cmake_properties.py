@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from kernelgate.disabled.markers.form import Form
-from kernelgate.model.markers import Kind, Marker
-from kernelgate.syntax.cmake import (
+from kernelgate.disabled.markers.cmake_code import (
+    CMAKE_FORM,
     CMAKE_SUFFIXES,
-    Command,
-    Word,
-    commands,
     is_cmake,
     markers_for,
     without_words,
 )
-from kernelgate.syntax.source import SourceFile
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Kind, Marker
+from kernelgate.syntax.cmake import Command, Word, commands
 
 _TRUE = ("1", "ON", "TRUE", "YES", "Y")
 _LABEL = re.compile(r"(?:^|;)(?:\w+[_-]x?fail(?:s|ing|ure)?|xfail|disabled|broken)(?=;|$)", re.IGNORECASE)
@@ -27,7 +26,7 @@ _MEANT_TO_FAIL = re.compile(
 )
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     for command in commands(source):
         tests, properties = _split(command)
         if command.name == "set" and len(command.words) == 2 and command.words[0].text.endswith("LABELS"):
@@ -44,10 +43,11 @@ def _find(source: SourceFile) -> Iterator[Marker]:
                 None if len(properties) == 2 and "set" in command.name else without_words(source, name, value)
             )
             form = "cmake-label" if is_label else f"cmake-{name.text.lower().replace('_', '-')}"
-            for marker in markers_for(source, command, form, tests, shared if whole else ()):
-                negative = form == "cmake-will-fail" and _MEANT_TO_FAIL.search(
-                    f"{marker.test} {marker.reason}"
-                )
+            will_fail = name.text == "WILL_FAIL"
+            for marker in markers_for(
+                source, command, form, tests, shared if whole else (), certain=will_fail
+            ):
+                negative = will_fail and _MEANT_TO_FAIL.search(f"{marker.test} {marker.reason}")
                 yield replace(marker, kind=Kind.INTENDED) if negative and not marker.blockers else marker
 
 
@@ -68,4 +68,5 @@ def _split(command: Command) -> tuple[list[Word], list[Word]]:
     return [], []
 
 
-FORM = Form(_find, CMAKE_SUFFIXES, ("DISABLED", "WILL_FAIL", "LABELS"), claims=is_cmake)
+_FORMS = dict.fromkeys(("cmake-label", "cmake-disabled", "cmake-will-fail"), CMAKE_FORM)
+FINDER = Finder(_find, _FORMS, CMAKE_SUFFIXES, ("DISABLED", "WILL_FAIL", "LABELS"), claims=is_cmake)

@@ -12,11 +12,13 @@ from kernelgate.disabled.markers.commented_code import (
     stands_alone,
     without_remarks,
 )
-from kernelgate.disabled.markers.form import C_FAMILY, Form
-from kernelgate.disabled.markers.kinds import judge, reports_fault
-from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.cpp import ASSERTION, TEST_MACRO, Code, Subject, code_of, instantiation, test_name
-from kernelgate.syntax.source import SourceFile
+from kernelgate.disabled.markers.cpp_code import CPP_FORM, ScannedCode, Subject, code_of, instantiation
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify_disable, reports_fault
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Marker, Scope
+from kernelgate.syntax.cpp import ASSERTION, TEST_MACRO, test_name
+from kernelgate.syntax.suffixes import CPP
 
 _ROW = r"(?:[\w:]{1,40}+)?\{.{0,400}\},"
 _START = rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>{_ROW}))"
@@ -30,7 +32,7 @@ _IN_BLOCK = re.compile(
 )
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     if _DEFINES_THEM.search(source.text):
         return
     code = code_of(source)
@@ -49,14 +51,14 @@ def _find(source: SourceFile) -> Iterator[Marker]:
                 yield _marker(code, match, found)
 
 
-def _is_example(source: SourceFile, match: re.Match[str], found: Commented) -> bool:
+def _is_example(source: ScannedFile, match: re.Match[str], found: Commented) -> bool:
     """A test that stands indented under prose is being shown."""
     above = explanation(source, found.line, "//")
     shown = match["test"] and above.text and found.code.startswith("   ")
     return shows_usage(above) or bool(shown and not reports_fault(above.text, source))
 
 
-def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:
+def _whole(code: ScannedCode, match: re.Match[str], line: int) -> Commented | None:
     source = code.source
     inside = code.in_function(match.start())
     if match["test"]:
@@ -72,7 +74,7 @@ def _whole(code: Code, match: re.Match[str], line: int) -> Commented | None:
     return balanced(source, line, "//", (",",)) if in_list and has_values else None
 
 
-def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
+def _marker(code: ScannedCode, match: re.Match[str], found: Commented) -> Marker:
     source = code.source
     above = explanation(source, found.line, "//")
     said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('//')[2]}"
@@ -89,13 +91,13 @@ def _marker(code: Code, match: re.Match[str], found: Commented) -> Marker:
         f"cpp-commented-{'test' if is_test else 'case' if match['row'] else 'assertion'}",
         (match.start(), source.offset(found.end_line + 1)),
         subject,
-        judge(source, Kind.DISABLED, said=said, certain=True),
+        classify_disable(source, said),
         removal=restored(source, found, "//", above) if safe else (),
         part="" if is_test else without_remarks(found.code, "//"),
     )
 
 
-def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
+def _block(code: ScannedCode, start: int, end: int) -> Iterator[Marker]:
     source, text = code.source, code.source.text[start:end]
     found = list(_IN_BLOCK.finditer(text))
     if not found or text.startswith(("/**", "/*!")):
@@ -108,7 +110,7 @@ def _block(code: Code, start: int, end: int) -> Iterator[Marker]:
             "cpp-commented-test" if tests else "cpp-commented-assertion",
             (start + match.start(1), start + match.end(2)),
             Subject(test_name(match[2]), Scope.TEST) if tests else code.subject(start),
-            judge(source, Kind.DISABLED, said=said, certain=True),
+            classify_disable(source, said),
             part="" if tests else text[match.start(1) : match.end()],
         )
 
@@ -118,4 +120,5 @@ _EITHER = re.compile(
     rf"/(?:/{_START}|\*(?![*!])(?:{_STILL_OPEN}){{0,30}}?[ \t]*+(?:{TEST_MACRO}|{ASSERTION}) ?\()"
 )
 
-FORM = Form(_find, C_FAMILY, (), _EITHER, tests_only=True)
+_FORMS = dict.fromkeys(("cpp-commented-test", "cpp-commented-case", "cpp-commented-assertion"), CPP_FORM)
+FINDER = Finder(_find, _FORMS, CPP, (), _EITHER, tests_only=True)

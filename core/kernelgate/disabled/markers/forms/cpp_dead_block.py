@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.disabled.markers.form import C_FAMILY, Form
-from kernelgate.disabled.markers.kinds import judge, own_comment
-from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.cpp import ASSERTION, TEST_MACRO, Branch, Code, Subject, code_of, test_name
-from kernelgate.syntax.source import SourceFile
+from kernelgate.disabled.markers.cpp_code import CPP_FORM, ScannedCode, Subject, code_of
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify_disable, own_comment
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Marker, Scope
+from kernelgate.syntax.cpp import ASSERTION, TEST_MACRO, Branch, test_name
+from kernelgate.syntax.suffixes import CPP
 
 _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(([^()]*)\)\s*\{{")
 _CHECK = re.compile(
@@ -20,7 +22,7 @@ _LEAVES = re.compile(
 _WORKAROUND = re.compile(r"(!\s*(?:defined\s*)?\(?\s*(?:defined\s*\()?)?(\w*WORKAROUND_\w+)\)?(\s*==\s*0)?")
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     code = code_of(source)
     following = {branch.start: branch for branch in code.branches}
     dead_until = 0
@@ -38,9 +40,7 @@ def _find(source: SourceFile) -> Iterator[Marker]:
         if never:
             dead_until = branch.end
             above = code.comment_above(branch.start).text
-            tracked = (
-                not other and "(" in own and judge(source, Kind.DISABLED, said=above, certain=True).blockers
-            )
+            tracked = not other and "(" in own and classify_disable(source, above).blockers
             if tracked or (_CHECK.search(own) and not _CHECK.search(alternative)):
                 yield _marker(code, "cpp-if-0", branch, own, "")
         elif workaround:
@@ -51,7 +51,7 @@ def _find(source: SourceFile) -> Iterator[Marker]:
                 yield _marker(code, "cpp-workaround", branch, dead, workaround[2])
 
 
-def _marker(code: Code, form: str, branch: Branch, dead: str, macro: str) -> Marker:
+def _marker(code: ScannedCode, form: str, branch: Branch, dead: str, macro: str) -> Marker:
     source = code.source
     above = code.comment_above(branch.start)
     opening = source.comment_below(source.line_at(branch.body - 1), "//")
@@ -65,11 +65,12 @@ def _marker(code: Code, form: str, branch: Branch, dead: str, macro: str) -> Mar
         form,
         (branch.start, branch.body),
         subject,
-        judge(source, Kind.DISABLED, said=said, certain=True),
+        classify_disable(source, said),
         condition=branch.condition if macro else "",
         removal=source.without_lines(lines) if not macro and branch.closer == "endif" else (),
         part="" if tests else dead.strip(),
     )
 
 
-FORM = Form(_find, C_FAMILY, ("if 0", "#if(0", "#if false", "WORKAROUND_"), tests_only=True)
+_FORMS = dict.fromkeys(("cpp-if-0", "cpp-workaround"), CPP_FORM)
+FINDER = Finder(_find, _FORMS, CPP, ("if 0", "#if(0", "#if false", "WORKAROUND_"), tests_only=True)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from kernelgate.disabled.markers.cpp_code import CPP_FORM, code_of
 from kernelgate.disabled.markers.cpp_exits import read_exit, statement_end
-from kernelgate.disabled.markers.form import C_FAMILY, Form
-from kernelgate.disabled.markers.kinds import judge
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify
+from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Kind, Marker
-from kernelgate.syntax.cpp import code_of, strings_in
-from kernelgate.syntax.source import SourceFile
+from kernelgate.syntax.cpp import strings_in
+from kernelgate.syntax.suffixes import CPP
 
 _PRINT = re.compile(r"(?:cout|cerr)\s*<<|(?:f?printf|puts)\s*\(")
 _SKIP_MESSAGE = re.compile(r'(?:kip|KIP|isabled)[^"\n(]{0,200}+["(][^;]{0,400}+;\s*(?:return|exit)')
@@ -18,14 +20,12 @@ _LEAVES = re.compile(
 )
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     if not _SKIP_MESSAGE.search(source.text):
         return
     code = code_of(source)
-    for name in code.words("cout", "cerr", "printf", "puts"):
-        if not _PRINT.match(code.bare, name):
-            continue
-        start, end = code.qualified(name), statement_end(code, name)
+    for match in code.matches(_PRINT, "cout", "cerr", "printf", "puts"):
+        start, end = code.qualified(match.start()), statement_end(code, match.start())
         leaves = _LEAVES.match(code.bare, end)
         if not leaves or not _SAYS_SO.search(strings_in(source.text[start:end])):
             continue
@@ -37,10 +37,10 @@ def _find(source: SourceFile) -> Iterator[Marker]:
             "cpp-early-return",
             (start, leaves.end()),
             code.subject(start),
-            judge(source, default, said=said, nearby=nearby, condition=condition),
+            classify(source, default, said=said, nearby=nearby, condition=condition),
             condition=condition,
             removal=removal,
         )
 
 
-FORM = Form(_find, C_FAMILY, ("kip", "SKIP", "isabled"), tests_only=True)
+FINDER = Finder(_find, {"cpp-early-return": CPP_FORM}, CPP, ("kip", "SKIP", "isabled"), tests_only=True)

@@ -3,29 +3,32 @@
 import re
 from collections.abc import Iterator
 
-from kernelgate.disabled.markers.form import C_FAMILY, Form
-from kernelgate.disabled.markers.kinds import judge, own_comment
-from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.cpp import TEST_MACRO, Code, Subject, code_of, instantiation
-from kernelgate.syntax.source import SourceFile, in_order
+from kernelgate.disabled.markers.cpp_code import CPP_FORM, ScannedCode, Subject, code_of, instantiation
+from kernelgate.disabled.markers.form import Finder
+from kernelgate.disabled.markers.kinds import classify_disable, own_comment
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Marker, Scope
+from kernelgate.syntax.cpp import TEST_MACRO
+from kernelgate.syntax.source import in_order
+from kernelgate.syntax.suffixes import CPP
 
 _PREFIX = "DISABLED_"
 _TEST = re.compile(rf"\b({TEST_MACRO})\s*\(\s*(?=(?:\w+\s*,\s*)?{_PREFIX})(\w+)\s*,\s*(\w+)")
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     code = code_of(source)
-    for match in filter(None, (_TEST.match(code.bare, start) for start in code.words("TEST"))):
+    for match in code.matches(_TEST, "TEST"):
         macro, suite, case = (word.removeprefix(_PREFIX) for word in match.groups())
         if macro.startswith("REGISTER_"):
             continue
         end = code.partner(code.bare.index("(", match.start())) + 1
         comment = own_comment(code.comment_above(match.start()), source)
         said = f"{comment.text}\n{code.comments_in(match.start(), code.line_end(end - 1))}"
-        judgement = judge(source, Kind.DISABLED, said=said, certain=True)
-        if not judgement.blockers:
-            inside = judge(source, Kind.DISABLED, said=_body_comments(code, end), certain=True)
-            judgement = inside if inside.blockers else judgement
+        classified = classify_disable(source, said)
+        if not classified.blockers:
+            inside = classify_disable(source, _body_comments(code, end))
+            classified = inside if inside.blockers else classified
         subject = Subject(f"{suite}.{case}", Scope.TEST)
         if macro.startswith("INSTANTIATE_"):
             subject = instantiation(suite, case)
@@ -37,13 +40,13 @@ def _find(source: SourceFile) -> Iterator[Marker]:
         ) or macro == "TYPED_TEST_P"
         removal = () if named_elsewhere else in_order(*source.without_lines(comment.lines), *edits)
         yield code.marker(
-            "gtest-disabled", (match.start(), max(end, match.end())), subject, judgement, removal=removal
+            "gtest-disabled", (match.start(), max(end, match.end())), subject, classified, removal=removal
         )
 
 
-def _body_comments(code: Code, end: int) -> str:
+def _body_comments(code: ScannedCode, end: int) -> str:
     brace = re.match(r"\s*\{", code.bare[end : end + 200])
     return code.comments_in(end, code.partner(end + brace.end() - 1)) if brace else ""
 
 
-FORM = Form(_find, C_FAMILY, (_PREFIX,))
+FINDER = Finder(_find, {"gtest-disabled": CPP_FORM}, CPP, (_PREFIX,))

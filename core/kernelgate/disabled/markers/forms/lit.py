@@ -1,19 +1,21 @@
-"""lit's directives: `XFAIL`, `UNSUPPORTED`, `REQUIRES`, and a `RUN` line spoilt to `RUNx`."""
+"""lit's directives: `XFAIL`, `UNSUPPORTED`, `REQUIRES`, and a `RUN` line changed to `RUNx`."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from kernelgate.disabled.markers.form import C_FAMILY, Form, suffixes
-from kernelgate.disabled.markers.kinds import Judgement, judge, own_comment
+from kernelgate.disabled.markers.form import Finder, Form
+from kernelgate.disabled.markers.kinds import Classification, classify, own_comment
 from kernelgate.disabled.markers.references import blockers_in, stated_blockers
-from kernelgate.model.markers import Kind, Marker, Scope
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Edit, Kind, Marker, Scope
 from kernelgate.syntax.source import Comment, SourceFile, in_order, joined, squeezed
+from kernelgate.syntax.suffixes import CPP
 
-_SPOILT = r"\b(?:(?:TODO|FIXME):? )?RUNx\b"
+_RUNX = r"\b(?:(?:TODO|FIXME):? )?RUNx\b"
 _DIRECTIVE = re.compile(
-    rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_SPOILT}):?)(.*)"
+    rf"\n([ \t/#;!*]{{0,40}}+)(?:((?:XFAIL|UNSUPPORTED|REQUIRES|RUNx)(?:-[A-Z-]+)?):|({_RUNX}):?)(.*)"
 )
 _MARKERS = ("XFAIL", "UNSUPPORTED", "REQUIRES", "RUNx", "REQUIRES-INTEL-DRIVER")
 _PROSE = re.compile(
@@ -31,10 +33,12 @@ _NEVER_DEFINED = re.compile(
 # `!aspect-fp64`, `has-no-threads`, `pre-sm-70` and `c++11` each say what is lacking.
 _LACKING = re.compile(r"![ (]*\w|\b(?:no|pre|without)[-_]|c\+\+\d\d")
 _INTEL_DRIVERS = {"lin": "neo-linux", "win": "neo-windows", "cpu": "intelocl"}
-_ALSO_NOT_LIT = suffixes("py yaml yml txt sh")
-_LIT_FILES = suffixes(
-    "test lit run mlir ll mir fir td pdll ttir ttgir s asm ptx spvasm spt cppm f f90 f95"
-    " cl clcpp hlsl glsl comp frag vert slang wgsl metal ispc"
+_CONDITION = re.compile(r"(?:XFAIL|UNSUPPORTED):[ \t]*([^\\]*?)[ \t]*(?:\*/|-->)?\s*")
+_NEEDS_RUN_LINE = (".py", ".yaml", ".yml", ".txt", ".sh")
+_LIT_FILES = (
+    *(".test", ".lit", ".run", ".mlir", ".ll", ".mir", ".fir", ".td", ".pdll", ".ttir", ".ttgir"),
+    *(".s", ".asm", ".ptx", ".spvasm", ".spt", ".cppm", ".f", ".f90", ".f95"),
+    *(".cl", ".clcpp", ".hlsl", ".glsl", ".comp", ".frag", ".vert", ".slang", ".wgsl", ".metal", ".ispc"),
 )
 
 
@@ -45,10 +49,8 @@ class _Directive(NamedTuple):
     end_line: int
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
-    if source.path.rpartition(".")[2] in _ALSO_NOT_LIT and not re.search(
-        r"^[#/; ]*RUNx?:", source.text, re.M
-    ):
+def _find(source: ScannedFile) -> Iterator[Marker]:
+    if source.path.endswith(_NEEDS_RUN_LINE) and not re.search(r"^[#/; ]*RUNx?:", source.text, re.M):
         return
     directives = _directives(source)
     by_line = {directive.line: directive for directive in directives}
@@ -63,7 +65,7 @@ def _find(source: SourceFile) -> Iterator[Marker]:
             yield marker
 
 
-def _directives(source: SourceFile) -> list[_Directive]:
+def _directives(source: ScannedFile) -> list[_Directive]:
     found: list[_Directive] = []
     is_test = "RUN" in source.text or source.path.endswith(".test")
     for match in _DIRECTIVE.finditer("\n" + source.text):
@@ -78,7 +80,7 @@ def _directives(source: SourceFile) -> list[_Directive]:
     return found
 
 
-def _notes(source: SourceFile, directive: _Directive, by_line: dict[int, _Directive]) -> dict[str, Comment]:
+def _notes(source: ScannedFile, directive: _Directive, by_line: dict[int, _Directive]) -> dict[str, Comment]:
     """The `-TRACKER` and `-INTENDED` lines after a directive."""
     notes: dict[str, Comment] = {}
     line = directive.end_line + 1
@@ -92,16 +94,15 @@ def _notes(source: SourceFile, directive: _Directive, by_line: dict[int, _Direct
     return notes
 
 
-def _prose(source: SourceFile, line: int, step: int) -> Comment:
+def _prose(source: ScannedFile, line: int, step: int) -> Comment:
     rows: list[tuple[int, str]] = []
     while len(rows) < 20 and (match := _PROSE.match(source.line(line := line + step))):
         rows.append((line, match[1]))
-    rows.sort()
-    return Comment(" ".join(text for _, text in rows), tuple(number for number, _ in rows))
+    return Comment.of(rows)
 
 
 def _comment(
-    source: SourceFile,
+    source: ScannedFile,
     directive: _Directive,
     last: int,
     by_line: dict[int, _Directive],
@@ -111,10 +112,10 @@ def _comment(
     upper = by_end.get(above.lines[0] - 1) if above.lines else None
     if upper and upper.keyword.endswith("-INTENDED"):
         above = Comment()
-    if upper and _goes_up(above, upper, directive):
+    if upper and _belongs_to_upper(above, upper, directive):
         above = Comment()
     lower = by_line.get(below.lines[-1] + 1) if below.lines else None
-    if lower and lower.keyword in _MARKERS and not _goes_up(below, directive, lower):
+    if lower and lower.keyword in _MARKERS and not _belongs_to_upper(below, directive, lower):
         below = Comment()
     above, below = own_comment(above, source), own_comment(below, source)
     if above.text and not (_mentions(below, directive) or blockers_in(below.text, source)):
@@ -122,7 +123,7 @@ def _comment(
     return joined(above, below)
 
 
-def _goes_up(comment: Comment, upper: _Directive, lower: _Directive) -> bool:
+def _belongs_to_upper(comment: Comment, upper: _Directive, lower: _Directive) -> bool:
     """A comment between two directives is the lower one's, unless it speaks only of the upper one."""
     if upper.keyword not in _MARKERS:
         return False
@@ -137,12 +138,12 @@ def _mentions(comment: Comment, directive: _Directive) -> bool:
 
 
 def _marker(
-    source: SourceFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
+    source: ScannedFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
 ) -> Marker | None:
     keyword, value, line, end_line = directive
     if not value or (keyword == "UNSUPPORTED" and _NEVER_DEFINED.fullmatch(value)):
         return None
-    kind, blockers, reason = _judged(source, directive, notes, comment)
+    kind, blockers, reason = _classify(source, directive, notes, comment)
     explained = joined(comment, *notes.values()).lines
     marker = Marker(
         path=source.path,
@@ -162,29 +163,31 @@ def _marker(
         return marker if bare.startswith("/*") and bare.endswith("*/") else replace(marker, removal=())
     if keyword == "RUNx":
         start, end = source.offset(line), source.offset(end_line + 1)
-        spoilt = re.finditer(f"{_SPOILT}:?", source.text[start:end])
-        mended = tuple(source.edit(start + match.start(), start + match.end(), "RUN:") for match in spoilt)
-        removal = in_order(*source.without_lines(explained), *mended)
+        misspelt = re.finditer(f"{_RUNX}:?", source.text[start:end])
+        restored = tuple(
+            source.edit(start + match.start(), start + match.end(), "RUN:") for match in misspelt
+        )
+        removal = in_order(*source.without_lines(explained), *restored)
         return replace(marker, scope=Scope.CHECK, condition="", subject=squeezed(value), removal=removal)
     if keyword == "REQUIRES" and kind is Kind.DISABLED:
         return _unsatisfiable(source, marker, explained)
     return marker
 
 
-def _judged(
-    source: SourceFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
-) -> Judgement:
+def _classify(
+    source: ScannedFile, directive: _Directive, notes: dict[str, Comment], comment: Comment
+) -> Classification:
     keyword, value = directive.keyword, directive.value
     if "INTENDED" in notes:
-        return Judgement(Kind.INTENDED, (), squeezed(notes["INTENDED"].text))
+        return Classification(Kind.INTENDED, (), squeezed(notes["INTENDED"].text))
     if keyword == "REQUIRES-INTEL-DRIVER":
         wanted = re.findall(r"\b(lin|win|cpu): *(\d+(?:\.\d+)*)", value)
         versions = tuple(f"{_INTEL_DRIVERS[system]} >= {number}" for system, number in wanted)
-        return Judgement(Kind.DISABLED, versions, squeezed(comment.text))
+        return Classification(Kind.DISABLED, versions, squeezed(comment.text))
     if keyword == "REQUIRES" and not _NEVER_DEFINED.search(value):
-        return Judgement(Kind.GUARD, (), "")
+        return Classification(Kind.GUARD, (), "")
     if "TRACKER" in notes:
-        return Judgement(
+        return Classification(
             Kind.DISABLED, stated_blockers(notes["TRACKER"].text, source), squeezed(comment.text)
         )
     certain = keyword != "UNSUPPORTED" or value in ("*", "true")
@@ -192,11 +195,11 @@ def _judged(
     default = Kind.GUARD if lacking else Kind.DISABLED
     named = " ".join(re.findall(r"[_-]issue[_-]\d+", value, re.IGNORECASE))
     if named and not blockers_in(comment.text, source):
-        return judge(source, default, said=f"{comment.text} {named}", certain=True)
-    return judge(source, default, said=comment.text, certain=certain)
+        return classify(source, default, said=f"{comment.text} {named}", certain=True)
+    return classify(source, default, said=comment.text, certain=certain)
 
 
-def _unsatisfiable(source: SourceFile, marker: Marker, explained: tuple[int, ...]) -> Marker:
+def _unsatisfiable(source: ScannedFile, marker: Marker, explained: tuple[int, ...]) -> Marker:
     """The real requirements on the same line stay."""
     line, start = source.line(marker.line), source.offset(marker.line)
     off = replace(marker, form="lit-requires-disabled", condition="")
@@ -210,8 +213,24 @@ def _unsatisfiable(source: SourceFile, marker: Marker, explained: tuple[int, ...
     return replace(off, removal=in_order(*edits))
 
 
-FORM = Form(
-    _find,
-    C_FAMILY | _ALSO_NOT_LIT | _LIT_FILES,
-    ("XFAIL", "UNSUPPORTED:", "REQUIRES", "RUNx"),
+def _narrow(marker: Marker, content: bytes, condition: str) -> tuple[Edit, ...]:
+    """Return the edit that replaces a directive's condition, unless that runs over several lines."""
+    source = SourceFile(marker.path, content)
+    line, start = source.line(marker.line), source.offset(marker.line)
+    keyword = re.search("XFAIL:|UNSUPPORTED:", line)
+    found = keyword and _CONDITION.fullmatch(line, keyword.start())
+    return (source.edit(start + found.start(1), start + found.end(1), condition),) if found else ()
+
+
+_FORM = Form(may_hide_tests=False)
+_FORMS = {
+    "lit-xfail": replace(_FORM, narrow=_narrow, hint="{sign} XFAIL-TRACKER: {url}"),
+    "lit-unsupported": replace(_FORM, narrow=_narrow, hint="{sign} UNSUPPORTED-TRACKER: {url}"),
+    "lit-runx": replace(_FORM, hint="{sign} RUNx-TRACKER: {url}"),
+    "lit-requires": _FORM,
+    "lit-requires-disabled": _FORM,
+    "lit-requires-intel-driver": replace(_FORM, only_on_named_drivers=True),
+}
+FINDER = Finder(
+    _find, _FORMS, CPP + _NEEDS_RUN_LINE + _LIT_FILES, ("XFAIL", "UNSUPPORTED:", "REQUIRES", "RUNx")
 )

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kernelgate.disabled.markers.form import Form, suffixes
-from kernelgate.disabled.markers.kinds import Judgement, judge, own_comment
-from kernelgate.disabled.markers.python_marks import ALIAS, Mark, Marks
+from kernelgate.disabled.markers.form import Finder, Form
+from kernelgate.disabled.markers.kinds import Classification, classify, own_comment
+from kernelgate.disabled.markers.pytest_parameters import covers_parameter, parameter_id
+from kernelgate.disabled.markers.python_code import ScannedModule
+from kernelgate.disabled.markers.python_marks import ALIAS, MARK_FORMS, Mark, Marks
 from kernelgate.disabled.markers.references import blockers_in, stated_blockers
+from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
-from kernelgate.syntax.python import Definition, Function, Module, Place, dotted, just_before, last_line
-from kernelgate.syntax.source import Comment, SourceFile, joined
+from kernelgate.syntax.python import Definition, Function, Place, dotted, just_before, last_line
+from kernelgate.syntax.source import Comment, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
 _ASSIGNED_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
@@ -20,15 +23,15 @@ _LACKS = re.compile(r"not [\w.]+(?:\([^()]*\))?$|[\w.]+ != \S+$|except (?:Import
 _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNORECASE)
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     aliases = _ASSIGNED_MARK.findall(source.text)
-    reader = _Reader(Module(source, {*_KEYWORDS, *source.settings.macros, *aliases}))
+    reader = _Reader(ScannedModule(source, {*_KEYWORDS, *source.settings.macros, *aliases}))
     for place in reader.module.places():
         yield from reader.markers(place)
 
 
 class _Reader:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: ScannedModule) -> None:
         self.module = module
         self.source = module.source
         self.marks = Marks(module)
@@ -138,7 +141,7 @@ class _Reader:
             said, above = self.module.trailing(first, last), self.source.comment_above(first, "#")
             mark = mark._replace(condition=_both(chosen_if, mark.condition))
             marker = self._marker(place, node, mark, said.text, above.text, removal)
-            marker = replace(marker, form="pytest-param", subject=_parameter_id(call, holder))
+            marker = replace(marker, form="pytest-param", subject=parameter_id(call, holder))
             match place.statement:
                 case ast.Assign([ast.Name(name)]) if marker.scope is Scope.FILE:
                     yield replace(marker, test=name, scope=Scope.TEST, reaches=self._users(name))
@@ -200,7 +203,7 @@ class _Reader:
             if self.source.path.endswith("conftest.py")
             else Scope.FILE
         )
-        kind, blockers, reason = self._judged(place, mark, said, nearby)
+        kind, blockers, reason = self._classify(place, mark, said, nearby)
         return Marker(
             path=self.source.path,
             line=node.lineno,
@@ -216,13 +219,13 @@ class _Reader:
             reaches=self._users(holders[-1].name) if shared else (),
         )
 
-    def _judged(self, place: Place, mark: Mark, said: str, nearby: str) -> Judgement:
+    def _classify(self, place: Place, mark: Mark, said: str, nearby: str) -> Classification:
         if mark.fixed_kind is Kind.GUARD:
-            return Judgement(Kind.GUARD, (), mark.reason)
+            return Classification(Kind.GUARD, (), mark.reason)
         # A skip after an early return has a condition, though no `if` holds it.
         always = not mark.condition and not _returns_earlier(place)
         suspect = mark.expects_failure and not _LACKS.match(mark.condition)
-        judgement = judge(
+        classified = classify(
             self.source,
             Kind.DISABLED if suspect else Kind.GUARD,
             said=f"{mark.reason}\n{said}",
@@ -232,7 +235,7 @@ class _Reader:
             expects_failure=suspect,
         )
         stated = [blocker for value in mark.until for blocker in stated_blockers(value, self.source)]
-        return judgement._replace(blockers=tuple(dict.fromkeys(stated))) if stated else judgement
+        return classified._replace(blockers=tuple(dict.fromkeys(stated))) if stated else classified
 
     def _users(self, name: str) -> tuple[str, ...]:
         """The tests of this file that name a fixture, a function or a list of parameters."""
@@ -273,27 +276,9 @@ def _runs_before_each(function: Function) -> bool:
     return autouse or _SET_UP.fullmatch(function.name) is not None
 
 
-def _parameter_id(call: ast.Call, holder: ast.expr) -> str:
-    """The id that pytest gives a parameter, with `*` for a part that only running can tell."""
-    for word in call.keywords:
-        if word.arg == "id":
-            return str(word.value.value) if isinstance(word.value, ast.Constant) else "*"
-    if isinstance(holder, ast.Call) and any(word.arg == "ids" for word in holder.keywords):
-        return "*"
-    return "-".join(map(_value_id, call.args)) or "*"
-
-
-def _value_id(node: ast.expr) -> str:
-    match node:
-        case ast.Constant(str() | int() | float() | None as value):
-            return str(value).encode("unicode_escape").decode()
-        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
-            return f"-{value}"
-        case ast.Attribute(ast.Name("np" | "numpy" | "cupy" | "cp"), name) if re.fullmatch(
-            r"[a-z]+\d+", name
-        ):
-            return name
-    return "*"
-
-
-FORM = Form(_find, suffixes("py"), _KEYWORDS, takes_macros=True, tests_only=True)
+_FORMS = {
+    **MARK_FORMS,
+    "pytest-param": Form(covers_parameter),
+    "python-mark-value": Form(covers=lambda *_: False),  # Only running shows which tests it reaches.
+}
+FINDER = Finder(_find, _FORMS, (".py",), _KEYWORDS, takes_macros=True, tests_only=True)

@@ -16,30 +16,28 @@ from kernelgate.disabled.markers.commented_code import (
     uncommented,
     without_remarks,
 )
-from kernelgate.disabled.markers.form import Form, suffixes
-from kernelgate.disabled.markers.kinds import judge, reports_fault
-from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.python import parse
-from kernelgate.syntax.source import SourceFile, UnreadableError, squeezed
+from kernelgate.disabled.markers.form import Finder, Form
+from kernelgate.disabled.markers.kinds import classify_disable, reports_fault
+from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.model.markers import Marker, Scope
+from kernelgate.syntax.python import comment_starts, parse_python
+from kernelgate.syntax.source import squeezed
 
 _START = (
     r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}[._]){0,3}assert\w+\()"
     r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().{0,300},[ \t]*+(?:#.*+)?\r?$))"
 )
 _LINE = re.compile(_START, re.MULTILINE)
-_LONG_STRING = re.compile(
-    r"""#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-)
 _OPENS = re.compile(r"def |class |@")
 _REACH = 400
 _HOLDER = re.compile(r"( *)(?:async )?(?:def|class) (\w+)")
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     holders = [(n, m) for n, line in enumerate(source.lines, 1) if (m := _HOLDER.match(line))]
     covered = 0
-    for token in _LONG_STRING.finditer(source.text):
-        match = _LINE.match(source.text, token.start())
+    for start in comment_starts(source.text):
+        match = _LINE.match(source.text, start)
         if not match or (line := source.line_at(match.start())) <= covered:
             continue
         if source.line(line).lstrip().startswith("#") and (found := _whole(source, match, line)):
@@ -48,7 +46,7 @@ def _find(source: SourceFile) -> Iterator[Marker]:
                 yield marker
 
 
-def _whole(source: SourceFile, match: re.Match[str], line: int) -> Commented | None:
+def _whole(source: ScannedFile, match: re.Match[str], line: int) -> Commented | None:
     if match["test"]:
         return _function(source, line)
     found = balanced(source, line, "#")
@@ -59,7 +57,7 @@ def _whole(source: SourceFile, match: re.Match[str], line: int) -> Commented | N
     return found if statement and isinstance(statement, ast.Expr) else None
 
 
-def _function(source: SourceFile, line: int) -> Commented:
+def _function(source: ScannedFile, line: int) -> Commented:
     head = uncommented(source, line, "#") or ""
     indent = " " * (len(head) - len(head.lstrip()) + 1)
     first = last = line
@@ -77,7 +75,7 @@ def _function(source: SourceFile, line: int) -> Commented:
 
 
 def _marker(
-    source: SourceFile, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
+    source: ScannedFile, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
 ) -> Marker | None:
     above = explanation(source, found.line, "#")
     if shows_usage(above):
@@ -93,7 +91,7 @@ def _marker(
         names.append(match["test"])
     elif not (in_decorator or reports_fault(said, source) if match["row"] else names):
         return None
-    kind, blockers, reason = judge(source, Kind.DISABLED, said=said, certain=True)
+    kind, blockers, reason = classify_disable(source, said)
     safe = _fits(source, found) and (not match["check"] or stands_alone(source, found, "#"))
     return Marker(
         path=source.path,
@@ -120,7 +118,7 @@ def _names_around(holders: list[tuple[int, re.Match[str]]], indent: int) -> list
     return names
 
 
-def _in_decorator(source: SourceFile, line: int) -> bool:
+def _in_decorator(source: ScannedFile, line: int) -> bool:
     for number in range(line - 1, max(0, line - 200), -1):
         text = source.line(number).lstrip()
         if text.startswith(("@", "def ", "class ")):
@@ -128,7 +126,7 @@ def _in_decorator(source: SourceFile, line: int) -> bool:
     return False
 
 
-def _fits(source: SourceFile, found: Commented) -> bool:
+def _fits(source: ScannedFile, found: Commented) -> bool:
     """Whether the code is valid where it stands. Only the top-level block around it is parsed."""
     above = range(found.line, max(0, found.line - _REACH), -1)
     below = range(found.end_line + 1, found.end_line + _REACH)
@@ -151,10 +149,11 @@ def _fits(source: SourceFile, found: Commented) -> bool:
 
 
 def _parsed(code: str) -> ast.stmt | None:
-    try:
-        return next(iter(parse(textwrap.dedent(code))), None)
-    except UnreadableError:
-        return None
+    module = parse_python(textwrap.dedent(code))
+    return module.body[0] if module and module.body else None
 
 
-FORM = Form(_find, suffixes("py"), (), _LINE, tests_only=True)
+_FORMS = dict.fromkeys(
+    ("python-commented-test", "python-commented-assertion", "python-commented-case"), Form()
+)
+FINDER = Finder(_find, _FORMS, (".py",), (), _LINE, tests_only=True)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-from kernelgate.disabled.markers.form import Form
-from kernelgate.disabled.markers.kinds import judge
-from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.disabled.markers.form import Finder, Form
+from kernelgate.disabled.markers.kinds import classify_disable
+from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
+from kernelgate.disabled.markers.test_ids import same_case
 from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.syntax.source import SourceFile
 
 _ENDINGS = (".txt", ".tbl", ".list", ".lst", ".yaml", ".yml", ".filter", ".match", "list", "tests")
 _LIST_PATH = re.compile(
@@ -58,18 +59,18 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(patterns).match_file
 
 
-def _find(source: SourceFile) -> Iterator[Marker]:
+def _find(source: ScannedFile) -> Iterator[Marker]:
     path = source.path
     trusted = path.endswith(".filter") or (source.settings.lists and _matcher(source.settings.lists)(path))
     shape = _GTEST_ID if path.endswith(".match") else _TEST_ID
     is_yaml = path.endswith((".yaml", ".yml"))
     for group in _yaml_groups(source) if is_yaml else _plain_groups(source):
         header = " ".join(group.said)
-        shared = judge(source, Kind.DISABLED, said=header, certain=True)
+        shared = classify_disable(source, header)
         for line, text, comment in group.entries:
             if not (trusted or shape.fullmatch(text[:_ID_CHARACTERS])):
                 continue
-            own = judge(source, Kind.DISABLED, said=comment, certain=True) if comment else shared
+            own = classify_disable(source, comment) if comment else shared
             yield Marker(
                 path=path,
                 line=line,
@@ -93,7 +94,7 @@ def _entry(number: int, text: str) -> _Entry:
     return _Entry(number, _TAGS.sub("", entry).replace("{{.*}}", "*"), "".join(comment))
 
 
-def _plain_groups(source: SourceFile) -> Iterator[_Group]:
+def _plain_groups(source: ScannedFile) -> Iterator[_Group]:
     """A blank line or a new header ends a group."""
     group = _Group([], [], [], [])
     for number, line in enumerate(source.lines, 1):
@@ -111,7 +112,7 @@ def _plain_groups(source: SourceFile) -> Iterator[_Group]:
     yield group
 
 
-def _yaml_groups(source: SourceFile) -> Iterator[_Group]:
+def _yaml_groups(source: ScannedFile) -> Iterator[_Group]:
     """Read by line, because a parser would lose the comments and the places of the entries."""
     group, key, comment = _Group([], [], [], []), "", ""
     for number, line in enumerate(source.lines, 1):
@@ -137,4 +138,27 @@ def _yaml_groups(source: SourceFile) -> Iterator[_Group]:
     yield group
 
 
-FORM = Form(_find, None, ("",), claims=_claims)
+def _covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
+    return any(_entry_matches(entry, test_id) for entry in marker.reaches)
+
+
+def _entry_matches(entry: str, test_id: str) -> bool:
+    if entry.endswith("@regexp"):
+        # Only the bracketed parameters are a pattern. Running a repository's regex could stall the caller.
+        function, _, parameters = entry.removesuffix("@regexp").partition("[")
+        regex = parameters.removesuffix("]").removeprefix('r"').removesuffix('"')
+        pattern = re.sub(r"\.[*+]", "*", f"*{regex}*").replace("*^", "").replace("$*", "").replace("\\", "")
+        listed, _, listed_parameters = test_id.partition("[")
+        return _entry_matches(function, listed) and fnmatchcase(listed_parameters.removesuffix("]"), pattern)
+    if "::" in entry or entry.endswith(".py"):
+        whole = f"/{test_id}"
+        return whole.endswith(f"/{entry}") or f"/{entry}[" in whole or f"/{entry}::" in whole
+    name = test_id.partition("::")[2]
+    candidates = (test_id, name, test_id.partition("::")[0], name.partition("[")[0])
+    if "*" in entry:
+        return any(fnmatchcase(candidate, entry.replace("[", "[[]")) for candidate in candidates if candidate)
+    return entry in candidates or test_id.endswith(f"/{entry}") or same_case(entry, name or test_id)
+
+
+_FORMS = dict.fromkeys(("list-entry", "list-yaml"), Form(_covers, crosses_suites=True))
+FINDER = Finder(_find, _FORMS, None, ("",), claims=_claims)

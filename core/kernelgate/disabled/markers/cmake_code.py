@@ -1,0 +1,132 @@
+"""What the CMake forms share: building and removing a command's markers, and matching test names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from kernelgate.disabled.markers.form import Form
+from kernelgate.disabled.markers.kinds import classify, own_comment
+from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
+from kernelgate.model.markers import Edit, Kind, Marker, Scope
+from kernelgate.syntax.cmake import Command, Word, condition_of
+from kernelgate.syntax.source import Comment
+
+CMAKE_SUFFIXES = (".txt", ".cmake", ".in")
+
+
+def is_cmake(path: str, _: ScanSettings) -> bool:
+    return path.endswith(("CMakeLists.txt", ".cmake", ".cmake.in"))
+
+
+def without_words(source: ScannedFile, first: Word, last: Word) -> tuple[Edit, ...]:
+    line = source.line_at(first.start)
+    lead = source.text[source.offset(line) : first.start]
+    start = first.start - (len(lead) - len(lead.rstrip()) if lead.strip() else 0)
+    return source.without(start, last.end, Comment(), "#")
+
+
+def without_command(source: ScannedFile, command: Command) -> tuple[Edit, ...]:
+    """With the `if` around it, when that holds nothing else."""
+    start, end = command.start, command.end
+    for holder in reversed(command.around):
+        closing = re.match(r"\s*endif\s*\([^()]*\)", source.text[end : end + 400], re.IGNORECASE)
+        if holder.name != "if" or not closing or re.sub(r"#.*", "", source.text[holder.end : start]).strip():
+            break
+        start, end = holder.start, end + closing.end()
+    return source.without(
+        start, end, own_comment(source.comment_above(source.line_at(start), "#"), source), "#"
+    )
+
+
+def markers_for(
+    source: ScannedFile,
+    command: Command,
+    form: str,
+    tests: Sequence[Word],
+    shared: tuple[Edit, ...] | None,
+    *,
+    certain: bool = False,
+) -> Iterator[Marker]:
+    """One marker for each test that a command names.
+
+    `shared` is the removal when the command does other things too; with None, the command is the marker.
+    """
+    condition = condition_of(source, command)
+    first, last = source.line_at(command.start), source.line_at(command.end - 1)
+    above = [source.comment_above(first, "#").text, *re.findall(r"\w*WORKAROUND\w*", condition)]
+    above += [
+        _comment_of(source, holder) for holder in command.around[-2:] if _is_close(source, holder, first)
+    ]
+    generic = any(holder.name in ("function", "macro") for holder in command.around)
+    generic = generic and all("${" in test.text for test in tests)
+    # `if(NOT HAVE_X)` asks for a capability.
+    nearest = [
+        holder for holder in command.around if holder.name == "if" and _is_close(source, holder, first)
+    ]
+    lacking = any(word.text == "NOT" for holder in nearest for word in holder.words)
+    default = Kind.GUARD if lacking or generic else Kind.DISABLED
+    heading = ""
+    for test in tests:
+        line = source.line_at(test.start)
+        # A comment among the names heads those that follow it.
+        heading = (source.comment_above(line, "#").text if line > first else "") or heading
+        trailing = [source.line(number).partition("#")[2] for number in dict.fromkeys((line, first, last))]
+        said = "\n".join([heading, *trailing, *above])
+        kind, blockers, reason = classify(source, default, said=said, certain=certain)
+        if shared is None:
+            removal = (
+                without_command(source, command) if len(tests) == 1 else without_words(source, test, test)
+            )
+        else:
+            removal = shared if len(tests) == 1 else ()
+        yield Marker(
+            path=source.path,
+            line=first,
+            end_line=last,
+            test=test.text,
+            kind=kind,
+            form=form,
+            scope=Scope.TEST,
+            condition=condition,
+            blockers=blockers,
+            reason=reason,
+            removal=removal,
+            reaches=_looped_over(test.text, command),
+        )
+
+
+def _is_close(source: ScannedFile, holder: Command, line: int) -> bool:
+    """Whether a block opens with the command, so that the block's comment is about it."""
+    between = range(source.line_at(holder.end) + 1, line)
+    opens = all(re.match(r"\s*(?:#|$|foreach|if)", source.line(number)) for number in between)
+    return holder.name not in ("function", "macro") and opens
+
+
+def _comment_of(source: ScannedFile, holder: Command) -> str:
+    above = source.comment_above(source.line_at(holder.start), "#")
+    return f"{above.text} {source.line(source.line_at(holder.end - 1)).partition('#')[2]}"
+
+
+def _looped_over(test: str, command: Command) -> tuple[str, ...]:
+    for loop in command.around:
+        variable = f"${{{loop.words[0].text}}}" if loop.name == "foreach" and loop.words else None
+        if variable and variable in test and not {"LISTS", "RANGE"} & {word.text for word in loop.words}:
+            return tuple(
+                test.replace(variable, w.text) for w in loop.words[1:] if w.text not in ("IN", "ITEMS")
+            )
+    return ()
+
+
+def _covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
+    return any(_expands_to(test, test_id.partition("::")[0]) for test in marker.tests)
+
+
+def _expands_to(name: str, listed: str) -> bool:
+    """A CMake variable may stand for anything, but a name that is nothing else says too little."""
+    fixed = re.split(r"\$\{[^}]*\}", name)
+    if len(fixed) == 1:
+        return name == listed
+    return len("".join(fixed).removeprefix("test").strip("_-/.")) > 1 and fnmatchcase(listed, "*".join(fixed))
+
+
+CMAKE_FORM = Form(_covers, crosses_suites=True)
