@@ -1,10 +1,11 @@
-"""Changes that stop tests from running, with real pytest, lit and CMake."""
+"""Changes that stop tests from running. Each kind of loss is shown with real pytest, lit or CMake."""
 
 import sys
 
 import pytest
 
 from kernelgate.engine.verdict.model import ChangeKind
+from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
 from tests.support.needs import need_program
 
@@ -59,12 +60,14 @@ def test_a_lit_local_cfg_loses_its_folder(repo):
     assert (judgement.verdict, changes(judgement)) == ("fail", {"t/conv/b.test": "lost"})
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_change_that_only_disables_and_deletes_passes_and_says_that_nothing_ran(repo):
     judgement = judged(repo, LIT, {"t/a.test": "UNSUPPORTED: true\nRUN: true\n", "t/conv/b.test": None})
     assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
     assert changes(judgement) == {"t/a.test": "disabled", "t/conv/b.test": "removed"}
 
 
+@pytest.mark.usefixtures("in_process")
 def test_an_edited_or_new_test_that_is_unsupported_does_not_pass(repo):
     off = "UNSUPPORTED: true\nRUN: true\n"
     judgement = judged(repo, LIT | {"t/a.test": off}, {"t/a.test": off + "RUN: false\n"})
@@ -82,6 +85,7 @@ def test_an_edited_or_new_test_that_is_unsupported_does_not_pass(repo):
     ],
     ids=["suite dropped", "variant dropped in a rename", "all renamed", "filter narrowed"],
 )
+@pytest.mark.usefixtures("in_process")
 def test_a_cell_that_leaves_the_config_is_lost_unless_a_new_one_runs_its_tests(repo, before, after, lost):
     before, after = (
         {CONFIG: "suites: " + text.replace("@", "type: lit, root: t")} for text in (before, after)
@@ -182,6 +186,7 @@ def test_a_projects_own_mark_disables_but_a_blanket_xfail_or_dropped_file_loses(
     }
 
 
+@pytest.mark.usefixtures("in_process")
 def test_naming_a_blocker_or_deleting_a_test_beside_a_skipped_one_passes(repo):
     off = "import pytest\n@pytest.mark.skip(reason='hangs')\n" + passing("test_off")
     before = {CONFIG: PYTEST_SUITE, "t/test_a.py": off, "t/test_b.py": off + passing("test_gone")}

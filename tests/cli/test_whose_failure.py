@@ -1,6 +1,9 @@
-"""Blame, re-enabled tests and selections that match nothing, with real tools."""
+"""Blame, re-enabled tests and selections that match nothing."""
+
+import pytest
 
 from kernelgate.model.jobs import REENABLED_RUNS
+from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
 from tests.support.needs import need_program
 
@@ -13,6 +16,7 @@ def run_number(name):
 """
 
 
+@pytest.mark.usefixtures("in_process")
 def test_failures_are_new_old_or_flaky(repo, tmp_path):
     old = "def test_old(): assert False\n"
     after = (
@@ -54,6 +58,7 @@ def test_a_reenabled_test_runs_several_times_where_it_was_off(repo, tmp_path):
     assert judgement.verdict == "fail"
 
 
+@pytest.mark.usefixtures("in_process")
 def test_repairing_the_build_passes_but_excuses_no_failure(repo):
     suite = "suites: {lit: {type: lit, root: t, build: sh t/build.sh}}"
     files = {CONFIG: suite, "t/lit.cfg.py": lit_config(), "t/build.sh": "exit 1\n", "t/a.test": "RUN: true\n"}
@@ -64,6 +69,7 @@ def test_repairing_the_build_passes_but_excuses_no_failure(repo):
     assert (failing.verdict, failing.outcomes[0].blame) == ("fail", "no_baseline")
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_rule_that_matches_no_test_does_not_pass(repo):
     suite = "suites: {lit: {type: lit, root: t, rules: [{changed: [src], run: ['*a.test', '*typo*']}]}}"
     files = {CONFIG: suite, "t/lit.cfg.py": lit_config(), "t/a.test": "RUN: true\n"}
@@ -72,6 +78,7 @@ def test_a_rule_that_matches_no_test_does_not_pass(repo):
     assert "*typo*" in judgement.gaps[0]
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_variant_with_no_share_of_the_change_does_not_block(repo):
     suite = "suites: {lit: {type: lit, root: t, variants: {all: {}, few: {tests: ['*b.test']}}}}"
     files = {
@@ -84,6 +91,7 @@ def test_a_variant_with_no_share_of_the_change_does_not_block(repo):
     assert (judgement.verdict, len(judgement.outcomes)) == ("pass", 1)
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_changed_file_that_only_looks_like_a_test_widens_the_run(repo):
     judgement = judged(
         repo, {CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a")}, {"t/test_tools.py": "N = 1\n"}

@@ -20,14 +20,13 @@ KERNELS = {
 
 
 @pytest.fixture
-def affected(repo):
-    def find(suite, before, after):
-        repo.commit(before)
-        repo.commit(after)
-        suites = {"s": Suite(**suite)}
-        return find_affected(repo.change(), suites, suites)
+def affected(change_of):
+    return lambda suite, before, after: affected_by(change_of(before, after), suite)
 
-    return find
+
+def affected_by(change, suite):
+    suites = {"s": Suite(**suite)}
+    return find_affected(change, suites, suites)
 
 
 def picked(result):
@@ -266,14 +265,18 @@ def test_an_oversized_file_may_use_anything(affected, monkeypatch):
     assert picked(affected(PYTEST, before, {"k/include/index.h": ""})) == ["k/test_fill.py", "k/test_sum.py"]
 
 
-def test_symlinks_are_followed(repo, affected):
+def test_symlinks_are_followed(repo):
     repo.write({**LIT_CONFIG, "t/a.cpp": '#include "inc/h.h"', "t/b.cpp": "", "real/x.h": "", "far/y.h": ""})
     (repo.path / "t/inc").symlink_to("../real")
     (repo.path / "real/h.h").symlink_to("../far/y.h")
     (repo.path / "t/loop").symlink_to("loop")
-    assert picked(affected(LIT, {}, {"far/y.h": "new"})) == ["t/a.cpp"]
+    repo.commit()
+    repo.commit({"far/y.h": "new"})
+    assert picked(affected_by(repo.change(), LIT)) == ["t/a.cpp"]
     (repo.path / "t/more").symlink_to("../more")
-    assert picked(affected(LIT, {"more/c.cpp": ""}, {"more/c.cpp": "new"})) == WHOLE
+    repo.commit({"more/c.cpp": ""})
+    repo.commit({"more/c.cpp": "new"})
+    assert picked(affected_by(repo.change(), LIT)) == WHOLE
 
 
 def test_a_submodule_bump_runs_the_whole_suite(repo):

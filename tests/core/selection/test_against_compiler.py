@@ -53,18 +53,19 @@ def includers(repo, changed):
     headers=st.dictionaries(st.sampled_from(HEADERS), SOURCE, min_size=9),
     edits=st.dictionaries(st.sampled_from(HEADERS), st.none() | SOURCE, min_size=1, max_size=3),
 )
-def test_every_test_that_the_compiler_names_is_selected(tmp_path_factory, tests, headers, edits):
+def test_every_test_that_the_compiler_names_is_selected(tmp_path_factory, change_of, tests, headers, edits):
     repo = Repo(tmp_path_factory.mktemp("tree"))
     edits = {path: text for path, text in edits.items() if text != headers.get(path)}
     run = {test: f"// RUN: c++ -I%S/{os.path.relpath('far', test.rpartition('/')[0])} %s\n" for test in TESTS}
     files = {test: f"{run[test]}{text}\n" for test, text in tests.items()}
     files["inc/README"] = ""  # With no folder to search, g++ refuses `#include <a.h>`, even with -MG.
-    repo.commit({"t/lit.cfg": "config.suffixes = ['.cpp']", **files, **guarded(headers)})
+    files |= {"t/lit.cfg": "config.suffixes = ['.cpp']", **guarded(headers)}
+    repo.write(files)
     expected = includers(repo, set(edits))
-    repo.commit(guarded(edits))
+    repo.write(guarded(edits))
     expected |= includers(repo, set(edits))
 
     # No header counts as a source, so running the whole suite cannot hide a miss.
     suites = {"s": Suite(type="lit", root="t", include_dirs=["inc"], sources=["!*.h", "!*.inc"])}
-    found = find_affected(repo.change(), suites, suites).suites.get("s")
+    found = find_affected(change_of(files, guarded(edits)), suites, suites).suites.get("s")
     assert expected <= set(found.selection.paths if found else ())

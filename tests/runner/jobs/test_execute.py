@@ -11,6 +11,7 @@ from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Result, Status, TestReport
 from kernelgate_runner.environments.local import local_environment
 from kernelgate_runner.jobs import testing as executing
+from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import declared, hanging, passing
 
 SUITE = Suite(type="pytest", root="t")
@@ -30,6 +31,7 @@ def counted(results):
     return Counter(result.id.rpartition("::")[2] for result in results)
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_long_files_start_first_and_a_share_takes_only_its_tests(repo):
     repo.commit({"t/test_a.py": passing("test_1", "test_2"), "t/test_b.py": passing("test_3", "test_4")})
     hints = Hints(seconds={"t/test_b.py::test_4": 9, "t/test_a.py::test_1": 5})
@@ -39,6 +41,7 @@ async def test_long_files_start_first_and_a_share_takes_only_its_tests(repo):
     assert not report.base_problems
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_cached_base_results_spare_the_base_and_are_reported_again(repo):
     repo.commit({"t/test_a.py": FAILING})
     cached = (Result(id="t/test_a.py::test_bad", status=Status.PASSED),) * 3
@@ -47,6 +50,7 @@ async def test_cached_base_results_spare_the_base_and_are_reported_again(repo):
     assert counted(report.reruns) == {"test_bad": 3}
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_only_some_failures_are_rerun_and_suspected_fixes_are_checked(repo, monkeypatch):
     monkeypatch.setattr(executing, "FAILURES_RERUN", 1)
     failing = FAILING + FAILING.replace("bad", "worse")
@@ -57,6 +61,7 @@ async def test_only_some_failures_are_rerun_and_suspected_fixes_are_checked(repo
     assert counted(report.base_results) == {"test_bad": 3, "test_fixed": 3}
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_a_claim_to_fix_something_has_passing_tests_run_at_the_base(repo):
     repo.commit({"t/test_a.py": FAILING + passing("test_fine")})
     repo.write({"t/test_a.py": passing("test_bad", "test_fine")})
@@ -71,6 +76,7 @@ async def test_a_sick_device_ends_the_job_at_the_crash(repo):
     assert [result.status for result in report.results] == [Status.CRASHED]
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_failures_at_the_base_on_a_sick_device_are_no_evidence(repo):
     repo.commit({"t/test_a.py": FAILING})
     ending, report = await executed(repo, device=declared(health="false"))
@@ -84,6 +90,7 @@ async def test_a_bad_exit_after_clean_results_is_a_problem(repo):
     assert "7" in report.problems[0].summary
 
 
+@pytest.mark.usefixtures("in_process")
 async def test_a_variant_filter_that_matches_nothing_in_the_suite_is_a_problem(repo):
     repo.commit({"t/test_a.py": passing("test_a")})
     suite = Suite(type="pytest", root="t", variants={"default": {"tests": ["*typo*"]}})
