@@ -1,4 +1,6 @@
 from kernelgate.config import CONFIG_PATH
+from kernelgate.config.loading import config_at
+from kernelgate.selection.config_notes import config_notes
 from tests.support.repos import kernelgate, kernelgate_json
 
 CONFIG = "suites:\n  k:\n    type: pytest\n    root: k\n"
@@ -37,7 +39,8 @@ def test_check_config_notes_an_empty_root_and_exits_2_on_a_mistake(repo):
     (note,) = kernelgate_json("check-config", "-C", repo.path)["notes"]
     assert note.startswith(f"{CONFIG_PATH}:4: `suites.k.root`: `k` holds no files")
     repo.write({CONFIG_PATH: CONFIG + "    sources: [src]\n", "k/test_a.py": "", "src/a.py": ""})
-    (note,) = kernelgate_json("check-config", "-C", repo.path)["notes"]
+    repo.commit()
+    (note,) = config_notes(config_at(repo.tree()), repo.tree())
     assert "`suites.k.sources`: this replaces the default, `root`; add `/k/`" in note
     repo.write({CONFIG_PATH: CONFIG + "    devices: [gpus]\n"})
     done = kernelgate("check-config", "-C", repo.path)

@@ -194,9 +194,13 @@ def test_naming_a_blocker_or_deleting_a_test_beside_a_skipped_one_passes(repo):
     assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
 
 
-def test_a_suite_with_no_test_left_passes_only_if_they_were_deleted(repo):
+def test_a_suite_whose_config_hides_every_test_fails(repo):
     hidden = judged(repo, LIT, {"t/lit.cfg.py": lit_config("config.suffixes = ['.cpp']\n")})
     assert (hidden.verdict, set(changes(hidden).values())) == ("fail", {"lost"})
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_suite_whose_tests_are_all_deleted_passes(repo):
     deleted = judged(repo, LIT, {"t/a.test": None, "t/conv/b.test": None})
     assert (deleted.verdict, set(changes(deleted).values())) == ("pass", {"removed"})
 

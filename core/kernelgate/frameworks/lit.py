@@ -135,14 +135,10 @@ def _edits_in(statement: ast.stmt) -> Iterator[_Edit]:
 
 
 def _strings(node: ast.expr) -> frozenset[str] | None:
+    """Return the strings of a literal, or None if any of them is computed."""
     match node:
-        case ast.Constant(value=str(text)):
-            return frozenset([text])
         case ast.Call(func=ast.Name(id="set" | "list"), args=[inner]):
             return _strings(inner)
-        case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
-            texts = [
-                item.value for item in items if isinstance(item, ast.Constant) and isinstance(item.value, str)
-            ]
-            return frozenset(texts) if len(texts) == len(items) else None
-    return None
+    items = node.elts if isinstance(node, ast.List | ast.Tuple | ast.Set) else [node]
+    texts = [item.value for item in items if isinstance(item, ast.Constant) and isinstance(item.value, str)]
+    return frozenset(texts) if len(texts) == len(items) else None

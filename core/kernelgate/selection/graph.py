@@ -29,15 +29,14 @@ class Graph:
             level = following
         return trail
 
-    def users_among(self, uses: Iterable[Use]) -> "Users":
-        return Users({use: self.edges[use] for use in uses})
-
 
 class Users:
-    def __init__(self, edges: Mapping[Use, list[Use]]) -> None:
+    """The reversed edges of a graph, for those of its nodes that are in `uses`."""
+
+    def __init__(self, graph: Graph, uses: Iterable[Use]) -> None:
         self._users = defaultdict(list)
-        for user, uses in edges.items():
-            for used in uses:
+        for user in uses:
+            for used in graph.edges[user]:
                 self._users[used].append(user)
 
     def of(self, paths: Iterable[str], *, guesses: bool = True) -> Trail:

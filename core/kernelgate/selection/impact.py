@@ -9,7 +9,7 @@ from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.git.trees import Change
 from kernelgate.model.jobs import Selection
 from kernelgate.selection import kinds
-from kernelgate.selection.graph import Trail, files_in, steps
+from kernelgate.selection.graph import Trail, Users, files_in, steps
 from kernelgate.selection.index import FileIndex, folder_of, is_under, name_of
 from kernelgate.selection.model import AffectedSuite, AffectedTest
 from kernelgate.selection.scope import Scope
@@ -156,7 +156,7 @@ class Impact:
         """Map each changed file that CMake may compile, from any folder, to the files that include it."""
         head, scope = self.head, self.scope
         code = [use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY)]
-        users = head.graph.users_among(head.graph.reach([*head.used, *code]))
+        users = Users(head.graph, head.graph.reach([*head.used, *code]))
         traces = {}
         for path in self.change.paths:
             includers = files_in(users.of([path], guesses=False)) - {path}

@@ -117,7 +117,7 @@ class SuiteGraph:
 
     @cached_property
     def users(self) -> Users:
-        return self.graph.users_among(self.used)
+        return Users(self.graph, self.used)
 
     def fingerprint(self) -> str:
         """Hash the suite's definition and every file that its results may depend on."""

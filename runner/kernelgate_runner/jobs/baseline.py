@@ -26,6 +26,12 @@ async def check_health(environment: Environment) -> None:
         raise DeviceSick
 
 
+async def close_quietly(adapter: Adapter) -> None:
+    """Close an adapter whose bad exit is not the change's fault: the merge base's, or an ended job's."""
+    with suppress(SuiteError):
+        await adapter.close()
+
+
 class Baseline:
     """One job's merge base. A failure to check it out, build it or list it is reported once."""
 
@@ -100,8 +106,7 @@ class Baseline:
 
     async def close(self) -> None:
         if self._adapter:
-            with suppress(SuiteError):  # How the base exits is not the change's doing.
-                await self._adapter.close()
+            await close_quietly(self._adapter)
 
     def _report(self, results: Sequence[Result]) -> None:
         for result in results:

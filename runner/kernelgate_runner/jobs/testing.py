@@ -1,7 +1,7 @@
 """Run one test job: list, run, rerun, and compare with the merge base."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 
 from kernelgate import limits
@@ -16,7 +16,7 @@ from kernelgate.model.results import ListedTest, Problem, Result, Status, TestRe
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
-from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, DeviceSick, check_health
+from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, DeviceSick, check_health, close_quietly
 from kernelgate_runner.jobs.selection import Choice, choose, longest_first, widened
 
 RERUNS = 3
@@ -43,19 +43,13 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
             adapter = adapter_for(
                 Workspace(checkout, spec.suite, environment.device, spec.suite.variants[spec.cell.variant])
             )
-            stack.push_async_callback(_discard, adapter)
+            stack.push_async_callback(close_quietly, adapter)
             await _Job(spec, spec.suite, hints, environment, adapter, base, emit).run()
         except SuiteError as error:
             emit(TestReport(problems=(error.problem,)))
         except DeviceSick:
             return Ending.DEVICE_SICK
     return Ending.DONE
-
-
-async def _discard(adapter: Adapter) -> None:
-    """Close an adapter and ignore a bad exit, since a job that was cut short already has its cause."""
-    with suppress(SuiteError):
-        await adapter.close()
 
 
 @dataclass
@@ -158,11 +152,8 @@ class _Job:
                         await check_health(self.environment)
         if not again and (missing := [test.id for test in tests if test.id not in statuses]):
             message = "the suite's report has no result for this test"
-            self.emit(
-                TestReport(
-                    results=tuple(Result(id=i, status=Status.NOT_RUN, message=message) for i in missing)
-                )
-            )
+            not_run = tuple(Result(id=test_id, status=Status.NOT_RUN, message=message) for test_id in missing)
+            self.emit(TestReport(results=not_run))
             statuses |= dict.fromkeys(missing, Status.NOT_RUN)
         return statuses
 

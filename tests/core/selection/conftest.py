@@ -11,13 +11,12 @@ from tests.support.repos import Repo
 @pytest.fixture(scope="session")
 def change_of(tmp_path_factory):
     """Commit two sets of files, as `Repo.commit` would, with one git process and in a shared repository."""
-    path = Repo(tmp_path_factory.mktemp("changes")).path
+    repository = Repository(Repo(tmp_path_factory.mktemp("changes")).path)
 
     def change(before, after):
         stream = b"reset refs/heads/main\n" + _commit(1, before) + _commit(2, after)
         command = ["git", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--force"]
-        done = subprocess.run(command, cwd=path, input=stream, capture_output=True, check=True)
-        repository = Repository(path)
+        done = subprocess.run(command, cwd=repository.path, input=stream, capture_output=True, check=True)
         return Change(*(Tree(repository, commit) for commit in done.stdout.decode().split()))
 
     return change

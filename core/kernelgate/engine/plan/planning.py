@@ -136,9 +136,7 @@ def _job(spec: TestSpec, config: Config, sources: str = "") -> PlannedJob:
 
 
 def _cells(name: str, suite: Suite) -> Iterator[Cell]:
-    return (
-        Cell(name, device, variant) for device in dict.fromkeys(suite.devices) for variant in suite.variants
-    )
+    return (Cell(name, device, variant) for device in suite.devices for variant in suite.variants)
 
 
 def _has(suite: Suite | None, cell: Cell) -> bool:
@@ -146,7 +144,7 @@ def _has(suite: Suite | None, cell: Cell) -> bool:
 
 
 def _cell_count(suite: Suite) -> int:
-    return len(set(suite.devices)) * len(suite.variants)
+    return len(suite.devices) * len(suite.variants)
 
 
 def _check_job_count(count: int) -> None:

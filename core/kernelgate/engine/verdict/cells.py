@@ -16,15 +16,6 @@ from kernelgate.model.results import ListedTest, Problem, Result, Status
 
 _status = attrgetter("status")
 _RAN = frozenset(status for status in Status if status.ran)  # Quicker than asking each of 20,000 results.
-_LEAST_FINISHED_FIRST = (
-    JobState.QUEUED,
-    JobState.RUNNING,
-    JobState.NO_DEVICE,
-    JobState.ABANDONED,
-    JobState.CANCELLED,
-    JobState.DONE,
-    JobState.HANDED_ON,
-)
 _UNFINISHED = {
     JobState.QUEUED: "is waiting for a device",
     JobState.RUNNING: "is still running",
@@ -32,6 +23,7 @@ _UNFINISHED = {
     JobState.ABANDONED: "was given up: runners were lost or devices fell sick too often",
     JobState.CANCELLED: "was cancelled",
 }
+_LEAST_FINISHED_FIRST = (*_UNFINISHED, JobState.DONE, JobState.HANDED_ON)
 
 
 class HeadTest(NamedTuple):
