@@ -3,14 +3,12 @@
 import ast
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import decode_source
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from kernelgate.frameworks.base import Framework, TestName
 from kernelgate.frameworks.layout import Layout, Role, SuiteFiles, Use
-from kernelgate.syntax.python import parse
-from kernelgate.syntax.source import UnreadableError
+from kernelgate.syntax.python import parse_python
 
 LOCAL_CONFIG = "lit.local.cfg"
 _MAIN_CONFIGS = ("lit.cfg.py", "lit.cfg")
@@ -109,10 +107,8 @@ def _discover(files: SuiteFiles, configs: list[str]) -> tuple[list[str], list[st
 
 
 def _read_edits(path: str, content: bytes) -> tuple[_Edit, ...] | None:
-    try:
-        return tuple(edit for statement in parse(decode_source(content)) for edit in _edits_in(statement))
-    except (UnreadableError, SyntaxError, ValueError, LookupError):
-        return None
+    module = parse_python(content)
+    return tuple(edit for statement in module.body for edit in _edits_in(statement)) if module else None
 
 
 def _edits_in(statement: ast.stmt) -> Iterator[_Edit]:

@@ -8,8 +8,7 @@ from kernelgate.disabled.markers.scan import scan
 from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.git.trees import Change
 from kernelgate.model.markers import Kind, Marker, Scope
-from kernelgate.selection.scan_python import parse_python
-from kernelgate.syntax.python import Definition
+from kernelgate.syntax.python import Definition, parse_python
 
 _MAY_SWITCH_OFF = re.compile(
     r"mark\.(?!parametrize|filterwarnings|usefixtures|timeout|asyncio|anyio)|skip|xfail|requir|need|only",

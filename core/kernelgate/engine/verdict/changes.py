@@ -78,11 +78,11 @@ class _Comparison:
         name = self.framework.parse_id(test.id)
         place = path if self.framework.ids_hold_paths else None
         return _RenameKeys(
-            (place, name),
-            (place, name.groups, name.leaf),
-            (place, name.leaf, name.case),
-            (name.leaf or path, name.case),
-            (path, test.line, name.case) if test.line else (test.id,),
+            moved_with_file=(place, name),
+            relabelled=(place, name.groups, name.leaf),
+            regrouped=(place, name.leaf, name.case),
+            moved_alone=(name.leaf or path, name.case),
+            same_line=(path, test.line, name.case) if test.line else (test.id,),
         )
 
     def missing(self) -> Iterator[_MissingTest]:
