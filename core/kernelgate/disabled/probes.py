@@ -19,10 +19,10 @@ NO_REMOVAL = "the marker cannot be removed mechanically"
 
 @dataclass(frozen=True)
 class Evidence:
-    """One suite, on one device, in one variant."""
+    """A marker's probe result for one suite, on one device, in one variant."""
 
     device: str
-    """As people should read it."""
+    """The name to show."""
     features: tuple[str, ...]
     """From `telling_features`."""
     result: ProbeResult | None
@@ -40,9 +40,9 @@ class Decision:
     action: Action
     reason: str
     condition: str = ""
-    """The new one, when narrowing."""
+    """The new condition, when narrowing."""
     edits: tuple[Edit, ...] = ()
-    """For `markers.patch`."""
+    """The edits of the marker's file that carry out the action."""
 
 
 def lies_in(marker: Marker, suite: Suite) -> bool:
@@ -50,20 +50,21 @@ def lies_in(marker: Marker, suite: Suite) -> bool:
 
 
 def suites_to_ask(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
-    """The suites in which the marker may switch tests off."""
+    """Return the suites in which the marker may switch tests off."""
     own = [name for name, suite in suites.items() if lies_in(marker, suite)]
     return own if own and not form_of(marker).crosses_suites else list(suites)
 
 
 def telling_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:
-    """In the order in which a narrowed condition should prefer them: a bug is mostly a driver's."""
+    """Order features as a narrowed condition should prefer them: the variant's, then the driver."""
     own = sorted(device.features, key=lambda name: (name != device.driver, name in ("fp16", "fp64")))
     return (*variant_features, *own)
 
 
 def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Decision:
-    """`content` is the marker's file. `evidence` must name every device and variant that the project tests
-    on, probed or not.
+    """Decide whether to remove, narrow or keep a marker, whose file holds `content`.
+
+    `evidence` must name every device and variant that the project tests on, probed or not.
     """
     if not marker.removal:
         return Decision(Action.KEEP, NO_REMOVAL)
@@ -94,7 +95,7 @@ def _with_outcome(evidence: Sequence[Evidence], *outcomes: ProbeOutcome) -> list
 
 
 def _unvisited(marker: Marker, evidence: Sequence[Evidence]) -> list[Evidence]:
-    """Devices with no result where the marker may apply."""
+    """Return the devices with no result on which the marker may apply."""
     # A lit config can define features of its own. Then the known ones cannot rule a device out.
     predictable = all(applies_with(marker, e.features) for e in _with_outcome(evidence, *ProbeOutcome))
     return [

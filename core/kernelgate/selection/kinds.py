@@ -1,4 +1,4 @@
-"""What a file's name says about it."""
+"""Kinds of file, by the endings of their names."""
 
 from kernelgate.syntax.suffixes import C_FAMILY, COMPILED, HEADERS, KERNELS, SOURCES
 
@@ -11,4 +11,4 @@ SCRIPTS = (".sh", ".bash", ".mk", "Makefile", "makefile")
 MANIFESTS = (".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".xml", ".txt", ".csv", ".list", ".rsp")
 TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".tmpl", ".tpl", ".template")
 PROSE = (".md", ".rst", ".clang-format", ".clang-tidy", ".editorconfig", ".gitignore", "CODEOWNERS")
-"""For people and editors."""
+"""Files that only people and editors read."""

@@ -22,7 +22,7 @@ class CFile(NamedTuple):
 
 
 def scan_c(path: str, content: bytes) -> CFile | None:
-    """None for UTF-16, which some Windows editors save."""
+    """Read a file's includes and `RUN:` lines; return None for UTF-16, which some editors save."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return None
     lines = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -33,7 +33,7 @@ class PythonFile(NamedTuple):
 
 
 def modules_run_by(text: str) -> set[str]:
-    """For a command line, or for code that another interpreter is given."""
+    """Return the modules that a command line, or code given to another interpreter, runs or imports."""
     modules = {f"{name}.__main__" for name in _RUN_MODULE.findall(text)}
     for package, names in _IMPORT.findall(text) if "import" in text else ():
         modules.update(f"{package}.{name}".strip(".") for name in re.findall(r"\w[\w.]*", names))
@@ -41,7 +41,7 @@ def modules_run_by(text: str) -> set[str]:
 
 
 def scan_python(path: str, content: bytes) -> PythonFile | None:
-    """None when it does not parse, as with syntax newer than this Python's."""
+    """Read a file's imports and file names; return None if this Python cannot parse it."""
     if (module := parse_python(content)) is None:
         return None
     scanner = _Scanner()
@@ -68,7 +68,7 @@ def _called(node: ast.Call) -> str:
 
 
 def _template(node: ast.AST) -> str:
-    """The text that an expression builds, with `*` for what is not known."""
+    """Return the text that an expression builds, with `*` for what is not known."""
     match node:
         case ast.Constant(value=str(text)):
             return text

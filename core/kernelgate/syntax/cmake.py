@@ -1,4 +1,7 @@
-"""CMake commands with the `if`s around them."""
+"""A reader of CMake: commands, with the blocks around them.
+
+tree-sitter-cmake 0.7 took three times as long on ROCm/hip-tests, for tokens that one pattern finds.
+"""
 
 import re
 from collections.abc import Iterator

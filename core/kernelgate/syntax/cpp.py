@@ -1,4 +1,8 @@
-"""Enough of C++ to tell code from comments, and to say which test and which `if` hold a place."""
+"""A reader of C and C++: comments, brackets, `#if` arms and test definitions.
+
+tree-sitter-cpp 0.23 does not fit test code, which is full of macros: on ROCm/hip-tests it reported syntax
+errors in 1,080 of 1,218 files, and parsing took 2.6 times as long as this reader.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -91,13 +95,13 @@ def defined_tests(content: bytes) -> list[DefinedTest]:
 
 
 def strings_in(text: str) -> str:
-    """The text of the string literals, adjacent ones joined as the compiler joins them."""
+    """Return the text of the string literals, with adjacent ones joined as the compiler joins them."""
     pieces = (match[1] + ("" if match[2] is not None else " ") for match in _STRING.finditer(text))
     return "".join(pieces).replace("\\n", " ")
 
 
 class Code:
-    """`bare` is the source with comments, strings and macro definitions blanked, at the same offsets."""
+    """A C++ file. `bare` is its text with comments, strings and `#define`s blanked, at the same offsets."""
 
     def __init__(self, source: SourceFile) -> None:
         self.source = source
@@ -113,7 +117,7 @@ class Code:
 
     @cached_property
     def _brackets(self) -> tuple[dict[int, int], list[int], list[int]]:
-        """Each bracket's partner; and each brace's offset, with the brace that is open after it."""
+        """Return each bracket's partner, each brace's offset, and the brace that is open after each."""
         partner, offsets, open_after = {}, [], []
         parentheses: list[int] = []
         braces = [-1]
@@ -134,7 +138,7 @@ class Code:
         return self._brackets[0].get(bracket, bracket)
 
     def blocks(self, offset: int) -> Iterator[int]:
-        """The opening braces around an offset, innermost first."""
+        """Yield the opening braces around an offset, innermost first."""
         _, offsets, open_after = self._brackets
         for _ in range(_DEPTH):
             index = bisect_left(offsets, offset)
@@ -149,7 +153,7 @@ class Code:
         return filter(None, (pattern.match(self.bare, start) for start in starts))
 
     def qualified(self, start: int) -> int:
-        """Where a name begins with its namespace."""
+        """Return where a name begins, counting its namespace."""
         return start - len(self._name_before(start))
 
     def in_function(self, offset: int) -> bool:
@@ -161,7 +165,7 @@ class Code:
         return word[0][::-1] if word else ""
 
     def before(self, offset: int) -> int:
-        """The end of the code that precedes an offset."""
+        """Return the end of the code that precedes an offset."""
         near = self.bare[max(0, offset - 40) : offset]
         start = max(0, offset - (40 if near.strip() else 4000))
         return start + len(self.bare[start:offset].rstrip())
@@ -234,7 +238,7 @@ class Code:
         return sorted(found, key=lambda branch: branch.start)
 
     def branches_around(self, offset: int) -> list[Branch]:
-        """Innermost first, without include guards."""
+        """Return the `#if` arms around an offset, innermost first and without include guards."""
         index = bisect_right(self.branches, offset, key=lambda branch: branch.start)
         around = [branch for branch in self.branches[max(0, index - 100) : index] if offset < branch.end]
         return [
@@ -243,7 +247,7 @@ class Code:
 
 
 def test_name(arguments: str) -> str:
-    """`Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
+    """Return `Suite.Case` from GoogleTest's arguments, or the quoted name from Catch2's."""
     words = [argument.strip(" \n/)") for argument in arguments.split(",")[:2]]
     return first_string(arguments) or ".".join(word.removeprefix("DISABLED_") for word in words)
 

@@ -1,4 +1,4 @@
-"""Python source as statements in their surroundings, with the comments and edits that go with them."""
+"""A reader of Python: statements, with the blocks, conditions and comments around them."""
 
 import ast
 import re
@@ -41,7 +41,7 @@ class Place:
 
     @property
     def definitions(self) -> list[Definition]:
-        """The classes and the function that hold the statement, outermost first."""
+        """Return the classes and the function that hold the statement, outermost first."""
         found: list[Definition] = []
         for place in reversed(list(self.outwards())):
             if isinstance(place.statement, Definition):
@@ -52,7 +52,7 @@ class Place:
 
 
 def dotted(node: ast.AST) -> str:
-    """`a.b.c` for that name or a call of it."""
+    """Return `a.b.c` for that name or a call of it."""
     node = node.func if isinstance(node, ast.Call) else node
     parts = []
     while isinstance(node, ast.Attribute):
@@ -67,7 +67,7 @@ def first_line(statement: ast.stmt) -> int:
 
 
 def just_before(block: list[ast.stmt], line: int) -> list[ast.stmt]:
-    """The few statements of a block that begin above a line."""
+    """Return the last few statements of a block that begin above a line."""
     index = bisect_left(block, line, key=lambda statement: statement.lineno)
     return block[max(0, index - 20) : index]
 
@@ -82,7 +82,7 @@ def comment_starts(text: str) -> Iterator[int]:
 
 
 class Module:
-    """Only the parts that hold one of `keywords` are parsed and visited."""
+    """A Python file, of which only the parts that hold one of `keywords` are parsed and visited."""
 
     def __init__(self, source: SourceFile, keywords: Iterable[str]) -> None:
         self.source = source
@@ -96,7 +96,7 @@ class Module:
         self.body = (parse_python(_FUNCTION.sub(self._hollowed, source.text)) or _parse(source.text)).body
 
     def _hollowed(self, function: re.Match[str]) -> str:
-        """Parsing is most of a scan's time, so a function with no keyword shrinks to `pass`."""
+        """Shrink a function with no keyword to `pass`, since parsing is most of a scan's time."""
         text, first = function[0], self.source.line_at(function.start())
         lines = text.count("\n")
         if self.has_keyword(first, first + lines - 1) or text.count('"""') % 2 or text.count("'''") % 2:
@@ -105,7 +105,7 @@ class Module:
 
     @cached_property
     def tests(self) -> dict[str, set[str]]:
-        """Each test function, with the names that it and its decorators use."""
+        """Map each test function to the names that it and its decorators use."""
         classes = [
             (match.start(), match[1]) for match in re.finditer(r"^class (\w+)", self.source.text, re.M)
         ]
@@ -146,7 +146,7 @@ class Module:
         return ast.unparse(node) if "#" in text else squeezed(text.replace("\\\n", " "))
 
     def condition(self, place: Place) -> str:
-        """The tests of the `if`s and `except`s around a statement, inside its function."""
+        """Join the conditions of the `if`s and `except`s around a statement, inside its function."""
         terms: list[str] = []
         for inner in place.outwards():
             outer = inner.parent.statement if inner.parent else None
@@ -167,7 +167,7 @@ class Module:
         return self.source.line(statement.lineno).lstrip().startswith("elif")
 
     def trailing(self, first: int, last: int) -> Comment:
-        """The comments on lines that the marker's code takes up."""
+        """Return the comments at the ends of a range of lines."""
         lines = (self.source.line(number) for number in range(first, last + 1))
         found = (_TRAILING.match(line) for line in lines if "#" in line)
         texts = [_PRAGMA.sub("", match[1]).strip(" #") for match in found if match]

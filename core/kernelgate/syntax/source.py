@@ -1,4 +1,4 @@
-"""A file as clean text, and the way back from that text to edits of its bytes."""
+"""A source file as normalised text, and edits of its bytes made from offsets in that text."""
 
 import re
 from bisect import bisect_right
@@ -52,7 +52,7 @@ def is_test_path(path: str) -> bool:
 
 
 class SourceFile:
-    """`text` has no BOM and only LF endings; a byte that is not UTF-8 reads as `?`. Lines count from 1."""
+    """A file whose `text` has no BOM, only LF endings, and `?` for invalid UTF-8. Lines count from 1."""
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
@@ -102,7 +102,7 @@ class SourceFile:
         return tuple(self.edit(self.offset(first), self.offset(after)) for first, after in runs)
 
     def without(self, start: int, end: int, comment: Comment, sign: str) -> tuple[Edit, ...]:
-        """Take out a stretch of code: its whole lines and its comment, when no other code shares them."""
+        """Return edits that remove a span, and its lines and comment if no other code shares them."""
         first, last = self.line_at(start), self.line_at(end - 1)
         after = self.text[end : self.offset(last + 1)].strip()
         if self.text[self.offset(first) : start].strip() or (after and not after.startswith(sign)):
@@ -110,7 +110,7 @@ class SourceFile:
         return self.without_lines([*comment.lines, *range(first, last + 1), *self.run_on(last, sign).lines])
 
     def run_on(self, line: int, sign: str) -> Comment:
-        """The lines that carry on a comment at the end of `line`, lined up beneath it."""
+        """Return the lines that continue a comment at the end of `line`, lined up beneath it."""
         text, following = self.line(line), self.line(line + 1)
         column = len(following) - len(following.lstrip())
         if text[:column].strip() and text.startswith(sign, column):

@@ -34,7 +34,7 @@ _MESSAGE_CHARACTERS = 2000
 async def probe_markers(
     spec: ProbeSpec, environment: Environment, emit: Callable[[ProbeReport], None]
 ) -> Ending:
-    """Emits one result for each marker, unless the device falls sick: the rest are then another's to do."""
+    """Probe each marker and emit its result. Stop if the device fails its health check."""
     started = time.monotonic()
     try:
         checkout = await environment.checkout("head")
@@ -110,7 +110,7 @@ class _Prober:
                 return _not_probed(marker, f"without the marker: {error}")
 
     async def _as_marked(self, marker: Marker, tests: Sequence[ListedTest]) -> list[Result]:
-        """What becomes of the tests with the marker in place. Those that the listing settles are not run."""
+        """Return the tests' results with the marker in place, running those that the listing leaves open."""
         if form_of(marker).shown_by_listing:
             return [] if is_ruled_out(marker, self._workspace.features) else _listed_off(tests)
         on = [test for test in tests if not test.off]
@@ -120,7 +120,7 @@ class _Prober:
         return [*_listed_off(tests), *(self._with_markers.get(test.id) or _no_result(test) for test in on)]
 
     def _may_hide_tests(self, marker: Marker, covered: Sequence[ListedTest]) -> bool:
-        """A test that is commented out, or kept from being collected, shows only once the marker is gone."""
+        """Return whether removing the marker may add tests to the listing, such as commented-out ones."""
         if not marker.removal or not form_of(marker).may_hide_tests:
             return False
         return form_of(marker).crosses_suites or (not covered and lies_in(marker, self._workspace.suite))
@@ -149,7 +149,7 @@ class _Prober:
         return _conclusion(marker, rounds, doubts)
 
     async def _run(self, adapter: Adapter, tests: Sequence[ListedTest]) -> list[Result]:
-        """One result for each test. Nothing more is started on a device that fell sick."""
+        """Run tests and return one result for each. Start no more once the health check fails."""
         results: dict[str, Result] = {}
         if tests:
             async with aclosing(adapter.run(tests)) as stream:
@@ -175,7 +175,7 @@ class _Prober:
 
 
 def _conclusion(marker: Marker, rounds: Sequence[Sequence[Result]], doubts: Sequence[Result]) -> ProbeResult:
-    """`passes` only if every test really passed in every round."""
+    """Sum up the rounds. The outcome is `passes` only if every test passed in every round."""
     failing = [[r for r in results if r.status.is_failure and not _is_off(r)] for results in rounds]
     if failures := [result for results in failing for result in results]:
         test_id, count = Counter(result.id for result in failures).most_common(1)[0]
@@ -195,7 +195,7 @@ def _conclusion(marker: Marker, rounds: Sequence[Sequence[Result]], doubts: Sequ
 
 
 def _is_off(result: Result) -> bool:
-    """An unexpected pass shows that some marker still expects the test to fail."""
+    """Return whether a marker still holds the test. An unexpected pass shows that one does."""
     return result.status.is_off or result.status is Status.UNEXPECTED_PASS
 
 

@@ -1,4 +1,4 @@
-"""Taking a marker out of a checkout for a while."""
+"""Removing a marker from a checkout, and restoring the file afterwards."""
 
 import asyncio
 import os
@@ -22,7 +22,7 @@ class Unmarker:
 
     @asynccontextmanager
     async def without(self, marker: Marker) -> AsyncIterator[None]:
-        """Raises KernelgateError unless the marker's path is a regular file, reached through no symlink."""
+        """Remove a marker for the block. Raise KernelgateError for a symlink or a special file."""
         # Python takes bytecode for fresh when the source has the same size and the same second.
         if marker.path.endswith(".py"):
             await asyncio.sleep(min(1.05, self._edited_at.get(marker.path, 0) + 1.05 - time.time()))
@@ -54,7 +54,7 @@ class Unmarker:
 
 
 def _as_scanned(marker: Marker, content: bytes) -> bytes:
-    """Edits count the blob's bytes, to which `eol=crlf` in .gitattributes adds some on checkout."""
+    """Return the bytes that the marker's edits count, undoing any `eol=crlf` of the checkout."""
     unix = content.replace(b"\r\n", b"\n")
     found = scan_file(marker.path, unix, ScanSettings()) if unix != content else ()
     return unix if any(other.removal == marker.removal for other in found) else content

@@ -17,7 +17,7 @@ _HTML_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code)\b.*?(?:</\1>|\Z)", 
 
 
 def closing_references(text: str, repository: str, *, host: str = "github.com") -> tuple[Reference, ...]:
-    """Each issue named after one of GitHub's closing keywords, outside code and HTML comments.
+    """Return each issue named after one of GitHub's closing keywords, outside code and HTML comments.
 
     `repository` is the pull request's own, and `host` the one in its issues' URLs.
     """

@@ -1,4 +1,4 @@
-"""Where each of a marker's blockers stands, given what is known."""
+"""Working out the status of each of a marker's blockers."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,18 +29,18 @@ class Facts:
 
 
 def references_of(markers: Iterable[Marker]) -> list[Reference]:
-    """What has to be looked up to judge these markers."""
+    """Return the issues and pull requests that block these markers, to be looked up."""
     texts = dict.fromkeys(text for m in markers if m.kind is Kind.DISABLED for text in m.blockers)
     return [blocker for blocker in map(parse_blocker, texts) if isinstance(blocker, Reference)]
 
 
 def judge(marker: Marker, facts: Facts) -> tuple[BlockerStatus, ...]:
-    """One status for each of `marker.blockers`."""
+    """Return the status of each of `marker.blockers`."""
     return tuple(_status(text, marker, facts) for text in marker.blockers)
 
 
 def is_cleared(marker: Marker, statuses: Iterable[BlockerStatus]) -> bool:
-    """True when a disable has blockers and all are cleared. Guards and intended markers never are."""
+    """Return whether a disable has blockers and all are cleared. Other kinds of marker never are."""
     return marker.kind is Kind.DISABLED and {status.state.cleared for status in statuses} == {True}
 
 
@@ -78,6 +78,6 @@ def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Fact
 
 
 def _shows_whose_driver(marker: Marker) -> bool:
-    """Under `is_hip and driver < (6, 0)`, the version of whatever driver a runner has says nothing."""
+    """Return whether `driver` means each device's own. In `is_hip and driver < (6, 0)` it does not."""
     only_versions = all(map(awaited_versions, re.split(r" and |&&", marker.condition)))
     return not marker.condition or only_versions or applies_with(marker, ()) is not None

@@ -1,4 +1,4 @@
-"""Asking GitHub where an issue or a pull request stands."""
+"""Asking GitHub for the state of an issue or a pull request."""
 
 import asyncio
 from collections.abc import Iterable
@@ -36,11 +36,11 @@ class _Issue(Record):
 
     @property
     def reference(self) -> Reference:
-        """Differs from the one asked for after a transfer or a rename, which the HTTP client follows."""
+        """Return its present name, which a transfer or a rename may have changed."""
         return Reference("/".join(self.repository_url.split("/")[-2:]), self.number)
 
     @property
-    def standing(self) -> State:
+    def blocker_state(self) -> State:
         if self.state != "closed":
             return State.OPEN
         if self.pull_request:
@@ -55,7 +55,7 @@ class _PrivateError(Exception):
 
 
 async def look_up(github: GitHubAPI, reference: Reference, *, public_only: bool = False) -> BlockerStatus:
-    """Follows transfers and duplicates, and never raises.
+    """Ask GitHub for a reference's status, following transfers and duplicates. Never raises.
 
     With `public_only`, a private repository anywhere along the way reads exactly as a missing one.
     """
@@ -71,7 +71,7 @@ async def look_up(github: GitHubAPI, reference: Reference, *, public_only: bool 
 async def look_up_all(
     github: GitHubAPI, references: Iterable[Reference], *, public_only: bool = False
 ) -> dict[str, BlockerStatus]:
-    """By `Reference.key`. Each is asked for once, a few at a time."""
+    """Look up each reference once, a few at a time, and return the statuses by `Reference.key`."""
     distinct = {reference.key: reference for reference in references}
     slots = asyncio.Semaphore(_CONCURRENCY)
 
@@ -83,7 +83,7 @@ async def look_up_all(
 
 
 def graphql_endpoint(api: str) -> str:
-    """Enterprise Server has `/api/graphql` beside `/api/v3`."""
+    """Return an API's GraphQL URL. Enterprise Server has `/api/graphql` beside `/api/v3`."""
     return api.rstrip("/").removesuffix("/v3") + "/graphql"
 
 
@@ -96,15 +96,15 @@ async def _follow(github: GitHubAPI, start: Reference, public_only: bool) -> Blo
             return BlockerStatus(str(start), State.DELETED, trail=(*trail, str(reference)))
         seen = str(issue.reference) in trail
         trail.append(str(issue.reference))
-        follow = issue.standing is State.DUPLICATE and not seen and len(trail) <= _MOST_DUPLICATES
+        follow = issue.blocker_state is State.DUPLICATE and not seen and len(trail) <= _MOST_DUPLICATES
         original = await _original(github, issue.reference) if follow else None
         if original is None:
-            return BlockerStatus(str(start), issue.standing, issue.title, issue.html_url, tuple(trail))
+            return BlockerStatus(str(start), issue.blocker_state, issue.title, issue.html_url, tuple(trail))
         reference = original
 
 
 async def _read(github: GitHubAPI, reference: Reference, public_only: bool) -> _Issue | None:
-    """None for a deleted issue."""
+    """Fetch an issue, or return None if it was deleted."""
     if public_only:
         await _require_public(github, reference.repository)
     try:
@@ -126,7 +126,7 @@ async def _require_public(github: GitHubAPI, repository: str) -> None:
 
 
 async def _original(github: GitHubAPI, duplicate: Reference) -> Reference | None:
-    """Only GraphQL names it, and only to a caller with a token."""
+    """Return the issue that a duplicate repeats. Only GraphQL names it, and only with a token."""
     owner, name = duplicate.repository.split("/")
     endpoint = graphql_endpoint(github.base_url)
     try:
@@ -157,7 +157,7 @@ def _is_rate_limit(error: Exception) -> bool:
 
 
 def _explain(error: Exception) -> tuple[str, bool]:
-    """Why a reference is unreadable, and whether that is likely to pass."""
+    """Return why a reference is unreadable, and whether the cause is temporary."""
     if isinstance(error, _PrivateError):
         return _HIDDEN, False
     if not isinstance(error, gidgethub.GitHubException):

@@ -36,7 +36,7 @@ class Reference:
 
     @property
     def key(self) -> str:
-        """The same for every spelling: GitHub ignores letter case in names."""
+        """Return one key for every spelling, since GitHub ignores letter case in names."""
         return str(self).lower()
 
 
@@ -60,7 +60,7 @@ class DriverVersion:
 
 @dataclass(frozen=True)
 class OutsideKey:
-    """Tracked somewhere that cannot be checked."""
+    """A reference to a tracker that cannot be checked."""
 
     text: str
 

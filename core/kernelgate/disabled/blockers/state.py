@@ -1,4 +1,4 @@
-"""Where a blocker stands. Plain dataclasses: pydantic can store them, and a scan need not import it."""
+"""A blocker's status, as plain dataclasses: pydantic can store them, and a scan need not import it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -54,28 +54,28 @@ class BlockerStatus:
     blocker: str
     state: State
     title: str = ""
-    """Written by strangers: escape it."""
+    """The issue's title, which anyone may have written: escape it."""
     url: str = ""
     trail: tuple[str, ...] = ()
     """The issues that were read, under their present names. Each but the last is a duplicate of the next."""
     detail: str = ""
     """Why it is unreadable, or which drivers hold it back."""
     transient: bool = False
-    """Unreadable because of a rate limit or an outage, so what was known before still stands."""
+    """Whether it is unreadable because of a rate limit or an outage, so the last status still holds."""
 
     @property
     def answered_by(self) -> str | None:
-        """The issue whose state this is, after transfers and duplicates."""
+        """Return the issue whose state this is, after transfers and duplicates."""
         return self.trail[-1] if self.trail else None
 
     @property
     def repository(self) -> str | None:
-        """The repository that finally answered."""
+        """Return the repository of `answered_by`."""
         return self.answered_by and self.answered_by.partition("#")[0]
 
     @property
     def wording(self) -> str:
-        """Plain text. It may name issues and quote runners, so escape it."""
+        """Describe the status in plain text. It may name issues and quote runners, so escape it."""
         text = f"{self.state.wording} ({self.detail})" if self.detail else self.state.wording
         if len(self.trail) > 1:
             return f"duplicate of {self.answered_by}: {text}"

@@ -17,7 +17,7 @@ class Version(NamedTuple):
 
 
 def parse_version(text: str) -> Version | None:
-    """The first version in `text`. A packager's suffix, such as `+debian`, does not count."""
+    """Read the first version in `text`, ignoring a packager's suffix such as `+debian`."""
     found = _VERSION.search(text)
     if not found:
         return None

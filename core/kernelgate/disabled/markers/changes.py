@@ -10,7 +10,7 @@ from kernelgate.model.markers import Marker, MarkerChange
 
 
 def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange, ...]:
-    """Removed markers are as the base has them, added ones as the head does. Guards are included."""
+    """Return the markers, guards included, that a change removes from the base and adds to the head."""
     renamed = {file.old: file.new or file.old for file in change.files if file.old}
     before = scan(change.base, settings, renamed)
     after = scan(change.head, settings, [file.new for file in change.files if file.new])
@@ -73,7 +73,7 @@ def _unmatched(
 
 
 def _absent_from(tree: Tree, places: dict[Marker, str]) -> set[Marker]:
-    """The markers whose test is not in the file that `places` gives for them."""
+    """Return the markers whose test is not in the file that `places` gives for them."""
     named = {marker: path for marker, path in places.items() if _test(marker) and not marker.reaches}
     words = {
         path: set(re.findall(rb"\w+", content or b""))

@@ -26,7 +26,7 @@ def without_words(source: ScannedFile, first: Word, last: Word) -> tuple[Edit, .
 
 
 def without_command(source: ScannedFile, command: Command) -> tuple[Edit, ...]:
-    """With the `if` around it, when that holds nothing else."""
+    """Return edits that remove a command, and any `if` around it that holds nothing else."""
     start, end = command.start, command.end
     for holder in reversed(command.around):
         closing = re.match(r"\s*endif\s*\([^()]*\)", source.text[end : end + 400], re.IGNORECASE)
@@ -47,7 +47,7 @@ def markers_for(
     *,
     certain: bool = False,
 ) -> Iterator[Marker]:
-    """One marker for each test that a command names.
+    """Yield one marker for each test that a command names.
 
     `shared` is the removal when the command does other things too; with None, the command is the marker.
     """
@@ -96,7 +96,7 @@ def markers_for(
 
 
 def _is_close(source: ScannedFile, holder: Command, line: int) -> bool:
-    """Whether a block opens with the command, so that the block's comment is about it."""
+    """Return whether a block opens with the command, so that the block's comment is about it."""
     between = range(source.line_at(holder.end) + 1, line)
     opens = all(re.match(r"\s*(?:#|$|foreach|if)", source.line(number)) for number in between)
     return holder.name not in ("function", "macro") and opens
@@ -122,7 +122,7 @@ def _covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
 
 
 def _expands_to(name: str, listed: str) -> bool:
-    """A CMake variable may stand for anything, but a name that is nothing else says too little."""
+    """Return whether a name can expand to a listed one. A name made only of variables matches none."""
     fixed = re.split(r"\$\{[^}]*\}", name)
     if len(fixed) == 1:
         return name == listed

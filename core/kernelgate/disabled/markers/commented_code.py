@@ -24,7 +24,7 @@ class Commented(NamedTuple):
 
 
 def without_remarks(code: str, sign: str) -> str:
-    """The code without comments of its own, so that rewording one changes nothing."""
+    """Strip the code's own comments, so that rewording one changes no marker."""
     return re.sub(f"({_QUOTED.pattern})|{sign}.*", r"\1", code)
 
 
@@ -34,7 +34,7 @@ def uncommented(source: ScannedFile, line: int, sign: str) -> str | None:
 
 
 def balanced(source: ScannedFile, line: int, sign: str, endings: tuple[str, ...] = ("",)) -> Commented | None:
-    """From a line to where its brackets close and it has one of `endings`; None if that never comes."""
+    """Read from a line until its brackets close on one of `endings`; return None if they never do."""
     rows = []
     depth = 0
     for number in range(line, line + _LONGEST):
@@ -53,7 +53,7 @@ def balanced(source: ScannedFile, line: int, sign: str, endings: tuple[str, ...]
 
 
 def explanation(source: ScannedFile, line: int, sign: str) -> Comment:
-    """The nearest prose above, past other commented-out code. Its lines are given only if it is adjacent."""
+    """Return the nearest prose above, past other commented-out code; with its lines only if adjacent."""
     rows: list[tuple[int, str]] = []
     for number in range(line - 1, max(0, line - _LONGEST), -1):
         if (row := uncommented(source, number, sign)) is None:
@@ -72,7 +72,7 @@ def shows_usage(above: Comment) -> bool:
 
 
 def restored(source: ScannedFile, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:
-    """Edits that take out the comment signs, and the explanation unless more code below shares it."""
+    """Return edits that uncomment the code, and remove its explanation unless more code shares that."""
     first = uncommented(source, found.line, sign) or ""
     width = len(sign) + first.startswith(" ")
     edits = []
@@ -88,7 +88,7 @@ def restored(source: ScannedFile, found: Commented, sign: str, above: Comment) -
 
 
 def stands_alone(source: ScannedFile, found: Commented, sign: str) -> bool:
-    """Whether no commented-out code nearby declares or sets a name that this code uses."""
+    """Return whether the code uses no name that commented-out code above it declares or sets."""
     names = set(re.findall(r"[A-Za-z_]\w*", _QUOTED.sub("", found.code)))
     for line in range(max(1, found.line - 60), found.line):
         row = (uncommented(source, line, sign) or "").strip()

@@ -36,7 +36,7 @@ class ScannedCode(Code):
     source: ScannedFile
 
     def subject(self, offset: int) -> Subject:
-        """The test, fixture or function that holds an offset."""
+        """Return the test, fixture or function that holds an offset."""
         function = ""
         for brace in self.blocks(offset):
             head = self.head(brace)
@@ -59,7 +59,7 @@ class ScannedCode(Code):
         )
 
     def opened_test(self, offset: int) -> Head | None:
-        """The test whose body begins with the statement at an offset."""
+        """Return the test whose body begins with the statement at an offset."""
         brace = self.before(offset) - 1
         return (
             self.head(brace) if self.bare[brace : brace + 1] == "{" and self._test_opened_by(brace) else None
@@ -106,7 +106,7 @@ class ScannedCode(Code):
         removal: tuple[Edit, ...] = (),
         part: str = "",
     ) -> Marker:
-        """`part` is the code that is off, when the rest of the test still runs."""
+        """Build a marker. `part` is the code that is off, when the rest of the test still runs."""
         return Marker(
             path=self.source.path,
             line=self.source.line_at(span[0]),

@@ -47,12 +47,12 @@ def read_exit(code: ScannedCode, start: int, end: int) -> Exit:
         condition,
         "\n".join([*said, *_WORKAROUND.findall(condition)]),
         nearby,
-        removal if _can_go(code, first, last) else (),
+        removal if _is_removable(code, first, last) else (),
     )
 
 
 def _conditions(code: ScannedCode, start: int) -> list[str]:
-    """Outermost first."""
+    """Return the conditions under which a statement runs, outermost first."""
     terms = []
     for offset in (start, *code.blocks(start)):
         head = code.head(offset)
@@ -69,7 +69,7 @@ def _conditions(code: ScannedCode, start: int) -> list[str]:
 
 
 def _with_sole_ifs(code: ScannedCode, start: int, end: int) -> tuple[int, int]:
-    """The stretch of the outermost `if` that is there for this statement alone, or else the statement's."""
+    """Widen a statement's span to the outermost `if` that holds nothing else."""
     for block in code.blocks(start):
         if (head := code.head(start)).name == "if":
             start = head.start
@@ -82,8 +82,8 @@ def _with_sole_ifs(code: ScannedCode, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _can_go(code: ScannedCode, start: int, end: int) -> bool:
-    """Not where the test would then do nothing and pass, or where an `else` would lose its partner."""
+def _is_removable(code: ScannedCode, start: int, end: int) -> bool:
+    """Return whether removing a span leaves the test something to do, and every `else` its `if`."""
     before = code.bare[: code.before(start)][-1:]
     after = code.bare[end : end + 4000].lstrip()
     if code.head(start).name == "else" or (before in (":", ")") and not _follows_directive(code, start)):

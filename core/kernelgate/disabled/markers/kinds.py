@@ -97,7 +97,7 @@ def classify(
     certain: bool = False,
     expects_failure: bool = False,
 ) -> Classification:
-    """Weigh a marker's own words (`said`) and the comment before it (`nearby`), which may be about the test.
+    """Classify a marker by its own words (`said`) and the comment before it (`nearby`).
 
     `default` holds when neither gives a sign. A `certain` form is a disable whatever they say.
     A marker that `expects_failure` needs plainer words than a skip to be a guard.
@@ -126,7 +126,7 @@ def classify_disable(source: ScannedFile, said: str) -> Classification:
 
 
 def own_comment(comment: Comment, source: ScannedFile) -> Comment:
-    """The comment if it explains a marker, and so goes with it; nothing if it describes the test."""
+    """Return a comment if it explains a marker, and an empty one if it only describes the test."""
     if not comment.text:
         return comment
     words = _words(comment.text)
@@ -139,7 +139,7 @@ def own_comment(comment: Comment, source: ScannedFile) -> Comment:
 
 
 def reports_fault(text: str, source: ScannedFile) -> bool:
-    """Whether prose says that something is off until it is mended."""
+    """Return whether prose says that something is off until it is fixed."""
     text = _uncited(text)
     words = _words(text)
     signs = (_FAULT, _SYMPTOM, _UNFINISHED)
@@ -172,7 +172,7 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind, 
 
 
 def _uncited(text: str) -> str:
-    """Without the sentences that say what the test is about."""
+    """Drop the sentences that only say what the test is about."""
     text = _FOR_A_CHECKER.sub("", text[:_READ_CHARACTERS])
     if not text.strip():
         return ""

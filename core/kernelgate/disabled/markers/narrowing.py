@@ -8,14 +8,14 @@ from kernelgate.features import satisfies
 from kernelgate.model.markers import Marker
 
 Features = Sequence[str]
-"""Of one device in one variant, the most telling first."""
+"""The features of one device in one variant, in the order in which a condition should prefer them."""
 
 _EVERYWHERE = ("", "*", "true")
 _WORD = re.compile(r"[-+=._a-zA-Z0-9]+")
 
 
 def applies_with(marker: Marker, features: Iterable[str]) -> bool | None:
-    """None when the condition is no feature expression, so that only a run can tell."""
+    """Return whether a marker's condition holds, or None if it is no feature expression."""
     if not form_of(marker).narrow:
         return None
     present = set(features)
@@ -33,7 +33,7 @@ def is_ruled_out(marker: Marker, features: Iterable[str]) -> bool:
 def narrower_condition(
     marker: Marker, passing: Sequence[Features], failing: Sequence[Features]
 ) -> str | None:
-    """A condition that holds on no passing device, on every failing one, and nowhere new.
+    """Return a condition that holds on no passing device, on every failing one, and nowhere new.
 
     Alternatives that no passing device meets are kept, since nothing was shown about them. Empty when none is
     left; None when features do not tell the devices apart.
@@ -58,7 +58,7 @@ def _holds(term: str, features: Iterable[str]) -> bool:
 
 
 def _alternatives(condition: str) -> list[str]:
-    """Split at each `,` or `||` outside brackets."""
+    """Split a condition at each `,` or `||` outside brackets."""
     terms = [""]
     depth = 0
     for piece in re.split(r"(\{\{.*?\}\}|\|\||[(),])", condition):
@@ -71,7 +71,7 @@ def _alternatives(condition: str) -> list[str]:
 
 
 def _tell_apart(failing: Features, passing: Sequence[Features]) -> str | None:
-    """A conjunction that holds on `failing` and on none of `passing`."""
+    """Return a conjunction that holds on `failing` and on none of `passing`, if there is one."""
     literals = []
     while passing:
         absent = (f"!{feature}" for features in passing for feature in features if feature not in failing)

@@ -15,7 +15,7 @@ _BINARY_LINE = 52
 
 
 def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
-    """Offsets all refer to `content`. Edits may overlap, as when two markers share a comment."""
+    """Apply edits, whose offsets all refer to `content`. They may overlap, as in a shared comment."""
     pieces = []
     position = 0
     for edit in sorted(set(edits), key=lambda e: (e.start, e.end > e.start, -e.end, e.text)):
@@ -28,7 +28,7 @@ def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
 def edited_files(
     contents: Mapping[str, bytes], edits: Iterable[tuple[str, Iterable[Edit]]]
 ) -> dict[str, bytes]:
-    """The new content of each file that changes, given each marker's path and edits."""
+    """Return the new content of each file that changes, given each marker's path and edits."""
     by_path: dict[str, list[Edit]] = {}
     for path, more in edits:
         by_path.setdefault(path, []).extend(more)
@@ -36,7 +36,7 @@ def edited_files(
 
 
 def unified_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:
-    """For the paths in `new`. Encode it as UTF-8, with no newline translation."""
+    """Return a git diff of the paths in `new`. Encode it as UTF-8, with no newline translation."""
     return "".join(_file_diff(path, old[path], new[path]) for path in sorted(new) if old[path] != new[path])
 
 
@@ -57,7 +57,7 @@ def _file_diff(path: str, old: bytes, new: bytes) -> str:
 
 
 def _binary_diff(old: bytes, new: bytes) -> str:
-    """Git's ASCII form. JSON and issue bodies cannot carry lines that are not UTF-8."""
+    """Return git's ASCII-only binary patch, since JSON and issue bodies can carry only UTF-8."""
     blobs = (
         hashlib.sha1(b"blob %d\0%s" % (len(c), c), usedforsecurity=False).hexdigest() for c in (old, new)
     )

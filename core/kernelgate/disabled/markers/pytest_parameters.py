@@ -16,7 +16,7 @@ def covers_parameter(marker: Marker, test_id: str, test_path: str | None) -> boo
 
 
 def parameter_id(call: ast.Call, holder: ast.expr) -> str:
-    """The id that pytest gives a parameter, with `*` for a part that only running can tell."""
+    """Return the id that pytest gives a parameter, with `*` for a part that only running can tell."""
     for word in call.keywords:
         if word.arg == "id":
             return str(word.value.value) if isinstance(word.value, ast.Constant) else "*"

@@ -15,7 +15,7 @@ class ScannedModule(Module):
     source: ScannedFile
 
     def comments(self, place: Place) -> tuple[Comment, Comment]:
-        """What is written on a statement or inside the `if` that is there for it, and what is above."""
+        """Return the comments on a statement or inside its own `if`, and those above it."""
         whole = _with_sole_ifs(place).statement
         inside = self.trailing(whole.lineno, last_line(place.statement))
         above = self.source.comment_above(whole.lineno, "#")
@@ -29,7 +29,7 @@ class ScannedModule(Module):
         return inside, above
 
     def without_statement(self, place: Place) -> tuple[Edit, ...]:
-        """Nothing when its block would be left empty: a test that does nothing would pass."""
+        """Return edits that remove a statement; none if that empties its block: an empty test passes."""
         whole = _with_sole_ifs(place)
         statement = whole.statement
         others = any(other is not statement and not _is_inert(other) for other in whole.block)
@@ -48,7 +48,7 @@ class ScannedModule(Module):
         return self.source.without(start, end, comment, "#")
 
     def without_item(self, item: Located, items: Sequence[Located]) -> tuple[Edit, ...]:
-        """Take one item, and a comma, out of a list or a call."""
+        """Return edits that take one item, and a comma, out of a list or a call."""
         start, end = self.span(item)
         if comma := re.match(r"\s*, ?", self.source.text[end : end + 200]):
             comment = own_comment(self.source.comment_above(item.lineno, "#"), self.source)
@@ -59,7 +59,7 @@ class ScannedModule(Module):
 
 
 def _with_sole_ifs(place: Place) -> Place:
-    """The outermost `if` that is there for this statement alone, or else the statement."""
+    """Return the outermost `if` that holds only this statement, or else the statement."""
     while place.parent and isinstance(branch := place.parent.statement, ast.If) and not branch.orelse:
         rest = (other for other in place.block if other is not place.statement)
         binds = any(isinstance(node, ast.NamedExpr) for node in ast.walk(branch.test))

@@ -36,7 +36,7 @@ class Mark(NamedTuple):
     reason: str = ""
     until: tuple[str, ...] = ()
     expects_failure: bool = False
-    """Failing, unlike skipping, is a fault unless its author says otherwise."""
+    """Whether the test is expected to fail, which counts as a disable unless its author says otherwise."""
     fixed_kind: Kind | None = None
 
 
@@ -62,15 +62,15 @@ class Marks:
                     self._functions[name] = statement
 
     def mark(self, node: ast.expr) -> Mark | None:
-        """A decorator, or an item of `pytestmark` or `marks=`."""
+        """Read a decorator, or an item of `pytestmark` or `marks=`."""
         return self._standard_mark(node) or self._alias(node)
 
     def call(self, node: ast.expr, block: list[ast.stmt]) -> Mark | None:
-        """A call or a raised exception that ends a test early."""
+        """Read a call or a raised exception that ends a test early."""
         return self._standard_call(node, block) or (self._alias(node) if isinstance(node, ast.Call) else None)
 
     def passed_on(self, holder: ast.expr) -> Iterator[tuple[ast.expr, ast.expr, Mark]]:
-        """Marks that are arguments or items, other than `marks=`; each after its call, or itself."""
+        """Yield marks that are arguments or items, other than `marks=`, as (call or item, node, mark)."""
         match holder:
             case ast.Call(_, arguments, words):
                 parts = [*arguments, *(word.value for word in words if word.arg != "marks")]
@@ -87,7 +87,7 @@ class Marks:
                 yield from self.passed_on(part)
 
     def _mark_as_value(self, node: ast.expr) -> Mark | None:
-        """A bare `skip` or `skip_first` may be any variable, so an alias must be imported and say when."""
+        """Read a mark used as a value. An alias must be imported and named like `skip_if_x` to count."""
         if "." not in (name := self._name(node)):
             return None
         is_alias = dotted(node) in self._imported and _SAYS_WHEN.search(name)

@@ -75,7 +75,7 @@ def blockers_in(text: str, source: ScannedFile) -> tuple[str, ...]:
 
 
 def stated_blockers(value: str, source: ScannedFile) -> tuple[str, ...]:
-    """The blockers in a field that is there to hold them, where a date or a version needs no `until`."""
+    """Read the blockers in a field meant for them, where a date or a version needs no `until`."""
     value = value[:_FIELD_CHARACTERS]
     found = list(blockers_in(value, source))
     found += [_date_or_version(match) for match in _STATED.finditer(re.sub(r"\S+/\S+|\s(?=\s)", "", value))]
@@ -85,7 +85,7 @@ def stated_blockers(value: str, source: ScannedFile) -> tuple[str, ...]:
 
 
 def awaited_versions(condition: str) -> tuple[str, ...]:
-    """`driver < (2, 1)` waits for `driver >= 2.1`."""
+    """Return the versions that a condition waits for: `driver < (2, 1)` gives `driver >= 2.1`."""
     return tuple(
         f"{name.lower()} {'>=' if compare == '<' else '>'} {re.sub(', ?', '.', version)}"
         for name, compare, version in _OLDER_THAN.findall(condition)
@@ -93,7 +93,7 @@ def awaited_versions(condition: str) -> tuple[str, ...]:
 
 
 def _references(text: str, source: ScannedFile) -> Iterator[tuple[str, str]]:
-    """Each blocker, with its number when no repository was named."""
+    """Yield each blocker, with its number when no repository was named."""
     for match in _REFERENCE.finditer(text):
         if number := match["bare"] or match["named"]:
             before = text[max(0, match.start() - 80) : match.start()]
@@ -127,13 +127,13 @@ def _date_or_version(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1)
 def _cited(source: ScannedFile) -> dict[str, str]:
-    """The repositories whose issues a file links to, by name."""
+    """Return the repositories whose issues a file links to, by name."""
     links = re.findall(r"github\.com/([\w.-]+/([\w.-]+))/(?:issues|pull)/", source.text)
     return {name.lower(): repository for repository, name in links}
 
 
 def _home(before: str, reference: str, source: ScannedFile) -> str | None:
-    """The repository of a number, going by the word before it; None for an ordinal such as `buffer #1`."""
+    """Guess a number's repository from the word before it; None for an ordinal such as `buffer #1`."""
     own = source.settings.repository or ""
     match = _WORD_BEFORE.search(before)
     if not match:

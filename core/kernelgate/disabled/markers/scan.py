@@ -21,7 +21,7 @@ _SIGNS_WITHIN = 100_000  # Generated sources can be huge, and a test shows what 
 
 
 def scan(tree: Tree, settings: ScanSettings, paths: Iterable[str] | None = None) -> Scan:
-    """The markers in `paths` (default: everywhere), in order of path and line. Absent paths are ignored."""
+    """Find the markers in `paths` (default: everywhere), by path and line. Absent paths are ignored."""
     files = tree.files
     wanted = [
         path
@@ -48,7 +48,7 @@ def scan_file(path: str, content: bytes, settings: ScanSettings) -> tuple[Marker
 
 @dataclass(frozen=True)
 class _Reader:
-    """Equal for equal settings, so that it can be part of a cache key."""
+    """Scans one file. Readers with equal settings are equal, so one can be part of a cache key."""
 
     settings: ScanSettings
 

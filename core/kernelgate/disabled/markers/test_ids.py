@@ -13,7 +13,7 @@ def covers_by_name(marker: Marker, test_id: str, test_path: str | None) -> bool:
 
 
 def same_case(test: str, listed: str) -> bool:
-    """`Suite.Case` or `Suite.*` against `Prefix/Suite/0.DISABLED_Case/3`, or CMake's `Suite.Case<int>`."""
+    """Match `Suite.Case` or `Suite.*` to `Prefix/Suite/0.DISABLED_Case/3` or `Suite.Case<int>`."""
     if test == listed:
         return True
     suite, dot, case = test.partition(".")

@@ -52,7 +52,7 @@ def _find(source: ScannedFile) -> Iterator[Marker]:
 
 
 def _split(command: Command) -> tuple[list[Word], list[Word]]:
-    """The tests that a command names, and the words after them."""
+    """Return the tests that a command names, and the words after them."""
     texts = [word.text for word in command.words]
     if command.name == "set_tests_properties" and "PROPERTIES" in texts:
         index = texts.index("PROPERTIES")

@@ -52,7 +52,7 @@ def _find(source: ScannedFile) -> Iterator[Marker]:
 
 
 def _is_example(source: ScannedFile, match: re.Match[str], found: Commented) -> bool:
-    """A test that stands indented under prose is being shown."""
+    """Return whether the code documents usage, as a test indented under prose does."""
     above = explanation(source, found.line, "//")
     shown = match["test"] and above.text and found.code.startswith("   ")
     return shows_usage(above) or bool(shown and not reports_fault(above.text, source))

@@ -81,7 +81,7 @@ def _directives(source: ScannedFile) -> list[_Directive]:
 
 
 def _notes(source: ScannedFile, directive: _Directive, by_line: dict[int, _Directive]) -> dict[str, Comment]:
-    """The `-TRACKER` and `-INTENDED` lines after a directive."""
+    """Return the `-TRACKER` and `-INTENDED` lines after a directive."""
     notes: dict[str, Comment] = {}
     line = directive.end_line + 1
     ahead = line + len(_prose(source, directive.end_line, 1).lines)
@@ -124,7 +124,7 @@ def _comment(
 
 
 def _belongs_to_upper(comment: Comment, upper: _Directive, lower: _Directive) -> bool:
-    """A comment between two directives is the lower one's, unless it speaks only of the upper one."""
+    """Return whether a comment between two directives is about the upper one alone."""
     if upper.keyword not in _MARKERS:
         return False
     if lower.keyword == "REQUIRES" and not _NEVER_DEFINED.search(lower.value):
@@ -200,7 +200,7 @@ def _classify(
 
 
 def _unsatisfiable(source: ScannedFile, marker: Marker, explained: tuple[int, ...]) -> Marker:
-    """The real requirements on the same line stay."""
+    """Make the marker of a requirement that nothing meets. Its removal keeps the real requirements."""
     line, start = source.line(marker.line), source.offset(marker.line)
     off = replace(marker, form="lit-requires-disabled", condition="")
     if _NEVER_DEFINED.fullmatch(marker.condition):

@@ -145,15 +145,13 @@ class _Reader:
             match place.statement:
                 case ast.Assign([ast.Name(name)]) if marker.scope is Scope.FILE:
                     yield replace(marker, test=name, scope=Scope.TEST, reaches=self._users(name))
+                case _ if not place.definitions:
+                    yield replace(marker, test="parameters", scope=Scope.TEST)
                 case _:
-                    yield (
-                        replace(marker, test="parameters", scope=Scope.TEST)
-                        if not place.definitions
-                        else marker
-                    )
+                    yield marker
 
     def _passed_on(self, place: Place, holder: ast.expr) -> Iterator[Marker]:
-        """Marks in a list or in a table of cases. Only running shows which tests they reach."""
+        """Yield the marks in a list or a table of cases. Only running shows which tests they reach."""
         if not self.module.has_keyword(holder.lineno, last_line(holder)):
             return
         for entry, node, mark in self.marks.passed_on(holder):
@@ -182,7 +180,7 @@ class _Reader:
             )
 
     def _defines_alias(self, place: Place) -> bool:
-        """An alias is reported where it is used."""
+        """Return whether a statement is in an alias's definition. Aliases are reported where used."""
         return any(
             (ALIAS.fullmatch(holder.name) or holder.name in self.source.settings.macros)
             and not _is_fixture(holder)
@@ -196,13 +194,7 @@ class _Reader:
         if holders and isinstance(holders[-1], Function) and _runs_before_each(holders[-1]):
             holders = holders[:-1]
         shared = holders and isinstance(holders[-1], Function) and not holders[-1].name.startswith("test")
-        scope = (
-            Scope.TEST
-            if holders
-            else Scope.FOLDER
-            if self.source.path.endswith("conftest.py")
-            else Scope.FILE
-        )
+        outer_scope = Scope.FOLDER if self.source.path.endswith("conftest.py") else Scope.FILE
         kind, blockers, reason = self._classify(place, mark, said, nearby)
         return Marker(
             path=self.source.path,
@@ -211,7 +203,7 @@ class _Reader:
             test="::".join(holder.name for holder in holders) or self.source.path,
             kind=kind,
             form=mark.form,
-            scope=scope,
+            scope=Scope.TEST if holders else outer_scope,
             condition=mark.condition,
             blockers=blockers,
             reason=reason,
@@ -238,7 +230,7 @@ class _Reader:
         return classified._replace(blockers=tuple(dict.fromkeys(stated))) if stated else classified
 
     def _users(self, name: str) -> tuple[str, ...]:
-        """The tests of this file that name a fixture, a function or a list of parameters."""
+        """Return this file's tests that name a fixture, a function or a list of parameters."""
         return tuple(test for test, words in self.module.tests.items() if name in words)
 
 
@@ -247,7 +239,7 @@ def _both(outer: str, inner: str) -> str:
 
 
 def _in_hook(place: Place) -> bool:
-    """pytest's hooks add marks by rules of their own, such as a command-line option."""
+    """Return whether a statement is in a pytest hook, which adds marks by rules of its own."""
     return any(holder.name.startswith("pytest_") for holder in place.definitions)
 
 

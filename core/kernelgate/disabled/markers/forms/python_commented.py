@@ -127,7 +127,7 @@ def _in_decorator(source: ScannedFile, line: int) -> bool:
 
 
 def _fits(source: ScannedFile, found: Commented) -> bool:
-    """Whether the code is valid where it stands. Only the top-level block around it is parsed."""
+    """Return whether the code is valid where it stands. Only the top-level block around it is parsed."""
     above = range(found.line, max(0, found.line - _REACH), -1)
     below = range(found.end_line + 1, found.end_line + _REACH)
     first = next((n for n in above if n == 1 or _OPENS.match(source.line(n))), None)

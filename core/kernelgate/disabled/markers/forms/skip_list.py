@@ -36,20 +36,18 @@ class _Group(NamedTuple):
     entries: list[_Entry]
     said: list[str]
     lines: list[int]
-    """Those of the header, which goes with the last entry."""
+    """The header's lines, which are removed with the last entry."""
     conditions: list[str]
 
 
 def _claims(path: str, settings: ScanSettings) -> bool:
-    if settings.lists and _matcher(settings.lists)(path):
-        return True
-    if (
-        not path.endswith(_ENDINGS)
-        or path.endswith("CMakeLists.txt")
-        or path.startswith(".github/workflows/")
-    ):
-        return False
-    return _LIST_PATH.search(path) is not None
+    is_other = path.endswith("CMakeLists.txt") or path.startswith(".github/workflows/")
+    looks_like_list = path.endswith(_ENDINGS) and not is_other and _LIST_PATH.search(path) is not None
+    return looks_like_list or _is_configured(path, settings)
+
+
+def _is_configured(path: str, settings: ScanSettings) -> bool:
+    return bool(settings.lists) and _matcher(settings.lists)(path)
 
 
 @lru_cache(maxsize=64)
@@ -61,7 +59,7 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
 
 def _find(source: ScannedFile) -> Iterator[Marker]:
     path = source.path
-    trusted = path.endswith(".filter") or (source.settings.lists and _matcher(source.settings.lists)(path))
+    trusted = path.endswith(".filter") or _is_configured(path, source.settings)
     shape = _GTEST_ID if path.endswith(".match") else _TEST_ID
     is_yaml = path.endswith((".yaml", ".yml"))
     for group in _yaml_groups(source) if is_yaml else _plain_groups(source):
@@ -95,7 +93,7 @@ def _entry(number: int, text: str) -> _Entry:
 
 
 def _plain_groups(source: ScannedFile) -> Iterator[_Group]:
-    """A blank line or a new header ends a group."""
+    """Split a text list into groups at each blank line or new header."""
     group = _Group([], [], [], [])
     for number, line in enumerate(source.lines, 1):
         text = line.strip()
@@ -113,7 +111,7 @@ def _plain_groups(source: ScannedFile) -> Iterator[_Group]:
 
 
 def _yaml_groups(source: ScannedFile) -> Iterator[_Group]:
-    """Read by line, because a parser would lose the comments and the places of the entries."""
+    """Split a YAML list into groups, by line: a parser would lose comments and line numbers."""
     group, key, comment = _Group([], [], [], []), "", ""
     for number, line in enumerate(source.lines, 1):
         text = line.strip()
