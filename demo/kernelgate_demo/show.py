@@ -39,7 +39,7 @@ def _print(view: PullView | IssueView) -> None:
 
 
 def _stop_on_sigterm() -> None:
-    """Ctrl-C already cancels the main task, which then clears everything away."""
+    """Make SIGTERM cancel the main task as Ctrl-C does, so that everything is cleaned up."""
     main = asyncio.current_task()
     assert main
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, main.cancel)
@@ -63,14 +63,8 @@ async def play(*, as_json: bool) -> None:
                 _print(view)
     if as_json:
         kinds = {"pull_requests": PullView, "issues": IssueView}
-        typer.echo(
-            json.dumps(
-                {
-                    name: [asdict(each) for each in views if isinstance(each, kind)]
-                    for name, kind in kinds.items()
-                }
-            )
-        )
+        shown = {name: [asdict(it) for it in views if isinstance(it, kind)] for name, kind in kinds.items()}
+        typer.echo(json.dumps(shown))
 
 
 async def keep(folder: Path | None) -> None:

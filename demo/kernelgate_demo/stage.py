@@ -1,4 +1,4 @@
-"""Starting the local GitHub, the bot and a runner, all on loopback and in a temporary folder."""
+"""Start the local GitHub, the bot and a runner, all on loopback and in a temporary folder."""
 
 import asyncio
 import socket
@@ -44,7 +44,7 @@ async def open_stage(
     paced: bool,
     issues: Sequence[str] = (),
 ) -> AsyncIterator[Stage]:
-    """`source` is a folder to copy, or the files of the first commit. `issues` predate the App."""
+    """Start everything on a copy of `source`, a folder or files. `issues` are opened before the App."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kernelgate-demo-")))
         hub = await stack.enter_async_context(LocalGitHub(folder / "github"))

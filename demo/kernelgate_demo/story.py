@@ -1,4 +1,4 @@
-"""What the demo's people do, and what they then see. Everything shown is read back from the local GitHub."""
+"""The demo's scenes. Everything shown is read back from the local GitHub."""
 
 import asyncio
 import time
@@ -66,7 +66,7 @@ def _edit(path: str, old: str, new: str) -> dict[str, str]:
 
 
 def story_files() -> dict[str, str]:
-    """The sample, with one test off until the first issue closes. Only that sets off a probe."""
+    """Return the sample with one test disabled until the first issue closes, and no scheduled probes."""
     marker = f'@pytest.mark.disabled(until="#{_BLOCKER}", reason="The test machine has no SVM yet")\n'
     disabled = _edit("kernels/test_fill.py", "def test_fill_svm", f"{marker}def test_fill_svm")
     return sample_files() | disabled | {CONFIG_PATH: f"{_CONFIG}  probe_budget_minutes: 0\n"}
@@ -123,14 +123,11 @@ class Story:
         yield await self._issue(tracking, "One issue tracks every disabled test.")
 
     async def _by_bot(self, *, pulls: bool) -> list[int]:
-        return [
-            each.number
-            for each in await self._maintainer.issues(pulls=pulls)
-            if each.author.endswith("[bot]")
-        ]
+        issues = await self._maintainer.issues(pulls=pulls)
+        return [each.number for each in issues if each.author.endswith("[bot]")]
 
     async def _pull(self, number: int, scene: str, showing: str = "") -> PullView:
-        """Once the comment and the check agree on the head commit, and no runner is at work on it."""
+        """Return a pull request once its comment and check agree on the head, and no job is running."""
         person = self._maintainer
         pull = await person.request("GET", f"/pulls/{number}")
         head = pull["head"]["sha"]

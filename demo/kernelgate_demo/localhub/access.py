@@ -1,4 +1,4 @@
-"""Who is calling, and what they may do."""
+"""Authentication and permissions."""
 
 import base64
 import secrets
@@ -59,7 +59,7 @@ def grants(permissions: Permissions, name: str, level: str) -> bool:
 
 @dataclass(frozen=True)
 class Caller:
-    """Anonymous, an App with its JWT, or a token's holder."""
+    """The sender of a request: anonymous, an App with its JWT, or a token's holder."""
 
     app: App | None = None
     token: Token | None = None
@@ -99,7 +99,7 @@ class Caller:
         return repo.role(self.account) != "none"
 
     def require(self, repo: Repo, needs: str, role: Role = "read") -> None:
-        """`needs` is an App's permission (`issues|pull_requests:write`), `role` a person's."""
+        """Refuse unless an App has `needs` (such as `issues|pull_requests:write`), or a person `role`."""
         names, level = needs.split(":")
         if level == "read" and role == "read" and not repo.private:
             return

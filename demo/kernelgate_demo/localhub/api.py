@@ -1,4 +1,4 @@
-"""The path of every API request: identify, inject faults, charge, authorise, route, log."""
+"""Handle an API request: identify the caller, inject faults, apply limits, authorise, route and log."""
 
 import hashlib
 import json
@@ -84,17 +84,16 @@ class Api:
         self.log.append(
             Exchange(call.method, path, query, who.name, who.kind, body, status, reply, time.time())
         )
-        standing = {**self.world.quota.standing(who), "resource": "core"}
-        headers = {f"x-ratelimit-{key}": str(value) for key, value in standing.items()} | call.headers
+        usage = {**self.world.quota.usage(who), "resource": "core"}
+        headers = {f"x-ratelimit-{key}": str(value) for key, value in usage.items()} | call.headers
         if content:
             headers["Content-Type"] = "application/json; charset=utf-8"
         return web.Response(status=status, body=content, headers=headers)
 
     async def _serve(self, call: Call, path: str) -> tuple[int, object]:
         in_repo = _REPO.fullmatch(path)
-        if path != "/rate_limit":
-            creates = call.method == "POST" and in_repo is not None
-            self.world.quota.charge(call.caller, write=call.method != "GET", creates=creates)
+        creates = call.method == "POST" and in_repo is not None
+        self.world.quota.charge(call.caller, write=call.method != "GET", creates=creates)
         if in_repo:
             path = "~" + (in_repo["below"] or "")
         route, call.params = _route(call.method, path)

@@ -34,7 +34,7 @@ def _send_back(request: web.Request, address: str, code: Code) -> web.HTTPFound:
 @routes.post("/settings/apps/new")
 @routes.post("/organizations/{org}/settings/apps/new")
 async def register(request: web.Request) -> web.Response:
-    """Shows the manifest; the page's button posts it again, with `confirm`."""
+    """Show an App's manifest, and register the App when it is posted again with `confirm`."""
     state, form = request.app[WORLD].state, await request.post()
     text = str(form.get("manifest", ""))
     try:
@@ -75,7 +75,7 @@ def _client(state: State, client_id: object) -> App:
 @routes.get("/login/oauth/authorize")
 @routes.post("/login/oauth/authorize")
 async def authorize(request: web.Request) -> web.Response:
-    """There are no passwords here: the page lists the users, and posts the chosen `login`."""
+    """List the users, and sign in the one whose `login` is posted. There are no passwords."""
     state = request.app[WORLD].state
     app = _client(state, request.query.get("client_id"))
     back = request.query.get("redirect_uri") or next(iter(app.callback_urls), "")
@@ -102,7 +102,7 @@ def _exchange(state: State, given: Json) -> Json:
 
 @routes.post("/login/oauth/access_token")
 async def access_token(request: web.Request) -> web.Response:
-    """As on GitHub, a refusal is a 200 too, and the answer is a form unless JSON is asked for."""
+    """Exchange a code for a token. As on GitHub, a refusal is a 200, and JSON must be asked for."""
     try:
         body = dict(await (request.json() if request.content_type == "application/json" else request.post()))
     except (ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""What a route is given, and how it is declared."""
+"""Route declarations, and the request object that a route's handler gets."""
 
 import asyncio
 import re
@@ -92,7 +92,7 @@ class Call:
         return found(issue if isinstance(issue, Pull) else None)
 
     def may_change(self, issue: Issue, role: Role = "read", *, author: Account | None = None) -> None:
-        """The pull request permission does not reach plain issues. An author needs no role."""
+        """Refuse unless the caller may change this issue or pull request. Its `author` needs no role."""
         needs = "issues|pull_requests:write" if isinstance(issue, Pull) else "issues:write"
         self.caller.require(issue.repo, needs, "read" if author is self.actor else role)
 
@@ -137,7 +137,7 @@ class Routes(list[Route]):
     def __call__(
         self, line: str, needs: str | None = None, *, role: Role = "read", status: int = 200
     ) -> Callable[[Handler], Handler]:
-        """`~` stands for a repository. `{id}` and `{number}` are digits, and `{ref}` may hold slashes."""
+        """Declare a route. `~` is a repository; `{id}` and `{number}` are digits; `{ref}` takes slashes."""
         method, path = line.split()
         kinds = {"id": r"\d{1,18}", "number": r"\d{1,18}", "ref": ".+"}
         pattern = re.sub(r"\{(\w+)\}", lambda it: f"(?P<{it[1]}>{kinds.get(it[1], '[^/]+')})", path)

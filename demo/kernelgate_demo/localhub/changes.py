@@ -1,6 +1,5 @@
-"""Changes that several routes cause, with their consequences: moved refs and closed issues."""
+"""State changes that several routes cause, and their webhooks: moved refs and closed issues."""
 
-import re
 import time
 
 from kernelgate_demo.localhub.access import grants
@@ -32,26 +31,19 @@ def suite_for(repo: Repo, app: App, commit: Commit, branch: str | None = None) -
 
 
 async def follow_head(pull: Pull, head: str) -> None:
-    """Point `refs/pull/N/head` at a commit of the head repository, and measure the change."""
+    """Point `refs/pull/N/head` at a commit of the head repository, and count the commits."""
     git, ref = pull.repo.git, f"refs/pull/{pull.number}/head"
     if pull.head_repo is not pull.repo:
         await git.run("fetch", "-q", "--no-tags", "--no-auto-gc", pull.head_repo.git.path, head)
     await git.run("update-ref", ref, head)
     base = git.branch(pull.base_ref) or pull.base_sha
-    commits = await git.log("--boundary", f"{base}..{head}")
-    pull.commits = await git.count(base, head)
-    # Unrelated histories have no merge base to compare with.
-    summary = await git.run("diff", "--shortstat", f"{base}...{head}") if len(commits) > pull.commits else ""
-    counts = {word: int(number) for number, word in re.findall(r"(\d+) (file|ins|del)", summary)}
-    pull.changed_files, pull.additions, pull.deletions = (
-        counts.get(key, 0) for key in ("file", "ins", "del")
-    )
+    pull.commits = len(await git.between(base, head))
     pull.head_sha, pull.base_sha = head, base
     pull.touch()
 
 
 async def refs_moved(world: World, repo: Repo, actor: Account) -> None:
-    """Announce whatever changed on disk. The caller holds `repo.git.lock`."""
+    """Send webhooks for the refs that changed on disk. The caller holds `repo.git.lock`."""
     old, repo.git.refs = repo.git.refs, await repo.git.read_refs()
     for ref in sorted(old | repo.git.refs):
         before, after = old.get(ref, ZERO), repo.git.refs.get(ref, ZERO)
@@ -67,17 +59,18 @@ async def _announce_push(world: World, repo: Repo, ref: str, before: str, after:
         return
     git, page = repo.git, world.shapes.web(repo)
     known = before if before != ZERO else git.branch(repo.default_branch) or after
-    commits = [] if after == ZERO else await git.log("-2048", f"{known}..{after}")
+    commits = [] if after == ZERO else await git.between(known, after)
     head = None if after == ZERO else found(await git.commit(after))
+    forced = ZERO not in (before, after) and not any(before in commit.parents for commit in commits)
 
     def shape(commit: Commit) -> dict[str, object]:
         return {**simple_commit(commit), "distinct": True, "url": f"{page}/commit/{commit.sha}"}
 
     world.webhooks.emit(
         repo, "push", None, actor, ref=ref, before=before, after=after, created=before == ZERO,
-        deleted=after == ZERO, forced=ZERO not in (before, after) and await git.count(after, before) > 0,
-        base_ref=None, compare=f"{page}/compare/{before}...{after}", pusher={"name": actor.login},
-        commits=[shape(commit) for commit in commits], head_commit=shape(head) if head else None,
+        deleted=after == ZERO, forced=forced, base_ref=None, compare=f"{page}/compare/{before}...{after}",
+        commits=[shape(commit) for commit in commits[-2048:]], head_commit=shape(head) if head else None,
+        pusher={"name": actor.login},
     )  # fmt: skip
     if head and ref.startswith("refs/heads/") and head.sha not in repo.suites:
         for app in [each.app for each in installations if grants(each.permissions, "checks", "write")]:

@@ -1,4 +1,4 @@
-"""Failures on demand. They spare people's own tokens, so a test can go on acting while the App suffers."""
+"""Injected failures. They spare people's own tokens, so that a test can act while the App fails."""
 
 import asyncio
 import contextlib
@@ -25,7 +25,7 @@ class Fault:
 
 
 class Faults:
-    """`method` and `path` are regular expressions, searched for. `count=math.inf` lasts until `clear()`."""
+    """The pending faults. `method` and `path` are regular expressions; `count` may be `math.inf`."""
 
     def __init__(self) -> None:
         self._faults: list[Fault] = []
@@ -46,24 +46,16 @@ class Faults:
     ) -> Fault:
         return self._add(Fault(method, path, count, lambda: ApiError(status, message)))
 
-    def primary_limit(
-        self, method: str = "", path: str = "", *, reset_in: float = 1, count: float = 1
-    ) -> Fault:
-        return self._add(Fault(method, path, count, lambda: primary_limit(time.time() + reset_in)))
+    def primary_limit(self, method: str = "", path: str = "", *, reset_in: float = 1) -> Fault:
+        return self._add(Fault(method, path, 1, lambda: primary_limit(time.time() + reset_in)))
 
     def secondary_limit(
-        self,
-        method: str = "",
-        path: str = "",
-        *,
-        status: int = 403,
-        retry_after: float | None = 1,
-        count: float = 1,
+        self, method: str = "", path: str = "", *, status: int = 403, retry_after: float | None = 1
     ) -> Fault:
-        return self._add(Fault(method, path, count, lambda: secondary_limit(retry_after, status)))
+        return self._add(Fault(method, path, 1, lambda: secondary_limit(retry_after, status)))
 
     def hang(self, method: str = "", path: str = "", *, seconds: float = 3600, count: float = 1) -> Fault:
-        """Say nothing for a while, or until `clear()`, then answer 504 with nothing applied."""
+        """Wait for `seconds`, or until `clear()`, then answer 504 without applying the request."""
         cleared = self._cleared
 
         async def wait() -> None:

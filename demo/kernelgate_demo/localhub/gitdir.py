@@ -1,46 +1,25 @@
-"""Git, run without blocking the event loop and without the user's own git settings."""
+"""The local GitHub's bare repositories."""
 
 import asyncio
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from kernelgate.errors import GitError
+from kernelgate.git.environment import NO_USER_CONFIG
+from kernelgate.git.repository import Repository
 
 ZERO = "0" * 40
 
 
-class GitFailed(Exception):
-    pass
-
-
-def environment(author: str = "localhub") -> dict[str, str]:
-    identity = {"NAME": author, "EMAIL": f"{author}@example.invalid"}
-    return {
-        "PATH": os.environ.get("PATH", os.defpath),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_TERMINAL_PROMPT": "0",
-        **{f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()},
-    }
-
-
-def settings(*pairs: tuple[str, str]) -> dict[str, str]:
-    """Git settings as environment variables, which keeps tokens off the command line."""
-    env = {"GIT_CONFIG_COUNT": str(len(pairs))}
-    for index, (key, value) in enumerate(pairs):
-        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return env
-
-
-async def git(folder: Path, *args: str | Path, env: Mapping[str, str] | None = None) -> str:
-    process = await asyncio.create_subprocess_exec(
-        "git", *args, cwd=folder, env={**environment(), **(env or {})},
-        stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE,
-    )  # fmt: skip
-    out, err = await process.communicate()
-    if process.returncode:
-        raise GitFailed(f"git {args[0]}: {(err or out).decode(errors='replace').strip()}")
-    return out.decode(errors="replace").strip()
+async def git(
+    folder: Path, *args: str | Path, stdin: bytes = b"", author: str = "localhub", **env: str
+) -> str:
+    """Run git without the user's settings or proxy, and return its output."""
+    for role in ("AUTHOR", "COMMITTER"):
+        env |= {f"GIT_{role}_NAME": author, f"GIT_{role}_EMAIL": f"{author}@example.invalid"}
+    env |= {**NO_USER_CONFIG, "HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull, "no_proxy": "*"}
+    return await Repository(folder, env, isolated=True).run_async(*args, stdin=stdin)
 
 
 @dataclass(frozen=True)
@@ -56,18 +35,19 @@ class Commit:
 
 @dataclass
 class GitDir:
-    """A bare repository. Refs and commits are remembered, so that reading them starts no process."""
+    """A bare repository. Refs and commits are cached, so that reading them starts no process."""
 
     path: Path
     refs: dict[str, str] = field(default_factory=dict)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     _commits: dict[str, Commit] = field(default_factory=dict)
+    _ranges: dict[tuple[str, str], list[Commit]] = field(default_factory=dict)
 
     async def run(self, *args: str | Path, author: str = "localhub") -> str:
-        return await git(self.path, *args, env=environment(author))
+        return (await git(self.path, *args, author=author)).strip()
 
     async def create(self, source: Path | None) -> str:
-        """Start empty, from a repository's branches or from a folder's files; gives the default branch."""
+        """Create it empty, or from a repository's branches or a folder's files. Return its branch."""
         self.path.mkdir(parents=True)
         if source and ((source / ".git").exists() or (source / "HEAD").is_file()):
             await self.run("clone", "-q", "--bare", "--template=", source, ".")
@@ -76,9 +56,10 @@ class GitDir:
                 await self.run("symbolic-ref", "HEAD", "refs/heads/main")
         else:
             await self.run("init", "-q", "--bare", "--template=", "-b", "main")
-            if source:
-                await self.run("--work-tree", source, "add", "-A")
-                await self.run("--work-tree", source, "commit", "-q", "--allow-empty", "-m", "First commit")
+            if source is None:
+                return "main"
+            await self.run("--work-tree", source, "add", "-A")
+            await self.run("--work-tree", source, "commit", "-q", "--allow-empty", "-m", "First commit")
         self.refs = await self.read_refs()
         return await self.run("branch", "--show-current")
 
@@ -91,8 +72,7 @@ class GitDir:
     def branch(self, name: str) -> str | None:
         return self.refs.get(f"refs/heads/{name}")
 
-    async def log(self, *revisions: str) -> list[Commit]:
-        """Oldest first."""
+    async def _log(self, *revisions: str) -> list[Commit]:
         form = "--format=%H%n%T%n%P%n%an%n%ae%n%cI%n%B"
         listing = await self.run("log", "-z", "--reverse", form, *revisions, "--")
         commits = [Commit(*entry.removesuffix("\n").split("\n", 6)) for entry in listing.split("\0") if entry]
@@ -104,15 +84,18 @@ class GitDir:
         if sha in self._commits:
             return self._commits[sha]
         try:
-            return (await self.log("-1", "--end-of-options", f"{sha}^{{commit}}"))[0]
-        except GitFailed:
+            return (await self._log("-1", "--end-of-options", f"{sha}^{{commit}}"))[0]
+        except GitError:
             return None
 
-    async def count(self, base: str, head: str) -> int:
-        return int(await self.run("rev-list", "--count", f"{base}..{head}"))
+    async def between(self, base: str, head: str) -> list[Commit]:
+        """Return the commits that `head` has and `base` lacks, oldest first. Both must be SHAs."""
+        if base != head and (base, head) not in self._ranges:
+            self._ranges[base, head] = await self._log(f"{base}..{head}")
+        return self._ranges.get((base, head), [])
 
     async def merge(self, base: str, head: str, message: str, author: str, *, squash: bool = False) -> str:
-        """A new commit on no branch. Raises GitFailed on a conflict."""
+        """Create a merge commit on no branch, and return its SHA. Raise GitError on a conflict."""
         tree = await self.run("merge-tree", "--write-tree", base, head)
         parents = ["-p", base] if squash else ["-p", base, "-p", head]
         return await self.run("commit-tree", tree, *parents, "-m", message, author=author)

@@ -1,4 +1,4 @@
-"""The server, and the things that GitHub offers only in its own pages."""
+"""The local GitHub's server, and the actions that GitHub offers only in its web pages."""
 
 import asyncio
 import contextlib
@@ -32,7 +32,6 @@ from kernelgate_demo.localhub.state import (
     Issue,
     Json,
     MergeGroup,
-    Pull,
     Repo,
     Role,
     State,
@@ -52,11 +51,9 @@ EVENTS = ("push", "pull_request", "issues", "issue_comment", "merge_group")
 
 
 class LocalGitHub:
-    """`async with LocalGitHub(folder) as hub`: laid out like Enterprise Server, on a free loopback port."""
+    """A server with Enterprise Server's URL layout, on a free loopback port. Use it with `async with`."""
 
-    def __init__(
-        self, folder: Path, *, limits: Limits | None = None, log_limit: int | None = 10_000, port: int = 0
-    ) -> None:
+    def __init__(self, folder: Path, *, limits: Limits | None = None, log_limit: int | None = 10_000) -> None:
         self.state = State(folder.resolve())
         self.faults = Faults()
         self.quota = Quota(limits or Limits())
@@ -65,7 +62,6 @@ class LocalGitHub:
         self._world = World(self.state, self._shapes, self.webhooks, self.faults, self.quota)
         self._api = Api(self._world, log_limit)
         self.requests = self._api.log
-        self._port = port
         self._stack = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -77,7 +73,7 @@ class LocalGitHub:
             app.add_routes(family.routes)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=5)
         await runner.setup()
-        await web.TCPSite(runner, "127.0.0.1", self._port).start()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
         self.state.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
         sender = asyncio.create_task(self.webhooks.run())
         self._stack.push_async_callback(asyncio.wait, [sender])
@@ -98,10 +94,6 @@ class LocalGitHub:
     def api(self) -> str:
         return self.state.api
 
-    @property
-    def oidc_issuer(self) -> str:
-        return self.url + oidc.PATH
-
     def clone_url(self, repo: Repo) -> str:
         return f"{self._shapes.web(repo)}.git"
 
@@ -113,7 +105,7 @@ class LocalGitHub:
         return user
 
     def person(self, user: Account, repo: Repo) -> Person:
-        """A client that acts as this user on this repository."""
+        """Return a client that acts as this user on this repository."""
         folder = self.state.folder / "clones" / secrets.token_hex(8)
         return Person(self.session, self.url, repo.full_name, user.login, user.token, folder)
 
@@ -126,7 +118,7 @@ class LocalGitHub:
         events: Iterable[str] = EVENTS,
         key: RSAPrivateKey | None = None,
     ) -> App:
-        """The App's `webhook_url` can be set later. While it has none, no event is sent or logged."""
+        """Register an App. No event is sent or logged until it has a `webhook_url`."""
         return register_app(
             self.state, slug, "app-owner", key or new_key(), dict(permissions), events, webhook_url
         )
@@ -134,7 +126,7 @@ class LocalGitHub:
     async def create_repo(
         self, full_name: str, *, source: Path | None = None, private: bool = False, open_pushes: bool = False
     ) -> Repo:
-        """Empty, or a copy of a git repository's branches or of a plain folder's files."""
+        """Create an empty repository, or a copy of a repository's branches or of a folder's files."""
         owner, name = full_name.split("/")
         repo = await self.state.add_repo(
             self.state.owner(owner), name, source and source.resolve(), private=private
@@ -152,20 +144,16 @@ class LocalGitHub:
         self.webhooks.emit(repo, "repository", "renamed", repo.owner, changes=changes)
 
     def install(self, app: App, repo: Repo) -> Installation:
-        """An account has one installation of an App; further repositories join it."""
+        """Install the App on a repository, extending the owner's installation if there is one."""
         for installation in self.state.installations.values():
             if (installation.app, installation.account) == (app, repo.owner):
                 installation.repos.append(repo)
-                self._announce_selection(installation, "added", repo)
+                self._announce_added(installation, repo)
                 return installation
         installation = Installation(app, repo.owner, [repo], dict(app.permissions))
         self.state.installations[installation.id] = installation
         self._announce(installation, "created")
         return installation
-
-    def remove_from_installation(self, installation: Installation, repo: Repo) -> None:
-        installation.repos.remove(repo)
-        self._announce_selection(installation, "removed", repo)
 
     def suspend(self, installation: Installation) -> None:
         installation.suspended = time.time()
@@ -184,16 +172,15 @@ class LocalGitHub:
         payload = {"installation": self._shapes.installation(installation), "repositories": repos}
         self.webhooks.emit_to(installation.app, "installation", action, installation.account, payload)
 
-    def _announce_selection(self, installation: Installation, action: str, repo: Repo) -> None:
+    def _announce_added(self, installation: Installation, repo: Repo) -> None:
         payload: Json = {
             "installation": self._shapes.installation(installation),
             "repository_selection": "selected",
-            "repositories_added": [],
+            "repositories_added": [_brief(repo)],
             "repositories_removed": [],
             "requester": None,
         }
-        payload[f"repositories_{action}"].append(_brief(repo))
-        self.webhooks.emit_to(installation.app, "installation_repositories", action, repo.owner, payload)
+        self.webhooks.emit_to(installation.app, "installation_repositories", "added", repo.owner, payload)
 
     def expire_tokens(self) -> None:
         """Expire every token that an App was given. People's own stay valid."""
@@ -201,7 +188,7 @@ class LocalGitHub:
             if token.installation or token.via:
                 token.expires = 0
 
-    def _take_away(self, issue: Issue) -> None:
+    def _drop_comments(self, issue: Issue) -> None:
         for comment in issue.comments:
             del issue.repo.comments[comment.id]
 
@@ -213,7 +200,7 @@ class LocalGitHub:
         new.comments = [replace(comment, issue=new) for comment in old.comments]
         to.comments |= {comment.id: comment for comment in new.comments}
         to.issues[new.number] = old.moved_to = new
-        self._take_away(old)
+        self._drop_comments(old)
         changes = {"new_issue": self._shapes.issue(new), "new_repository": self._shapes.repo(to)}
         self.webhooks.emit_about(old, "transferred", repo.owner, changes=changes)
         return new.number
@@ -221,7 +208,7 @@ class LocalGitHub:
     def delete_issue(self, repo: Repo, number: int) -> None:
         issue = repo.issues[number]
         issue.deleted = True
-        self._take_away(issue)
+        self._drop_comments(issue)
         self.webhooks.emit_about(issue, "deleted", repo.owner)
 
     def mark_duplicate(self, repo: Repo, number: int, of_repo: Repo, of_number: int) -> None:
@@ -229,7 +216,7 @@ class LocalGitHub:
         repo.issues[number].duplicate_of = of_repo.issues[of_number]
 
     async def create_merge_group(self, repo: Repo, number: int) -> MergeGroup:
-        pull = _pull(repo, number)
+        pull = next(each for each in repo.pulls() if each.number == number)
         async with repo.git.lock:
             base = found(repo.git.branch(pull.base_ref))
             sha = await repo.git.merge(base, pull.head_sha, f"{pull.title} (#{number})", pull.user.login)
@@ -269,13 +256,6 @@ class LocalGitHub:
     async def dispatched(self) -> WorkflowRun:
         """Wait for the next dispatched run. The caller plays the runner: `start()`, then `complete()`."""
         return await self._world.dispatched.get()
-
-
-def _pull(repo: Repo, number: int) -> Pull:
-    pull = repo.issues[number]
-    if not isinstance(pull, Pull):
-        raise ValueError(f"{repo.full_name}#{number} is not a pull request")
-    return pull
 
 
 def _clickable(repo: Repo, run_id: int, user: Account) -> CheckRun:

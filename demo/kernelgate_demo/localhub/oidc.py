@@ -1,4 +1,4 @@
-"""The issuer of the tokens with which a workflow run proves who it is."""
+"""The OpenID Connect issuer, whose tokens identify a workflow run."""
 
 import functools
 import time
@@ -22,16 +22,7 @@ _signing_key = functools.cache(new_key)
 @routes.get(PATH + "/.well-known/openid-configuration")
 async def discovery(request: web.Request) -> web.Response:
     issuer = request.app[WORLD].state.url + PATH
-    return web.json_response(
-        {
-            "issuer": issuer,
-            "jwks_uri": f"{issuer}/.well-known/jwks",
-            "subject_types_supported": ["public", "pairwise"],
-            "response_types_supported": ["id_token"],
-            "id_token_signing_alg_values_supported": ["RS256"],
-            "scopes_supported": ["openid"],
-        }
-    )
+    return web.json_response({"issuer": issuer, "jwks_uri": f"{issuer}/.well-known/jwks"})
 
 
 @routes.get(PATH + "/.well-known/jwks")

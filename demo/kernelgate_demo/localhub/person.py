@@ -1,7 +1,6 @@
-"""Acting as a user, through the REST API and real git."""
+"""A client that acts as one user, through the REST API and real git."""
 
 import asyncio
-import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,9 @@ from urllib.parse import quote
 
 import aiohttp
 
-from kernelgate_demo.localhub.gitdir import environment, git, settings
+from kernelgate.git.environment import config_variables, token_config
+from kernelgate_demo.localhub.gitdir import git
+from kernelgate_demo.localhub.shapes import REACTIONS
 from kernelgate_demo.localhub.state import Json
 
 Files = Mapping[str, str | bytes | None]
@@ -54,6 +55,21 @@ class SeenCheck:
     details_url: str
 
 
+def _commit_script(author: str, message: str, parent: str | None, files: Files) -> bytes:
+    """Return the input with which `git fast-import` makes one commit and prints its SHA."""
+
+    def data(content: str | bytes) -> bytes:
+        raw = content.encode() if isinstance(content, str) else content
+        return b"data %d\n%b" % (len(raw), raw)
+
+    header = f"commit refs/heads/work\nmark :1\ncommitter {author} <{author}@example.invalid> now"
+    lines = [header.encode(), data(f"{message}\n"), *([f"from {parent}".encode()] if parent else [])]
+    for name, content in files.items():
+        path = b'"%b"' % b"".join(b"\\%03o" % byte for byte in name.encode())  # Any name survives in octal.
+        lines.append(b"D " + path if content is None else b"M 644 inline %b\n%b" % (path, data(content)))
+    return b"\n".join([*lines, b"", b"get-mark :1\n"])
+
+
 class Person:
     def __init__(
         self, session: aiohttp.ClientSession, url: str, repo: str, login: str, token: str, folder: Path
@@ -61,6 +77,7 @@ class Person:
         self.repo, self.login, self.token = repo, login, token
         self._session, self._url, self._folder = session, url, folder
         self._fork: str | None = None
+        self._commits: set[str] = set()  # Those that need no fetch.
         self._lock = asyncio.Lock()
 
     async def _send(self, method: str, url: str, body: Json | None) -> tuple[Any, str | None]:
@@ -73,7 +90,7 @@ class Person:
             return reply, str(following["url"]) if following else None
 
     async def request(self, method: str, path: str = "", body: Json | None = None) -> Any:
-        """Any route below the repository. A list is read to its last page."""
+        """Call a route below the repository, and return its JSON. A list is read to its last page."""
         reply, following = await self._send(method, f"{self._url}/api/v3/repos/{self.repo}{path}", body)
         while following and isinstance(reply, list):
             more, following = await self._send(method, following, body)
@@ -81,26 +98,21 @@ class Person:
         return reply
 
     async def fork(self) -> None:
-        """From now on, push to a fork and open pull requests from it."""
+        """Fork the repository. Later pushes go to the fork, and pull requests come from it."""
         self._fork = (await self.request("POST", "/forks"))["full_name"]
 
-    async def _git(self, *args: str) -> str:
-        credentials = base64.b64encode(f"{self.login}:{self.token}".encode()).decode()
-        header = settings(
-            ("http.extraHeader", f"Authorization: Basic {credentials}"), ("maintenance.auto", "false")
-        )
-        return await git(self._folder, *args, env=environment(self.login) | header)
+    async def _git(self, *args: str, stdin: bytes = b"") -> str:
+        config = token_config(self._url, self.token) | {"maintenance.auto": "false", "core.fsync": "none"}
+        return (await git(self._folder, *args, stdin=stdin, **config_variables(config))).strip()
 
     async def _tip(self, repo: str, branch: str) -> str | None:
+        url = f"{self._url}/api/v3/repos/{repo}/git/ref/heads/{quote(branch)}"
         try:
-            reply, _ = await self._send(
-                "GET", f"{self._url}/api/v3/repos/{repo}/git/ref/heads/{quote(branch)}", None
-            )
+            return str((await self._send("GET", url, None))[0]["object"]["sha"])
         except Refused as refusal:
             if refusal.status != 404:
                 raise
             return None
-        return str(reply["object"]["sha"])
 
     async def push(
         self,
@@ -111,7 +123,7 @@ class Person:
         force: bool = False,
         base: str | None = None,
     ) -> str:
-        """Commit on the branch (None deletes a file) and push; gives the SHA.
+        """Commit on the branch (None deletes a file) and push. Return the SHA.
 
         A new branch starts from `base`, by default the default branch. So does a forced push, which
         drops the branch's earlier commits.
@@ -120,30 +132,19 @@ class Person:
         async with self._lock:
             if not self._folder.exists():
                 self._folder.mkdir(parents=True)
-                await self._git("init", "-q", "--template=", "-b", "work")
+                await self._git("init", "-q", "--bare", "--template=")
             source, start = target, None if force else await self._tip(target, branch)
             if start is None:
                 base = base or (await self.request("GET"))["default_branch"]
                 source, start = self.repo, await self._tip(self.repo, base)
-            if start:
+            if start and start not in self._commits:
                 await self._git("fetch", "-q", f"{self._url}/{source}.git", start)
-                await self._git("reset", "-q", "--hard", start)
-            self._write(files)
-            await self._git("add", "-A", "-f")
-            await self._git("commit", "-q", "--allow-empty", "-m", message)
-            await self._git(
-                "push", "-q", f"{self._url}/{target}.git", f"{'+' * force}HEAD:refs/heads/{branch}"
-            )
-            return await self._git("rev-parse", "HEAD")
-
-    def _write(self, files: Files) -> None:
-        for name, content in files.items():
-            path = self._folder / name
-            if content is None:
-                path.unlink()
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
+            script = _commit_script(self.login, message, start, files)
+            sha = await self._git("fast-import", "--quiet", "--force", "--date-format=now", stdin=script)
+            self._commits |= {sha, start or sha}
+            refspec = f"{'+' * force}{sha}:refs/heads/{branch}"
+            await self._git("push", "-q", f"{self._url}/{target}.git", refspec)
+            return sha
 
     async def open_pull(
         self,
@@ -206,18 +207,14 @@ class Person:
                 it["user"]["login"],
                 it["body"],
                 (it["performed_via_github_app"] or {}).get("id"),
-                tuple(
-                    name
-                    for name, count in it["reactions"].items()
-                    if count and name not in ("url", "total_count")
-                ),
+                tuple(name for name in REACTIONS if it["reactions"][name]),
                 it["html_url"],
             )
             for it in await self.request("GET", f"/issues/{number}/comments")
         ]
 
     async def issues(self, state: str = "open", *, pulls: bool = False) -> list[SeenIssue]:
-        """Issues, or else pull requests, oldest first."""
+        """Return the issues, or the pull requests, oldest first."""
         return [
             SeenIssue(
                 it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"], it["html_url"]
@@ -229,15 +226,13 @@ class Person:
     async def head_sha(self, number: int) -> str:
         return str((await self.request("GET", f"/pulls/{number}"))["head"]["sha"])
 
-    async def check(self, pull_or_sha: int | str, name: str = "kernelgate") -> SeenCheck | None:
-        """The latest check run on a pull request's head, or on a commit."""
+    async def check(self, pull_or_sha: int | str) -> SeenCheck | None:
+        """Return the latest kernelgate check run on a pull request's head, or on a commit."""
         sha = pull_or_sha if isinstance(pull_or_sha, str) else await self.head_sha(pull_or_sha)
-        runs = (await self.request("GET", f"/commits/{sha}/check-runs?check_name={quote(name)}"))[
-            "check_runs"
-        ]
-        if not runs:
+        listed = await self.request("GET", f"/commits/{sha}/check-runs?check_name=kernelgate")
+        if not listed["check_runs"]:
             return None
-        run = runs[0]
+        run = listed["check_runs"][0]
         title, summary, text = (run["output"][key] or "" for key in ("title", "summary", "text"))
         return SeenCheck(
             run["id"], sha, run["status"], run["conclusion"], title, summary, text, run["details_url"]

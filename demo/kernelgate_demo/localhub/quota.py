@@ -11,7 +11,7 @@ from kernelgate_demo.localhub.refusals import ApiError
 
 @dataclass
 class Limits:
-    """The defaults are GitHub's. `minute` and `hour` are in seconds, so that a test can shorten them."""
+    """Rate limits, by default GitHub's. `minute` and `hour` are in seconds, for tests to shorten."""
 
     requests_per_hour: int = 5000
     anonymous_per_hour: int = 60
@@ -56,7 +56,7 @@ class Quota:
             usage.used, usage.reset = 0, time.time() + self.limits.hour
         return usage
 
-    def standing(self, caller: Caller) -> dict[str, int]:
+    def usage(self, caller: Caller) -> dict[str, int]:
         usage, limits = self._of(caller), self.limits
         limit = limits.anonymous_per_hour if caller.kind == "anonymous" else limits.requests_per_hour
         return {
@@ -68,7 +68,7 @@ class Quota:
 
     def charge(self, caller: Caller, *, write: bool, creates: bool) -> None:
         usage, limits, now = self._of(caller), self.limits, time.time()
-        if self.standing(caller)["remaining"] == 0:
+        if self.usage(caller)["remaining"] == 0:
             raise primary_limit(usage.reset)
         windows = [(usage.points, 5 if write else 1, limits.points_per_minute, limits.minute)]
         if creates:
@@ -84,6 +84,6 @@ class Quota:
         usage.used += 1
 
     def refund(self, caller: Caller) -> None:
-        """A 304 is free of the primary limit, for callers that are signed in."""
+        """Give back a signed-in caller's request, as GitHub does for a 304."""
         if caller.kind != "anonymous":
             self._of(caller).used -= 1

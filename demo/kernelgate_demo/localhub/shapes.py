@@ -1,4 +1,4 @@
-"""State as GitHub's JSON, for responses and webhooks alike."""
+"""Render the state as GitHub's JSON, for responses and webhooks."""
 
 import time
 from dataclasses import dataclass
@@ -187,14 +187,8 @@ class Shapes:
         }  # fmt: skip
 
     def _side(self, repo: Repo, ref: str, sha: str) -> Json:
-        label = f"{repo.owner.login}:{ref}"
-        return {
-            "label": label,
-            "ref": ref,
-            "sha": sha,
-            "user": self.user(repo.owner),
-            "repo": self.repo(repo),
-        }
+        label, owner = f"{repo.owner.login}:{ref}", self.user(repo.owner)
+        return {"label": label, "ref": ref, "sha": sha, "user": owner, "repo": self.repo(repo)}
 
     def listed_pull(self, pull: Pull) -> Json:
         repo_url = self.api(pull.repo)
@@ -220,8 +214,8 @@ class Shapes:
     def pull(self, pull: Pull) -> Json:
         return {
             **self.listed_pull(pull), "comments": len(pull.comments), "review_comments": 0,
-            "commits": pull.commits, "changed_files": pull.changed_files, "additions": pull.additions,
-            "deletions": pull.deletions, "mergeable": None, "mergeable_state": "unknown",
+            "commits": pull.commits, "mergeable": None, "mergeable_state": "unknown",
+            **dict.fromkeys(("changed_files", "additions", "deletions"), 0),  # Required, but not counted.
             "merged": pull.merged_by is not None, "maintainer_can_modify": False,
             "merged_by": self.user(pull.merged_by) if pull.merged_by else None,
         }  # fmt: skip
@@ -238,7 +232,7 @@ class Shapes:
         }  # fmt: skip
 
     def _suite_pulls(self, suite: CheckSuite) -> list[Json]:
-        """As on GitHub, pull requests from forks are left out."""
+        """Return the open pull requests at the suite's commit. GitHub leaves out those from forks."""
         repo = {"id": suite.repo.id, "name": suite.repo.name, "url": self.api(suite.repo)}
         return [
             {

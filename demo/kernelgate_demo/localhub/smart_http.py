@@ -1,42 +1,40 @@
-"""Git over HTTP, served by `git http-backend`."""
+"""Git's smart HTTP protocol, served by `git upload-pack` and `git receive-pack`."""
 
-import asyncio
+import os
 
 from aiohttp import web
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub.access import Caller, identify
 from kernelgate_demo.localhub.calls import WORLD, World
 from kernelgate_demo.localhub.changes import refs_moved
-from kernelgate_demo.localhub.gitdir import environment, settings
+from kernelgate_demo.localhub.gitdir import git
 from kernelgate_demo.localhub.refusals import ApiError, found
 from kernelgate_demo.localhub.state import Repo
 
 routes = web.RouteTableDef()
-_SETTINGS = (
-    ("uploadpack.allowFilter", "true"),
-    ("uploadpack.allowAnySHA1InWant", "true"),
-    ("http.receivepack", "true"),
-    ("receive.autogc", "false"),
-    ("receive.hideRefs", "refs/pull"),
-)
+_SETTINGS = ("uploadpack.allowFilter=true", "uploadpack.allowAnySHA1InWant=true", "receive.autogc=false")
 
 
-@routes.get("/{owner}/{name}/{service:info/refs}")
+@routes.get("/{owner}/{name}/info/refs")
 @routes.post("/{owner}/{name}/{service:git-(?:upload|receive)-pack}")
 async def serve(request: web.Request) -> web.Response:
-    world, service = request.app[WORLD], request.match_info["service"]
+    world, service = request.app[WORLD], request.match_info.get("service") or request.query.get("service")
+    if service not in ("git-upload-pack", "git-receive-pack"):
+        raise web.HTTPForbidden(text="Only git's smart protocol is served.")
     try:
         caller = identify(world.state, request.headers.get("Authorization", ""))
         async with world.faults.around(caller, request.method, request.path):
             repo = _visible(world, caller, request)
-            pushing = "git-receive-pack" in (service, request.query.get("service"))
             caller.require(repo, "contents:read")
-            closed = _closed_refs(caller, repo) if pushing else []
-            body = await request.read()
-            if service != "git-receive-pack":
-                return await _backend(request, repo, body, closed)
+            if service == "git-upload-pack":
+                return await _run_service(request, repo, service, [])
+            hidden = ["refs/pull", *_protected_refs(caller, repo)]
+            if request.method == "GET":
+                return await _run_service(request, repo, service, hidden)
+            await request.read()  # A slow upload must not hold the lock.
             async with repo.git.lock:
-                response = await _backend(request, repo, body, closed)
+                response = await _run_service(request, repo, service, hidden)
                 await refs_moved(world, repo, found(caller.account))
             return response
     except ApiError as error:
@@ -52,7 +50,7 @@ def _visible(world: World, caller: Caller, request: web.Request) -> Repo:
     return repo
 
 
-def _closed_refs(caller: Caller, repo: Repo) -> list[str]:
+def _protected_refs(caller: Caller, repo: Repo) -> list[str]:
     try:
         caller.require(repo, "contents:write", "write")
     except ApiError:
@@ -62,25 +60,21 @@ def _closed_refs(caller: Caller, repo: Repo) -> list[str]:
     return []
 
 
-async def _backend(request: web.Request, repo: Repo, body: bytes, closed: list[str]) -> web.Response:
-    # aiohttp has already inflated a gzip body, so git is not told of the encoding.
-    env = {
-        **environment(),
-        **settings(*_SETTINGS, *(("receive.hideRefs", ref) for ref in closed)),
-        "GIT_PROJECT_ROOT": str(repo.git.path),
-        "GIT_HTTP_EXPORT_ALL": "1",
-        "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
-        "PATH_INFO": "/" + request.match_info["service"],
-        "REQUEST_METHOD": request.method,
-        "QUERY_STRING": request.query_string,
-        "CONTENT_TYPE": request.content_type,
-        "CONTENT_LENGTH": str(len(body)),
-    }
-    pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
-        "git", "http-backend", env=env, stdin=pipe, stdout=pipe, stderr=pipe
-    )
-    output, _ = await process.communicate(body)
-    head, _, content = output.partition(b"\r\n\r\n")
-    headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-    return web.Response(status=int(headers.pop("Status", "200")[:3]), headers=headers, body=content)
+def _packet(text: str) -> bytes:
+    return b"%04x%b" % (len(os.fsencode(text)) + 4, os.fsencode(text))
+
+
+async def _run_service(request: web.Request, repo: Repo, service: str, hidden: list[str]) -> web.Response:
+    settings = [*_SETTINGS, *(f"receive.hideRefs={ref}" for ref in hidden)]
+    args = [word for each in settings for word in ("-c", each)]
+    args += [service.removeprefix("git-"), "--stateless-rpc", "."]
+    kind, body = "result", b""
+    if request.method == "GET":
+        args.append("--advertise-refs")
+        kind, body = "advertisement", _packet(f"# service={service}\n") + b"0000"
+    sent, version = await request.read(), request.headers.get("Git-Protocol", "")
+    try:
+        body += os.fsencode(await git(repo.git.path, *args, stdin=sent, GIT_PROTOCOL=version))
+    except GitError as error:
+        body += _packet(f"ERR {error}")
+    return web.Response(body=body, content_type=f"application/x-{service}-{kind}")

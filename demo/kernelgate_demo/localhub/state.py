@@ -1,4 +1,4 @@
-"""Everything the local GitHub remembers."""
+"""The local GitHub's data, held in memory."""
 
 import itertools
 import secrets
@@ -107,9 +107,6 @@ class Pull(Issue):
     head_sha: str = ""
     base_sha: str = ""  # As on GitHub, this does not follow the base branch until the PR itself changes.
     commits: int = 0
-    changed_files: int = 0
-    additions: int = 0
-    deletions: int = 0
     merged_by: Account | None = None
     merge_sha: str | None = None
 
@@ -259,7 +256,6 @@ class Code:
 class State:
     folder: Path
     url: str = ""
-    token_lifetime: float = 3600
     accounts: dict[str, Account] = field(default_factory=dict)  # By lower-case login.
     apps: list[App] = field(default_factory=list)
     installations: dict[int, Installation] = field(default_factory=dict)
@@ -273,7 +269,7 @@ class State:
         return f"{self.url}/api/v3"
 
     def owner(self, login: str) -> Account:
-        """An unknown owner becomes an organisation."""
+        """Return the account of that name, creating an organisation if there is none."""
         return self.accounts.setdefault(login.lower(), Account(login, "Organization"))
 
     def installed_on(self, repo: Repo) -> list[Installation]:

@@ -41,7 +41,7 @@ _NEEDS = {
 
 @dataclass(eq=False)
 class Delivery(Record):
-    """One attempt. Attempts at the same event share a guid."""
+    """One attempt to deliver an event. Attempts at the same event share a guid."""
 
     app: App = field(repr=False)
     event: str
@@ -72,7 +72,7 @@ def _subscribed(installation: Installation, event: str) -> bool:
 
 
 def unpermitted(permissions: Permissions, events: list[str]) -> list[str]:
-    """The events that an App with these permissions cannot subscribe to."""
+    """Return the events to which an App with these permissions cannot subscribe."""
     return [event for event in events if not grants(permissions, _NEEDS.get(event, ""), "read")]
 
 
@@ -125,28 +125,20 @@ class Webhooks:
         event: str,
         action: str | None,
         sender: Account,
-        *,
         only: App | None = None,
         **payload: object,
     ) -> None:
-        for installation in self._shapes.state.installed_on(repo):
-            if (
-                _subscribed(installation, event)
-                and not installation.suspended
-                and only in (None, installation.app)
-            ):
-                context = {"repository": self._shapes.repo(repo), "installation": identity(installation)}
-                self.emit_to(installation.app, event, action, sender, {**payload, **context})
+        for each in self._shapes.state.installed_on(repo):
+            if _subscribed(each, event) and not each.suspended and only in (None, each.app):
+                context = {"repository": self._shapes.repo(repo), "installation": identity(each)}
+                self.emit_to(each.app, event, action, sender, {**payload, **context})
 
     def emit_about(self, issue: Issue, action: str, sender: Account, **payload: object) -> None:
         if isinstance(issue, Pull):
-            event, subject = (
-                "pull_request",
-                {"number": issue.number, "pull_request": self._shapes.pull(issue)},
-            )
+            payload |= {"number": issue.number, "pull_request": self._shapes.pull(issue)}
+            self.emit(issue.repo, "pull_request", action, sender, None, **payload)
         else:
-            event, subject = "issues", {"issue": self._shapes.issue(issue)}
-        self.emit(issue.repo, event, action, sender, only=None, **subject, **payload)
+            self.emit(issue.repo, "issues", action, sender, None, issue=self._shapes.issue(issue), **payload)
 
     def emit_to(self, app: App, event: str, action: str | None, sender: Account, payload: Json) -> None:
         if app.webhook_url:

@@ -23,7 +23,7 @@ async def test_a_dispatched_run_proves_itself_until_it_is_cancelled(hub):
     ask = f"GET {run.env['ACTIONS_ID_TOKEN_REQUEST_URL']}&audience=bot"
     step = Client(hub, run.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"])
     token = (await step(ask)).json["value"]
-    discovery = (await Client(hub)(f"GET {hub.oidc_issuer}/.well-known/openid-configuration")).json
+    discovery = (await Client(hub)(f"GET {hub.url}/_services/token/.well-known/openid-configuration")).json
     keys = jwt.PyJWKSet.from_dict((await Client(hub)(f"GET {discovery['jwks_uri']}")).json)
     key = keys[jwt.get_unverified_header(token)["kid"]]
     claims = jwt.decode(token, key, ["RS256"], audience="bot", issuer=discovery["issuer"])

@@ -24,7 +24,7 @@ async def test_a_jwt_must_be_the_apps_own_and_short_lived(project):
 
 
 async def test_tokens_are_narrowed_and_expire(hub, project, bot, inbox):
-    secret = await create_project(hub, name="acme/secret", private=True, app=project.app)
+    await create_project(hub, name="acme/secret", private=True, app=project.app)
     assert await inbox.names() == ["installation_repositories.added"]
     assert bot.token.startswith("ghs_")
     assert len(bot.token) > 500
@@ -36,17 +36,12 @@ async def test_tokens_are_narrowed_and_expire(hub, project, bot, inbox):
     )
     await narrow("GET /repos/acme/secret", status=404)
     await narrow("POST ~/issues", {"title": "No"}, status=403)
-    await narrow("DELETE /installation/token", status=204)
-    await narrow("GET ~", status=401)
     code_only = await as_installation(project, permissions={"contents": "read"})
     await code_only("GET /repos/acme/secret/issues", status=403)
     create = f"POST /app/installations/{project.installation.id}/access_tokens"
     await as_app(project)(create, {"permissions": {"contents": "write"}}, status=422)
     await as_app(project)(create, {"repository_ids": [1]}, status=422)
 
-    hub.remove_from_installation(project.installation, secret.repo)
-    assert await inbox.names() == ["installation_repositories.removed"]
-    await bot("GET /repos/acme/secret", status=404)
     hub.expire_tokens()
     await bot("GET ~", status=401)
     await project.maintainer.request("GET")
@@ -54,7 +49,6 @@ async def test_tokens_are_narrowed_and_expire(hub, project, bot, inbox):
 
 async def test_a_suspended_or_removed_app_is_shut_out(hub, project, bot, inbox):
     app, own = as_app(project), f"/app/installations/{project.installation.id}"
-    assert (await app("GET ~/installation")).json["id"] == project.installation.id
     hub.suspend(project.installation)
     await project.maintainer.open_issue("Unheard")
     await bot("GET ~", status=403)

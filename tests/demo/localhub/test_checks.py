@@ -73,9 +73,7 @@ async def test_buttons_reach_the_app_once_the_run_completes(hub, project, bot, r
     assert (await inbox.names())[-3:] == ["check_run.created", "check_run.completed", "check_suite.completed"]
     hub.click_rerun(repo, run["id"], user)
     hub.click_rerun(repo, run["id"], user, whole_suite=True)
-    await bot(f"POST ~/check-runs/{run['id']}/rerequest")
-    await bot(f"POST ~/check-suites/{run['check_suite']['id']}/rerequest")
-    assert await inbox.names() == ["check_run.rerequested", "check_suite.rerequested"] * 2
+    assert await inbox.names() == ["check_run.rerequested", "check_suite.rerequested"]
     hub.click_action(repo, run["id"], user, "Retest failed")
     [(_, clicked)] = await inbox.take()
     assert clicked["requested_action"] == {"identifier": "failed"}

@@ -33,8 +33,6 @@ async def test_failed_deliveries_are_listed_and_redelivered_under_the_same_guid(
     assert [it["status_code"] for it in first.json + last.json] == [502, 503, 202]
     assert "next" not in last.links
     dropped = first.json[0]
-    detail = (await app(f"GET /app/hook/deliveries/{dropped['id']}")).json
-    assert detail["request"]["payload"]["issue"]["title"] == "dropped"
     await app(f"POST /app/hook/deliveries/{dropped['id']}/attempts", status=202)
     assert await titles(inbox) == ["dropped"]
     newest = (await app("GET /app/hook/deliveries")).json[0]

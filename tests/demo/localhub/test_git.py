@@ -2,8 +2,9 @@ import gzip
 
 import pytest
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub import Refused
-from kernelgate_demo.localhub.gitdir import GitFailed, git
+from kernelgate_demo.localhub.gitdir import git
 from tests.demo.localhub.conftest import Client, as_installation
 from tests.support.hub import create_project
 
@@ -22,12 +23,21 @@ async def test_a_private_repository_is_fetched_by_sha_with_a_token_that_cannot_p
     await git(mirror, "-c", "protocol.version=2", "fetch", "--depth=1", "--filter=blob:none", "origin", old)
     assert "?" in await git(mirror, "rev-list", "--objects", "--missing=print", old)
     assert await git(mirror, "show", f"{old}:a.cl") == "old"
-    with pytest.raises(GitFailed, match="403"):
+    with pytest.raises(GitError, match="not our ref"):
+        await git(mirror, "fetch", "origin", "1" * 40)
+    with pytest.raises(GitError, match="403"):
         await git(mirror, "push", url, f"{old}:refs/heads/other")
-    with pytest.raises(GitFailed, match="could not read Username"):
+    with pytest.raises(GitError, match="could not read Username"):
         await git(mirror, "ls-remote", hub.clone_url(project.repo))
-    with pytest.raises(GitFailed, match="not found"):
+    with pytest.raises(GitError, match="not found"):
         await git(mirror, "ls-remote", remote(project, project.outsider.token))
+
+
+async def test_a_push_writes_and_deletes_files_of_any_name(project):
+    name, bare = 'a "b"\n/é.bin', project.repo.git
+    await project.maintainer.push("main", {name: b"x\0y", "README.md": None})
+    assert await bare.run("ls-tree", "-rz", "--name-only", "main") == f"{name}\0"
+    assert await bare.run("show", f"main:{name}") == "x\0y"
 
 
 async def test_a_gzip_request_is_understood(hub, project):
@@ -56,11 +66,11 @@ async def test_a_repository_is_a_copy_of_a_folder_or_of_a_git_repository(hub, re
 
 
 async def test_outsiders_push_only_where_the_repository_opts_in_and_never_to_the_default_branch(project):
-    with pytest.raises(GitFailed, match="403"):
+    with pytest.raises(GitError, match="403"):
         await project.outsider.push("idea", {"a": "1"})
     project.repo.open_pushes = True
     assert await project.outsider.push("idea", {"a": "1"}) == project.repo.git.branch("idea")
-    with pytest.raises(GitFailed, match="hidden ref"):
+    with pytest.raises(GitError, match="hidden ref"):
         await project.outsider.push("main", {"a": "1"})
 
 
@@ -79,8 +89,7 @@ async def test_a_pull_request_follows_its_branch_until_it_merges(project, bot, i
     events = dict(await inbox.take())
     assert events["push"]["forced"]
     assert [events["pull_request.synchronize"][key] for key in ("before", "after")] == [first, second]
-    pull = (await bot(f"GET ~/pulls/{number}")).json
-    assert [pull[key] for key in ("commits", "changed_files", "additions", "deletions")] == [1, 1, 1, 0]
+    assert (await bot(f"GET ~/pulls/{number}")).json["commits"] == 1
     assert len((await bot("GET ~/pulls?head=acme:fix/nan")).json) == 1
     assert (await bot("GET ~/pulls?head=acme:other")).json == []
 
@@ -110,7 +119,6 @@ async def test_a_forks_commits_are_served_by_the_base_repository(hub, project, b
     sha = await outsider.push("idea", {"a": "2"})
     assert await inbox.names() == ["pull_request.opened", "pull_request.synchronize"]
     assert f"{sha}\trefs/pull/{number}/head" in await git(tmp_path, "ls-remote", hub.clone_url(project.repo))
-    assert (await bot(f"GET ~/git/ref/pull/{number}/head")).json["object"]["sha"] == sha
     run = (await bot("POST ~/check-runs", {"name": "kernelgate", "head_sha": sha})).json
     assert (run["pull_requests"], run["check_suite"]["head_branch"]) == ([], None)
     with pytest.raises(Refused, match="403"):
@@ -126,15 +134,16 @@ async def test_branches_are_compared_retargeted_and_deleted(hub, project, bot, i
         await maintainer.open_pull("main", base="topic")
     compared = (await bot(f"GET ~/compare/release...{head}")).json
     assert (compared["status"], compared["merge_base_commit"]["sha"]) == ("diverged", root)
-    assert (await bot("GET ~/commits/topic")).json["parents"][0]["sha"] == root
+    for span, status in ((f"main...{head}", "ahead"), (f"{head}...main", "behind")):
+        compared = (await bot(f"GET ~/compare/{span}")).json
+        assert (compared["status"], compared["merge_base_commit"]["sha"]) == (status, root)
     assert [it["name"] for it in await maintainer.request("GET", "/branches")] == ["main", "release", "topic"]
     await inbox.take()
 
     await maintainer.request("PATCH", f"/pulls/{number}", {"base": "release"})
     with pytest.raises(Refused, match="conflicts"):
         await maintainer.merge(number)
-    await bot("DELETE ~/git/refs/heads/topic", status=403)
-    await maintainer.request("DELETE", "/git/refs/heads/topic")
+    await git(project.repo.git.path, "push", remote(project, maintainer.token), ":topic")
     await bot("GET ~/git/ref/heads/topic", status=404)
     events = dict(await inbox.take())
     assert list(events) == ["pull_request.edited", "push", "pull_request.closed"]

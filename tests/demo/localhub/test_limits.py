@@ -3,8 +3,9 @@ import math
 
 import pytest
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub import Limits, LocalGitHub
-from kernelgate_demo.localhub.gitdir import GitFailed, git
+from kernelgate_demo.localhub.gitdir import git
 from tests.demo.localhub.conftest import Client
 from tests.support.hub import eventually
 
@@ -28,8 +29,7 @@ async def test_the_primary_limit_is_kept_per_caller(hub, project, bot):
     for _ in range(60):
         await anonymous("GET ~/labels")
     assert (await anonymous("GET ~", status=403)).headers["x-ratelimit-remaining"] == "0"
-    await bot("GET ~")
-    assert (await bot("GET /rate_limit")).json["resources"]["core"]["remaining"] == 4999
+    assert (await bot("GET ~")).headers["x-ratelimit-remaining"] == "4999"
 
 
 async def test_secondary_limits_count_content_and_points(hub, bot):
@@ -64,7 +64,7 @@ async def test_faults_strike_the_app_as_often_as_asked_and_spare_people(hub, pro
     assert (hub.requests[-1].who, hub.requests[-1].body) == ("kernelgate[bot]", {"title": "Applied"})
 
     hub.faults.fail(path=r"\.git/")
-    with pytest.raises(GitFailed, match="502"):
+    with pytest.raises(GitError, match="502"):
         await git(tmp_path, "ls-remote", hub.clone_url(project.repo))
 
     fault = hub.faults.hang(count=math.inf)

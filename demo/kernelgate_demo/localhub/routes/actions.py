@@ -4,8 +4,8 @@ import json
 import secrets
 import zlib
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub.calls import Call, Routes
-from kernelgate_demo.localhub.gitdir import GitFailed
 from kernelgate_demo.localhub.refusals import ApiError, found
 from kernelgate_demo.localhub.shapes import dated, links, simple_commit
 from kernelgate_demo.localhub.state import Json, State, WorkflowRun
@@ -38,7 +38,7 @@ async def dispatch(call: Call) -> Json | None:
     repo, name, path = call.repo, call.body.need("ref", str), f".github/workflows/{call.params['file']}"
     try:
         workflow = await repo.git.run("cat-file", "blob", f"refs/heads/{repo.default_branch}:{path}")
-    except GitFailed:
+    except GitError:
         raise ApiError(404, "Not Found") from None
     if "workflow_dispatch" not in workflow:
         raise ApiError(422, "Workflow does not have 'workflow_dispatch' trigger")

@@ -40,10 +40,6 @@ def _deliveries(call: Call) -> list[Delivery]:
     return sorted((each for each in call.world.webhooks.log if each.app is app), key=lambda each: -each.id)
 
 
-def _delivery(call: Call) -> Delivery:
-    return found(next((each for each in _deliveries(call) if each.id == int(call.params["id"])), None))
-
-
 def _delivery_shape(delivery: Delivery) -> Json:
     plain = ("id", "guid", "redelivery", "duration", "status", "status_code", "event", "action")
     return {
@@ -56,25 +52,16 @@ def _delivery_shape(delivery: Delivery) -> Json:
 @routes("GET /app/hook/deliveries")
 async def list_deliveries(call: Call) -> list[Json]:
     size, cursor = min(call.number("per_page", 30), 100), call.number("cursor", 10**18)
-    codes = {"success": range(200, 400), "failure": range(400, 600)}.get(
-        call.query.get("status", ""), range(600)
-    )
-    older = [each for each in _deliveries(call) if each.id < cursor and each.status_code in codes]
+    older = [each for each in _deliveries(call) if each.id < cursor]
     if len(older) > size:
         call.link({"next": {"cursor": str(older[size - 1].id)}})
     return [_delivery_shape(each) for each in older[:size]]
 
 
-@routes("GET /app/hook/deliveries/{id}")
-async def get_delivery(call: Call) -> Json:
-    delivery = _delivery(call)
-    request = {"headers": {"X-GitHub-Event": delivery.event}, "payload": delivery.payload}
-    return {**_delivery_shape(delivery), "request": request, "response": {"headers": None, "payload": None}}
-
-
 @routes("POST /app/hook/deliveries/{id}/attempts", status=202)
 async def redeliver(call: Call) -> Json:
-    call.world.webhooks.repeat(_delivery(call))
+    wanted = (each for each in _deliveries(call) if each.id == int(call.params["id"]))
+    call.world.webhooks.repeat(found(next(wanted, None)))
     return {}
 
 
@@ -91,12 +78,6 @@ async def list_installations(call: Call) -> list[Json]:
 @routes("GET /app/installations/{id}")
 async def get_installation(call: Call) -> Json:
     return call.shapes.installation(found(_installations(call).get(int(call.params["id"]))))
-
-
-@routes("GET ~/installation")
-async def repo_installation(call: Call) -> Json:
-    covering = (each for each in _installations(call).values() if call.repo in each.repos)
-    return call.shapes.installation(found(next(covering, None)))
 
 
 def _chosen_repos(call: Call, installation: Installation) -> list[Repo] | None:
@@ -117,7 +98,7 @@ async def create_token(call: Call) -> Json:
     if not all(level in LEVELS[1:] and grants(held, name, level) for name, level in wanted.items()):
         raise ApiError(422, "The permissions requested are not granted to this installation.")
     token = Token(
-        call.app.bot, time.time() + state.token_lifetime, installation=installation,
+        call.app.bot, time.time() + 3600, installation=installation,
         repos=_chosen_repos(call, installation), permissions={"metadata": "read", **wanted},
     )  # fmt: skip
     secret = f"ghs_{call.app.id}_" + ".".join(secrets.token_urlsafe(size) for size in (27, 288, 64))
@@ -126,28 +107,12 @@ async def create_token(call: Call) -> Json:
     return {"token": secret, "expires_at": stamp(token.expires), "permissions": token.permissions, **narrowed}
 
 
-def _own_installation(call: Call) -> Installation:
-    if call.caller.installation is None:
-        raise ApiError(403, "You must authenticate with an installation access token")
-    return call.caller.installation
-
-
-@routes("DELETE /installation/token", status=204)
-async def revoke_token(call: Call) -> None:
-    _own_installation(call)
-    found(call.caller.token).expires = 0
-
-
 @routes("GET /installation/repositories")
 async def list_repositories(call: Call) -> Json:
-    repos = [repo for repo in _own_installation(call).repos if call.caller.covers(repo)]
+    if call.caller.installation is None:
+        raise ApiError(403, "You must authenticate with an installation access token")
+    repos = [repo for repo in call.caller.installation.repos if call.caller.covers(repo)]
     return {"total_count": len(repos), "repositories": [call.shapes.repo(repo) for repo in call.page(repos)]}
-
-
-@routes("GET /rate_limit")
-async def rate_limit(call: Call) -> Json:
-    standing = call.world.quota.standing(call.caller)
-    return {"rate": standing, "resources": {"core": standing, "search": standing}}
 
 
 @routes("GET /user")

@@ -52,7 +52,7 @@ def _action(fields: Fields) -> Action:
 
 
 def _apply(run: CheckRun, body: Fields) -> None:
-    """Check everything first, so that a refused request changes nothing."""
+    """Apply a request to a check run. Everything is validated first, so a refusal changes nothing."""
     conclusion = body.choice("conclusion", CONCLUSIONS)
     status = body.choice("status", ("queued", "in_progress", "completed"))
     if conclusion is None and (status == "completed" or "completed_at" in body):
@@ -140,22 +140,3 @@ async def list_for_ref(call: Call) -> Json:
     ]
     runs.sort(key=lambda run: -run.id)
     return {"total_count": len(runs), "check_runs": [call.shapes.check_run(run) for run in call.page(runs)]}
-
-
-@routes("POST ~/check-runs/{id}/rerequest", "checks:write", status=201)
-async def rerequest_run(call: Call) -> Json:
-    run = _run(call)
-    _app(call, run.suite)
-    if run.status != "completed":
-        raise ApiError(422, "This check run is not yet completed")
-    announce_run(call.world, run, "rerequested", call.actor)
-    return {}
-
-
-@routes("POST ~/check-suites/{id}/rerequest", "checks:write", status=201)
-async def rerequest_suite(call: Call) -> Json:
-    suites = (suite for suites in call.repo.suites.values() for suite in suites)
-    suite = found(next((suite for suite in suites if suite.id == int(call.params["id"])), None))
-    _app(call, suite)
-    announce_suite(call.world, suite, "rerequested", call.actor)
-    return {}

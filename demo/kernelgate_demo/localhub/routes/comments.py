@@ -25,9 +25,7 @@ def _announce(call: Call, comment: Comment, action: str, **more: object) -> Json
 
 @routes("GET ~/issues/{number}/comments", READ)
 async def list_comments(call: Call) -> list[Json]:
-    since = call.query.get("since", "")
-    comments = [comment for comment in call.issue().comments if str(stamp(comment.updated)) >= since]
-    return [call.shapes.comment(comment) for comment in call.page(comments)]
+    return [call.shapes.comment(comment) for comment in call.page(call.issue().comments)]
 
 
 @routes("POST ~/issues/{number}/comments", WRITE, status=201)
@@ -64,13 +62,8 @@ async def delete_comment(call: Call) -> None:
 
 
 def _reaction_shape(call: Call, reaction: Reaction) -> Json:
-    user = call.shapes.user(reaction.user)
-    return {
-        **identity(reaction),
-        "user": user,
-        "content": reaction.content,
-        "created_at": stamp(reaction.created),
-    }
+    user, created = call.shapes.user(reaction.user), stamp(reaction.created)
+    return {**identity(reaction), "user": user, "content": reaction.content, "created_at": created}
 
 
 @routes("GET ~/issues/comments/{id}/reactions", READ)
@@ -88,9 +81,3 @@ async def react(call: Call) -> Json:
         reaction, call.status = Reaction(call.actor, content), 201
         comment.reactions.append(reaction)
     return _reaction_shape(call, reaction)
-
-
-@routes("DELETE ~/issues/comments/{id}/reactions/{number}", WRITE, status=204)
-async def delete_reaction(call: Call) -> None:
-    reactions, wanted = _comment(call).reactions, (int(call.params["number"]), call.actor)
-    reactions.remove(found(next((it for it in reactions if (it.id, it.user) == wanted), None)))

@@ -39,11 +39,8 @@ async def list_issues(call: Call) -> list[Json]:
 
 @routes("POST ~/issues", "issues:write", status=201)
 async def create_issue(call: Call) -> Json:
-    repo, title, body = (
-        call.repo,
-        call.body.need_text("title", TITLE_LIMIT),
-        call.body.text("body", BODY_LIMIT),
-    )
+    repo = call.repo
+    title, body = call.body.need_text("title", TITLE_LIMIT), call.body.text("body", BODY_LIMIT)
     # GitHub silently drops the labels of those who may not set them.
     labels = label_names(call) if call.actor.app or repo.role(call.actor) != "read" else []
     async with repo.git.lock:

@@ -16,38 +16,23 @@ async def list_labels(call: Call) -> list[Json]:
     return [call.shapes.label(call.repo, label) for _, label in call.page(sorted(call.repo.labels.items()))]
 
 
-def _save(call: Call, label: Label, name: str) -> Json:
-    labels, color = call.repo.labels, call.body.get("color", str) or label.color
-    description = call.body.text("description", DESCRIPTION_LIMIT)
-    if labels.get(name.lower(), label) is not label:
-        raise invalid("name", "name is taken", "already_exists")
-    if not re.fullmatch(r"[0-9a-fA-F]{6}", color):
-        raise invalid("color", "color must be six hexadecimal digits", "invalid")
-    labels.pop(label.name.lower(), None)
-    label.name, label.color, label.description = name, color, description or label.description
-    labels[name.lower()] = label
-    return call.shapes.label(call.repo, label)
-
-
 @routes("POST ~/labels", WRITE, role="write", status=201)
 async def create_label(call: Call) -> Json:
     name = call.body.need_text("name", NAME_LIMIT)
-    return _save(call, Label(name), name)
-
-
-def _label(call: Call) -> Label:
-    return found(call.repo.labels.get(call.params["name"].lower()))
+    label = Label(
+        name, call.body.get("color", str) or Label.color, call.body.text("description", DESCRIPTION_LIMIT)
+    )
+    if name.lower() in call.repo.labels:
+        raise invalid("name", "name is taken", "already_exists")
+    if not re.fullmatch(r"[0-9a-fA-F]{6}", label.color):
+        raise invalid("color", "color must be six hexadecimal digits", "invalid")
+    call.repo.labels[name.lower()] = label
+    return call.shapes.label(call.repo, label)
 
 
 @routes("GET ~/labels/{name}", READ)
 async def get_label(call: Call) -> Json:
-    return call.shapes.label(call.repo, _label(call))
-
-
-@routes("PATCH ~/labels/{name}", WRITE, role="write")
-async def update_label(call: Call) -> Json:
-    label = _label(call)
-    return _save(call, label, call.body.text("new_name", NAME_LIMIT) or label.name)
+    return call.shapes.label(call.repo, found(call.repo.labels.get(call.params["name"].lower())))
 
 
 def label_names(call: Call) -> list[str]:
@@ -64,7 +49,7 @@ def _announce(call: Call, issue: Issue, action: str, label: Label) -> None:
 
 
 def add_labels(call: Call, issue: Issue, names: list[str]) -> None:
-    """As on GitHub, a label that the repository lacks is created, grey and undescribed."""
+    """Add labels to an issue. As on GitHub, those that the repository lacks are created."""
     if len({name.lower() for name in (*names, *(label.name for label in issue.labels))}) > PER_ISSUE:
         raise invalid("labels", f"Issues cannot have more than {PER_ISSUE} labels")
     for name in names:

@@ -2,9 +2,9 @@
 
 import re
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub.calls import Call, Routes
 from kernelgate_demo.localhub.changes import follow_head, refs_moved, set_state
-from kernelgate_demo.localhub.gitdir import GitFailed
 from kernelgate_demo.localhub.refusals import ApiError, found, invalid
 from kernelgate_demo.localhub.routes.issues import BODY_LIMIT, TITLE_LIMIT, edit, in_order
 from kernelgate_demo.localhub.state import Json, Pull, Repo
@@ -30,9 +30,8 @@ def _head(call: Call) -> tuple[Repo, str, str]:
     owner, _, branch = call.body.need("head", str).rpartition(":")
     forks = (repo for repo in call.world.state.repos.values() if repo.parent is call.repo)
     for repo in (call.repo, *forks):
-        if repo.owner.login.lower() == (owner or call.repo.owner.login).lower() and (
-            sha := repo.git.branch(branch)
-        ):
+        sha = repo.git.branch(branch)
+        if sha and repo.owner.login.lower() == (owner or call.repo.owner.login).lower():
             return repo, branch, sha
     raise invalid("head", "head is not a branch", "invalid")
 
@@ -46,21 +45,13 @@ def _base(call: Call) -> str:
 
 @routes("POST ~/pulls", "pull_requests:write", status=201)
 async def create_pull(call: Call) -> Json:
-    repo, title, body = (
-        call.repo,
-        call.body.need_text("title", TITLE_LIMIT),
-        call.body.text("body", BODY_LIMIT),
-    )
+    repo = call.repo
+    title, body = call.body.need_text("title", TITLE_LIMIT), call.body.text("body", BODY_LIMIT)
     async with repo.git.lock:
         (head_repo, branch, sha), base = _head(call), _base(call)
-        for other in repo.pulls():
-            if (other.state, other.head_repo, other.head_ref, other.base_ref) == (
-                "open",
-                head_repo,
-                branch,
-                base,
-            ):
-                raise invalid("head", f"A pull request already exists for {head_repo.owner.login}:{branch}.")
+        taken = [(it.head_repo, it.head_ref, it.base_ref) for it in repo.pulls() if it.state == "open"]
+        if (head_repo, branch, base) in taken:
+            raise invalid("head", f"A pull request already exists for {head_repo.owner.login}:{branch}.")
         pull = Pull(
             repo, len(repo.issues) + 1, call.actor, title, body,
             head_repo=head_repo, head_ref=branch, base_ref=base, draft=bool(call.body.get("draft", bool)),
@@ -104,7 +95,7 @@ async def merge_pull(call: Call) -> Json:
         base, message = found(git.branch(pull.base_ref)), f"{pull.title} (#{pull.number})"
         try:
             sha = await git.merge(base, pull.head_sha, message, call.actor.login, squash=squash)
-        except GitFailed:
+        except GitError:
             raise ApiError(405, "Pull Request has merge conflicts") from None
         await git.run("update-ref", f"refs/heads/{pull.base_ref}", sha)
         await refs_moved(call.world, call.repo, call.actor)

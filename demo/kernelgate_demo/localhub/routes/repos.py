@@ -1,8 +1,7 @@
 """Repositories, forks, branches, refs, comparisons and collaborators."""
 
+from kernelgate.errors import GitError
 from kernelgate_demo.localhub.calls import Call, Routes
-from kernelgate_demo.localhub.changes import refs_moved
-from kernelgate_demo.localhub.gitdir import GitFailed
 from kernelgate_demo.localhub.refusals import ApiError, found
 from kernelgate_demo.localhub.state import ROLES, Json, Role
 
@@ -60,37 +59,12 @@ async def get_branch(call: Call) -> Json:
     }
 
 
-@routes("GET ~/commits/{ref}", "contents:read")
-async def get_commit(call: Call) -> Json:
-    commit = await call.repo.git.commit(call.params["ref"])
-    if commit is None:
-        raise ApiError(422, f"No commit found for SHA: {call.params['ref']}")
-    return call.shapes.commit(call.repo, commit)
-
-
 @routes("GET ~/git/ref/{ref}", "contents:read")
 async def get_ref(call: Call) -> Json:
     ref, url = f"refs/{call.params['ref']}", call.shapes.api(call.repo)
-    heads = (
-        {f"refs/pull/{pull.number}/head": pull.head_sha for pull in call.repo.pulls()}
-        if "/pull/" in ref
-        else {}
-    )
-    sha = found(call.repo.git.refs.get(ref) or heads.get(ref))
+    sha = found(call.repo.git.refs.get(ref))
     target = {"type": "commit", "sha": sha, "url": f"{url}/git/commits/{sha}"}
     return {"ref": ref, "node_id": f"Ref_{ref}", "url": f"{url}/git/{ref}", "object": target}
-
-
-@routes("DELETE ~/git/refs/{ref}", "contents:write", role="write", status=204)
-async def delete_ref(call: Call) -> None:
-    repo, ref = call.repo, f"refs/{call.params['ref']}"
-    async with repo.git.lock:
-        if ref not in repo.git.refs:
-            raise ApiError(422, "Reference does not exist")
-        if ref == f"refs/heads/{repo.default_branch}":
-            raise ApiError(422, "Cannot delete the default branch")
-        await repo.git.run("update-ref", "-d", ref)
-        await refs_moved(call.world, repo, call.actor)
 
 
 @routes("GET ~/compare/{ref}", "contents:read")
@@ -98,11 +72,13 @@ async def compare(call: Call) -> Json:
     repo, git, span = call.repo, call.repo.git, call.params["ref"]
     left, _, right = span.partition("...")
     base, head = found(await git.commit(left)), found(await git.commit(right))
-    try:
-        merge_base = found(await git.commit(await git.run("merge-base", base.sha, head.sha)))
-    except GitFailed:
-        raise ApiError(404, f"No common ancestor between {left} and {right}.") from None
-    commits, behind = await git.log(f"{base.sha}..{head.sha}"), await git.count(head.sha, base.sha)
+    commits, behind = await git.between(base.sha, head.sha), len(await git.between(head.sha, base.sha))
+    merge_base = head if behind else base
+    if commits and behind:
+        try:
+            merge_base = found(await git.commit(await git.run("merge-base", base.sha, head.sha)))
+        except GitError:
+            raise ApiError(404, f"No common ancestor between {left} and {right}.") from None
     page = f"{call.shapes.web(repo)}/compare/{span}"
     return {
         "url": f"{call.shapes.api(repo)}/compare/{span}",
