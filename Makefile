@@ -8,7 +8,11 @@ READY := $(VENV)/.ready
 demo: $(READY)
 	$(BIN)/kernelgate demo
 
+# The first two lines cache the bytecode of the source and of pytest's plugins, for the hundreds of processes
+# that the tests start. Under PYTHONDONTWRITEBYTECODE each would compile them again.
 test: $(READY)
+	$(BIN)/python -m compileall -q core bot runner cli demo
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --help >/dev/null
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal $(ARGS)
 
 lint: $(READY)

@@ -1,7 +1,10 @@
 import pytest
 
 from tests.support.bench import open_bench
+from tests.support.databases import skip_fsync
 from tests.support.hub import hub, project  # noqa: F401
+
+skip_fsync()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import bindparam, exists, func, or_, select
 
 from kernelgate.model import protocol
 from kernelgate.model.jobs import Device
@@ -15,10 +15,12 @@ from kernelgate.model.results import AnyReport, ListedTest, Result, Status
 from kernelgate_bot.server import Bot, running_bot
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import runners
+from kernelgate_bot.store.database import Signal
 from kernelgate_bot.store.rows import TaskKind
 from kernelgate_bot.store.schema import inbox, tasks
 from kernelgate_runner.agent.loop import run_agent
 from kernelgate_runner.settings import RunnerSettings
+from tests.support.databases import create_migrated
 from tests.support.hub import Project, create_project, eventually
 
 CONFIG = ".github/kernelgate.yml"
@@ -36,9 +38,17 @@ DECLARED_CPU = {
     "devices": {"host": {"features": ["cpu"], "health": "true", "version": "echo 1.0"}},
 }
 
+_NOW = bindparam("now", type_=tasks.c.due_at.type)
+_SCHEDULED = (func.coalesce(tasks.c.due_at, 0) > _NOW) & (tasks.c.subject == "")
+_DUE = or_(tasks.c.locked_by.is_not(None), tasks.c.due_at < _NOW + 5)
+_BUSY = select(
+    exists().where(inbox.c.state == "waiting")
+    | exists().where(_DUE, ~_SCHEDULED, tasks.c.kind != TaskKind.LEASES)
+)
+
 
 def report_of(statuses, message="assert 1 == 2", **more):
-    """A whole report, from a status for each test id."""
+    """Return a whole report, given a status for each test id."""
     return AnyReport(
         planned=[ListedTest(id=test, path=test.partition("::")[0]) for test in statuses],
         results=[
@@ -86,7 +96,7 @@ class Wire:
         return await eventually(lambda: self.poll(5))
 
     async def send(self, lease, report=None, ending=None):
-        """Returns the status of the bot's answer. Unless it says otherwise, the base has the same tests."""
+        """Send an update and return the HTTP status. By default the base has the same tests."""
         if report and ending is Ending.DONE and getattr(lease.spec, "compare", False) and not report.compared:
             report = report.model_copy(update={"compared": True, "base_planned": report.planned})
         self.sent[lease.id] = self.sent.get(lease.id, 0) + 1
@@ -98,6 +108,16 @@ class Wire:
         lease = await self.lease()
         assert await self.send(lease, report, Ending.DONE) == 204
         return lease
+
+
+@dataclass
+class Clock:
+    """The real time, plus the seconds that a test has skipped."""
+
+    skipped: float = 0
+
+    def __call__(self):
+        return time.time() + self.skipped
 
 
 @dataclass
@@ -148,7 +168,7 @@ class Bench:
         return running
 
     def edit(self):
-        """A fresh change to one test file."""
+        """Return a new change to one test file."""
         return {"tests/test_a.py": f"{FILES['tests/test_a.py']}# {self._name('edit')}\n"}
 
     async def pull(self, files=None, title="Change", body="", *, by=None, branch=None, **options):
@@ -170,24 +190,26 @@ class Bench:
 
         async def quiet():
             await self.hub.webhooks.delivered()
-            due = or_(tasks.c.locked_by.is_not(None), tasks.c.due_at < time.time() + 5)
-            scheduled = (func.coalesce(tasks.c.due_at, 0) > time.time()) & (tasks.c.subject == "")
-            routine = (tasks.c.kind == TaskKind.LEASES) | scheduled
             async with self.database.read() as tx:
-                events = await tx.scalar(select(func.count()).where(inbox.c.state == "waiting"))
-                return not events and not await tx.scalar(select(func.count()).where(due, ~routine))
+                return not (await tx.execute(_BUSY, [{"now": tx.now()}])).scalar()
 
         async def twice():
             return await quiet() and await quiet()
 
         await eventually(twice)
 
+    def skip(self, seconds):
+        """Move the bot's clock forward, and have it look for what has become due."""
+        self.database.clock.skipped += seconds
+        for signal in Signal:
+            self.database.signal(signal)
+
     async def check(self, number):
         await self.settle()
         return await self.maintainer.check(number)
 
     async def verdict(self, number):
-        """The check, once it is complete."""
+        """Wait for the check to complete, and return it."""
 
         async def completed():
             check = await self.check(number)
@@ -200,7 +222,7 @@ class Bench:
         return [each for each in await self.maintainer.comments(number) if each.app_id]
 
     async def comment(self, number):
-        """The text of the one results comment."""
+        """Return the text of the one results comment."""
         (only,) = (each for each in await self.bot_comments(number) if "kernelgate reply" not in each.body)
         return only.body
 
@@ -232,8 +254,10 @@ def bot_settings(project, folder, **overrides):
 @contextlib.asynccontextmanager
 async def open_bench(hub, folder, files=FILES, *, project=None, **settings):
     project = project or await create_project(hub, files)
+    if "database_url" not in settings and not (folder / "bot.db").exists():
+        await create_migrated(folder / "bot.db")
     async with contextlib.AsyncExitStack() as stack:
-        bot = await stack.enter_async_context(running_bot(bot_settings(project, folder, **settings)))
+        bot = await stack.enter_async_context(running_bot(bot_settings(project, folder, **settings), Clock()))
         bench = Bench(project, bot, folder, stack)
         project.app.webhook_url = f"{bench.url}/webhook"
         await bench.settle()

@@ -18,7 +18,7 @@ app_key = functools.cache(new_key)
 
 @contextlib.asynccontextmanager
 async def checked_hub(folder, limits=None):
-    """Rate limits are off unless given. At the end, all its traffic is held to GitHub's schemas."""
+    """Run a local GitHub, by default without rate limits, then check its traffic against the schemas."""
     async with LocalGitHub(folder, limits=limits or Limits.off(), log_limit=None) as hub:
         yield hub
     assert_contracts(hub)
@@ -52,7 +52,7 @@ class Project:
         }
 
     def app_writes(self):
-        """What the App has changed in repositories, in order."""
+        """Return the App's successful writes to repositories, in order."""
         return [
             it
             for it in self.hub.requests
@@ -63,7 +63,7 @@ class Project:
 async def create_project(
     hub, files=None, *, name="acme/kernels", source=None, private=False, app=None, **app_options
 ):
-    """Set `project.app.webhook_url` once the bot listens; until then no webhook is sent."""
+    """Create a repository and install the App. No webhook is sent until `app.webhook_url` is set."""
     repo = await hub.create_repo(name, source=source, private=private)
     users = [hub.state.accounts.get(login) or hub.create_user(login) for login in ("maintainer", "outsider")]
     hub.add_collaborator(repo, users[0], "admin")
@@ -76,13 +76,14 @@ async def create_project(
 
 async def eventually(probe, timeout=60):
     """Poll a function, async or not, until it gives something true, and return that."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.02
     while True:
         value = probe()
         if value := await value if inspect.isawaitable(value) else value:
             return value
         assert time.monotonic() < deadline, f"still {value!r} after {timeout} s"
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.3, 0.25)  # A long wait should leave the CPU to what it waits for.
 
 
 @pytest.fixture

@@ -3,12 +3,9 @@
 import asyncio
 import contextlib
 import json
-import multiprocessing
 import os
 import re
-import runpy
 import signal
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,29 +14,15 @@ from sqlalchemy import select
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.database import Database, open_database
 from kernelgate_bot.store.schema import inbox
+from tests.support.forks import start_command
 from tests.support.hub import Project, eventually
-
-# Forked from a process that has done the imports, a start takes a tenth of the time.
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "kernelgate_bot.server", "kernelgate_runner.agent.loop", "typer"])
-
-
-def _run_command(args, environment, log):
-    output = os.open(log, os.O_WRONLY | os.O_APPEND)
-    for stream in (1, 2):
-        os.dup2(output, stream)
-    os.chdir(log.parent)
-    os.environ.update(environment)
-    sys.argv = ["kernelgate", *args]
-    runpy.run_module("kernelgate_cli", run_name="__main__")
 
 
 class Process:
     def __init__(self, args, environment, log):
         self.log, self.port = log, None
         log.touch()
-        self._process = _FORKS.Process(target=_run_command, args=(args, environment, log))
-        self._process.start()
+        self._process = start_command(args, log.parent, environment, log, log)
         self.pid = self._process.pid
 
     @property
@@ -105,7 +88,7 @@ class Deployment:
             return await runners.add(tx, os.urandom(4).hex(), [self.project.repo.full_name])
 
     async def has_every_event(self):
-        """Whether all that GitHub has a record of sending is stored, and handled."""
+        """Return whether every event in GitHub's log has been stored and handled."""
         await self.project.hub.webhooks.delivered()
         sent = {each.guid for each in self.project.hub.webhooks.log}
         async with self.database.read() as tx:
@@ -131,7 +114,7 @@ class Deployment:
 
 @contextlib.asynccontextmanager
 async def deploy(project, folder, database_url, **variables):
-    """No process runs yet. Every one that is started is gone at the end."""
+    """Yield a deployment with no process yet. Those that it starts are killed at the end."""
     environment = project.bot_environment() | {
         "DATABASE_URL": database_url,
         "PORT": "0",

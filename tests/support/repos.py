@@ -3,12 +3,13 @@
 import json
 import os
 import subprocess
-import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Change, Tree
+from tests.support.forks import start_command
 
 ROOT = Path(__file__).parents[2]
 
@@ -21,8 +22,9 @@ class Repo:
             self.git("init", "-q", "-b", "main")
 
     def git(self, *args):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        done = subprocess.run(["git", *identity, *args], cwd=self.path, capture_output=True, text=True)
+        settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        settings += ["-c", "maintenance.auto=false"]
+        done = subprocess.run(["git", *settings, *args], cwd=self.path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
@@ -53,9 +55,16 @@ class Repo:
 
 def kernelgate(*args, cwd=None, env=None, timeout=300):
     """Run the command. GitHub's address defaults to a closed loopback port, so no test can reach it."""
-    environment = {**os.environ, "KERNELGATE_GITHUB_API": "http://127.0.0.1:9", **(env or {})}
-    command = [sys.executable, "-m", "kernelgate_cli", *map(str, args)]
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=timeout)
+    args = list(map(str, args))
+    with tempfile.NamedTemporaryFile("r") as stdout, tempfile.NamedTemporaryFile("r") as stderr:
+        process = start_command(args, cwd or Path.cwd(), env or {}, stdout.name, stderr.name)
+        try:
+            process.join(timeout)
+            assert not process.is_alive(), f"{args} did not finish in {timeout} s"
+        finally:
+            process.kill()
+            process.join()
+        return subprocess.CompletedProcess(args, process.exitcode, stdout.read(), stderr.read())
 
 
 def kernelgate_json(*args, exit_code=0, **options):
