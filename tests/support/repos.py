@@ -1,7 +1,6 @@
 """Real git repositories and the real command, for tests."""
 
 import json
-import os
 import subprocess
 import tempfile
 import textwrap
