@@ -1,7 +1,5 @@
 """A suite in a folder, behind its real adapter."""
 
-import sys
-
 from kernelgate.config.models import Suite, Variant
 from kernelgate.model.jobs import Device
 from kernelgate_runner.adapters.base import Workspace
@@ -16,16 +14,6 @@ DEVICE = LocalDevice(
     Device(id="test", name="Test device", driver="none", driver_version="1", features=("cpu", "fp64")),
     env={"CHOSEN_DEVICE": "test"},
 )
-OVERRUN = """
-    import sys, pyopencl as cl
-    context = cl.create_some_context(interactive=False)
-    queue = cl.CommandQueue(context)
-    program = cl.Program(context, "kernel void k(global int *a) { a[get_global_id(0)] = 1; }").build()
-    kernel, buffer = program.k, cl.Buffer(context, cl.mem_flags.READ_WRITE, 16)
-    kernel(queue, (int(sys.argv[1]),), None, buffer).wait()
-"""
-LAUNCH = f"{sys.executable} overrun.py"
-"""Takes a number of work items; more than four write past the buffer."""
 
 
 def make_adapter(folder, files=None, *, variant=None, device=DEVICE, launcher=None, **suite):

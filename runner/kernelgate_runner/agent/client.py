@@ -22,7 +22,7 @@ from kernelgate.outbound import open_session
 from kernelgate_runner.redaction import redact
 
 _ANSWER_SECONDS = 30
-_LONGEST_PAUSE = 5
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5
 _WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _ADVICE: dict[int | None, str] = {
     HTTPStatus.UNAUTHORIZED: "the bot refused this runner's token",
@@ -102,7 +102,7 @@ class Client:
             "Content-Type": "application/json",
             protocol.VERSION_HEADER: str(protocol.VERSION),
         }
-        give_up, pause = time.monotonic() + retry_seconds, 0.1
+        give_up, pause = time.monotonic() + retry_seconds, _FIRST_PAUSE
         while True:
             try:
                 async with self.session.post(
@@ -123,7 +123,7 @@ class Client:
                 trouble = f"it answered {status}"
             if time.monotonic() + pause > give_up:
                 raise BotError(f"cannot reach the bot at {self.url}: {trouble}")
-            if pause == 0.1:
+            if pause == _FIRST_PAUSE:
                 _log.warning("cannot reach the bot at %s: %s; still trying", self.url, redact(trouble))
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)

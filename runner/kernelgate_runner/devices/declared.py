@@ -30,20 +30,19 @@ def _driver_version(declared: DeclaredDevice) -> str:
     """Return the first line that the version command prints."""
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", declared.version],
+            declared.version,
+            shell=True,
             env={**os.environ, **declared.env},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
             errors="replace",
             timeout=COMMAND_SECONDS,
         )
-    except subprocess.TimeoutExpired:
-        _log.warning("`%s` did not finish in %d s", declared.version, COMMAND_SECONDS)
-        return UNKNOWN_VERSION
-    if done.returncode or not done.stdout.strip():
+        if not done.returncode and done.stdout.strip():
+            return done.stdout.strip().splitlines()[0].strip()
         _log.warning(
             "`%s` gave no version (exit %d) %s", declared.version, done.returncode, done.stderr.strip()
         )
-        return UNKNOWN_VERSION
-    return done.stdout.strip().splitlines()[0].strip()
+    except subprocess.TimeoutExpired:
+        _log.warning("`%s` did not finish in %d s", declared.version, COMMAND_SECONDS)
+    return UNKNOWN_VERSION

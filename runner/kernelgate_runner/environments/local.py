@@ -12,8 +12,9 @@ from kernelgate.errors import GitError, KernelgateError
 from kernelgate.features import satisfies
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
+from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments import redirect
-from kernelgate_runner.environments.base import Checkout, LocalDevice, Side
+from kernelgate_runner.environments.base import Checkout, Side
 from kernelgate_runner.processes.launcher import Launcher, inherited_environment
 
 

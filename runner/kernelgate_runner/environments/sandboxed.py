@@ -8,7 +8,8 @@ from typing import Protocol
 
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import Lease
-from kernelgate_runner.environments.base import Checkout, LocalDevice, Side
+from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.environments.base import Checkout, Side
 from kernelgate_runner.environments.checkout import Mirror, check_out_submodules
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
 from kernelgate_runner.environments.workdir import WorkDir, folder_name

@@ -69,7 +69,7 @@ async def test_listing_is_the_first_run_and_a_rerun_is_fresh_and_told_what_is_wa
         ({"given.xml": CLEAN}, {"script": "cp given.xml report.xml; exit 3"}, "code 3, which no test"),
         (
             {"given.xml": CLEAN},
-            {"script": "cp given.xml report.xml; sleep 600", "timeout": 0.3},
+            {"script": "cp given.xml report.xml; sleep 600", "timeout": 0.1},
             "not finish",
         ),
         ({"given.xml": CLEAN}, {"script": "cp given.xml ..; ln -s ../given.xml report.xml"}, "outside"),

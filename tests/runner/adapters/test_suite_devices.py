@@ -1,18 +1,20 @@
 """What a device means to a suite: Oclgrind's reports inside the sandbox, and pyopencl's caches."""
 
+import shlex
 from dataclasses import replace
 
 import pytest
 
 from kernelgate.config.models import Variant
 from kernelgate_runner.adapters.base import SuiteError
+from kernelgate_runner.devices.opencl.drivers import ask_command
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, sandbox_problem
 from kernelgate_runner.settings import RunnerSettings
 from tests.runner.adapters.test_ctest_suite import HEADER, STEPS, shell_test
 from tests.runner.adapters.test_lit_suite import CONFIG
 from tests.support.needs import need
 from tests.support.opencl import need_device
-from tests.support.suites import DEVICE, LAUNCH, OVERRUN, make_adapter, run, statuses
+from tests.support.suites import DEVICE, make_adapter, run, statuses
 
 
 async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_is_thrown_away(tmp_path):
@@ -21,9 +23,10 @@ async def test_an_invalid_access_fails_the_test_that_made_it_even_if_its_output_
     simulator = need_device("oclgrind")
     folders = Folders(home=tmp_path, cache=tmp_path, readable=simulator.paths)
     where = {"device": simulator, "launcher": Sandbox(RunnerSettings(), folders)}
-    bad, good = (f"cd {tmp_path}/repo && {LAUNCH} {items} >/dev/null 2>&1" for items in (5, 4))
+    # The health check's kernel, which starts faster than pyopencl. With this macro it writes past its buffer.
+    check = f"{shlex.join(ask_command('check'))} >/dev/null 2>&1"
+    good, bad = check, f"env OCLGRIND_BUILD_OPTIONS=-Dget_global_id=get_global_size {check} || true"
     files = {
-        "overrun.py": OVERRUN,
         "lit.cfg.py": CONFIG,
         "bad.t": f"RUN: {bad}\nRUN: {good}",
         "good.t": f"RUN: {good}",

@@ -22,7 +22,7 @@ JOB_TOKEN = "job-token-for-tests"
 async def until(condition, seconds=60):
     async with asyncio.timeout(seconds):
         while not (value := condition()):
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.02)
     return value
 
 

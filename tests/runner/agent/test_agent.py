@@ -15,6 +15,7 @@ from kernelgate.model.protocol import Ending, Update
 from kernelgate.model.results import ListedTest, Result, Status, TestReport
 from kernelgate_runner.agent.loop import Shutdown, run_agent
 from kernelgate_runner.agent.uplink import Outbox
+from kernelgate_runner.environments.sandbox import sandbox_problem
 from kernelgate_runner.processes.racing import running
 from kernelgate_runner.redaction import redact
 from kernelgate_runner.settings import RunnerSettings
@@ -85,11 +86,17 @@ class Lab:
             assert not task.done() or task.result() is None
 
 
+async def sandbox_problem_if_off(settings):
+    """Spares each agent its trial of bubblewrap, which its first health check uses anyway."""
+    return None if settings.sandbox.enabled else await sandbox_problem(settings)
+
+
 @pytest.fixture
 def lab(bot, tmp_path, monkeypatch):
     need_program("bwrap")
     monkeypatch.setattr("kernelgate_runner.agent.lease.execute", run_scripts)
     monkeypatch.setattr("kernelgate_runner.agent.loop._PAUSE_SECONDS", 0.02)
+    monkeypatch.setattr("kernelgate_runner.agent.loop.sandbox_problem", sandbox_problem_if_off)
     return Lab(bot, tmp_path)
 
 
@@ -118,9 +125,10 @@ async def test_tokens_are_redacted_from_reports(lab):
     assert redact(f"test[ghp_{'a' * 36}]") != redact(f"test[ghp_{'b' * 36}]")
 
 
-async def test_a_quiet_job_sends_heartbeats_and_outlasts_a_failing_bot(lab):
+async def test_a_quiet_job_sends_heartbeats_and_outlasts_a_failing_bot(lab, monkeypatch):
     lease = lab.held()
     lab.bot.faults = [503, "drop", 502]
+    monkeypatch.setattr("kernelgate_runner.agent.client._FIRST_PAUSE", 0.01)
     async with lab.serving():
         await lab.started(lease)
         await until(lambda: len(lab.bot.updates[lease.id]) >= 4)
@@ -248,9 +256,9 @@ async def test_without_the_sandbox_only_trusted_jobs_run(lab, caplog):
 
 async def test_a_job_is_stopped_at_the_time_limit_with_a_problem(lab):
     lease = lab.held()
-    await lab.agent(sandbox={"job_minutes": 0.005}, once=True)
+    await lab.agent(sandbox={"job_minutes": 0.002}, once=True)
     assert await lab.logs(lease) == []
-    assert "limit of 0.005 minutes" in lab.bot.report(lease).problems[0].summary
+    assert "limit of 0.002 minutes" in lab.bot.report(lease).problems[0].summary
 
 
 async def test_a_fault_in_the_runner_is_reported_as_the_machines(lab, monkeypatch):

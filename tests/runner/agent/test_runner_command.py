@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import yaml
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Status
+from kernelgate_cli.commands import devices
 from kernelgate_runner.agent.credentials import take_token
 from kernelgate_runner.devices.discovery import chosen_devices
 from kernelgate_runner.environments.workdir import open_work_dir
@@ -19,7 +21,7 @@ from tests.runner.agent.loopback_bot import RUNNER_TOKEN, until
 from tests.runner.sleepers import Sleeper
 from tests.support.needs import need_program
 from tests.support.opencl import need_device
-from tests.support.repos import ROOT, kernelgate_json
+from tests.support.repos import ROOT
 
 CONFIG = """
 work_dir: work
@@ -106,9 +108,10 @@ async def test_another_protocol_version_is_shown_in_the_bots_words(bot, config):
     assert log.endswith("protocol, version 1: this bot speaks version 2; upgrade the runner\n")
 
 
-def test_devices_lists_each_with_its_health(config):
+def test_devices_lists_each_with_its_health(config, capsys):
     config.write_text(f"{CONFIG}  hip-0: {{version: exit 1, health: echo no card; exit 3}}\n")
-    cuda, hip = kernelgate_json("devices", "--config", config)["devices"]
+    devices.command(as_json=True, config=config)
+    cuda, hip = json.loads(capsys.readouterr().out)["devices"]
     assert (cuda["id"], cuda["driver"], cuda["driver_version"], cuda["healthy"]) == (
         "cuda-0",
         "cuda",

@@ -13,6 +13,7 @@ from kernelgate.config.models import Suite, Variant
 from kernelgate.features import satisfies
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.pytest_suite import PytestAdapter
+from kernelgate_runner.devices import discovery
 from kernelgate_runner.devices.opencl import backend
 from kernelgate_runner.devices.opencl.drivers import find_devices
 from kernelgate_runner.devices.opencl.naming import Description
@@ -175,3 +176,11 @@ def test_drivers_added_to_the_loader_stay_apart(pocl, oclgrind, monkeypatch):
     found = discover()
     assert [local.device.driver for local in found] == ["pocl", "oclgrind"]
     assert all(value for local in (pocl, *found) for value in local.env.values())
+
+
+def test_a_declared_device_takes_the_place_of_the_opencl_one_with_its_id(pocl):
+    declared = {pocl.device.id: {"health": "true", "version": "echo 7"}}
+    found = discovery.find_devices(RunnerSettings(devices=declared, features=["lab"]))
+    assert [local.device.driver for local in found if local.device.id == pocl.device.id] == ["declared"]
+    assert len(found) == len(found_devices())
+    assert all("lab" in local.device.features for local in found)

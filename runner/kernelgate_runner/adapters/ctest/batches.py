@@ -132,7 +132,7 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
             if said := reported.get(str(number)):
                 result = _result(test, said, endings.get(said.id, ""))
                 if test.googletest and result.status is Status.PASSED and googletest.BANNER not in said.log:
-                    own = _own_report(workspace, folder / f"{number}.json")
+                    own = googletest.read_report(workspace.checkout.scratch, folder / f"{number}.json")
                     result = googletest.by_own_report(result, own)
                 results[test] = watcher.judge(result, said.log)
     if not results:
@@ -140,13 +140,6 @@ async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest,
     if done.exit_code and all(r.status in (Status.PASSED, Status.SKIPPED) for r in reported.values()):
         raise SuiteError(f"CTest {ending(done.exit_code)}, which no test in its report accounts for", log)
     return results
-
-
-def _own_report(workspace: Workspace, path: Path) -> bytes:
-    try:
-        return read_report(workspace.checkout.scratch, path)
-    except SuiteError:
-        return b""
 
 
 def _result(test: CTest, reported: Result, how: str) -> Result:

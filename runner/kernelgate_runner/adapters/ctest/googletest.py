@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from kernelgate import limits
+from kernelgate.errors import KernelgateError
 from kernelgate.model.record import Record
 from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.ctest.listing import CTest
+from kernelgate_runner.environments.contained import read_inside
 
 Cases = Mapping[str, tuple[str, int] | None]
 """`Suite.Case` to its file and line."""
@@ -36,11 +39,19 @@ class _Listing(Record):
     testsuites: tuple[_Suite, ...]
 
 
-def parse_cases(content: bytes) -> Cases:
-    """Parse what `--gtest_list_tests --gtest_output=json` wrote, or raise ValueError."""
+def read_report(scratch: Path, path: Path) -> tuple[_Suite, ...] | None:
+    """Return the suites that `--gtest_output=json` wrote to `path`, or None if it wrote no such report."""
+    try:
+        content = read_inside(scratch, path, limits.REPORT_BYTES)
+        return _Listing.model_validate_json(content.decode(errors="replace")).testsuites
+    except (KernelgateError, ValueError):
+        return None
+
+
+def read_cases(scratch: Path, path: Path) -> Cases:
     return {
         f"{suite.name}.{case.name}": (case.file, case.line) if case.file else None
-        for suite in _Listing.model_validate_json(content.decode(errors="replace")).testsuites
+        for suite in read_report(scratch, path) or ()
         for case in suite.testsuite
     }
 
@@ -87,11 +98,9 @@ def reporting(test: CTest, report: Path) -> CTest:
     )
 
 
-def by_own_report(result: Result, content: bytes) -> Result:
+def by_own_report(result: Result, suites: tuple[_Suite, ...] | None) -> Result:
     """Judge a pass with no summary by its JSON report: `main` returned early, or has its own printer."""
-    try:
-        suites = _Listing.model_validate_json(content.decode(errors="replace")).testsuites
-    except ValueError:
+    if suites is None:
         return result.model_copy(update={"status": Status.NOT_RUN, "message": _UNFINISHED})
     started = [case for suite in suites for case in suite.testsuite if case.status == "RUN"]
     if any(case.result != "SKIPPED" for case in started):

@@ -54,11 +54,6 @@ class _ResourceGroup(Record):
     requirements: tuple[_Requirement, ...]
 
 
-class _TimeoutAfterMatch(Record):
-    timeout: float
-    regex: tuple[str, ...]
-
-
 class _Property(Record):
     name: str
     value: object
@@ -111,9 +106,8 @@ def parse_listing(content: bytes) -> list[CTest]:
 
 def _as_list(value: object) -> tuple[str, ...]:
     match value:
-        case {"timeout": _}:
-            after = _TimeoutAfterMatch.model_validate(value)
-            return (str(after.timeout), *after.regex)
+        case {"timeout": seconds, "regex": [*patterns]}:
+            return tuple(map(str, (seconds, *patterns)))
         case [{"requirements": _}, *_]:
             groups = map(_ResourceGroup.model_validate, value)
             return tuple(",".join(f"{r.type}:{r.slots}" for r in group.requirements) for group in groups)

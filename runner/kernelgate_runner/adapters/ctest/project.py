@@ -1,7 +1,6 @@
 """A CMake build folder: its targets and its tests, with GoogleTest's cases."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from kernelgate import limits
@@ -119,9 +118,8 @@ class Project:
 
     async def _list_cases(self, listings: Sequence[_Listing]) -> dict[_Listing, googletest.Cases]:
         """Run each listing. A binary that cannot list stays one test, whose run shows what is wrong."""
-        cases: dict[_Listing, googletest.Cases] = {listing: {} for listing in listings}
         if not listings:
-            return cases
+            return {}
         with batch_folder(self._workspace) as folder:
             steps = [
                 CTest(
@@ -133,8 +131,7 @@ class Project:
                 for number, (command, *settings) in enumerate(listings)
             ]
             await execute(self._workspace, folder, steps, [{}] * len(steps))
-            for number, listing in enumerate(listings):
-                with suppress(SuiteError, ValueError):
-                    content = read_report(self._workspace.checkout.scratch, folder / f"{number}.json")
-                    cases[listing] = googletest.parse_cases(content)
-        return cases
+            return {
+                listing: googletest.read_cases(self._workspace.checkout.scratch, folder / f"{number}.json")
+                for number, listing in enumerate(listings)
+            }
