@@ -1,7 +1,7 @@
 """What a command reads: the repository, a head, maybe a change, and their configs."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from kernelgate.git.trees import Change, Tree
 
 if TYPE_CHECKING:
     from kernelgate.config.models import Config
+    from kernelgate.engine.plan.configs import Configs
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Project:
     """The user's own. A snapshot of the work tree is readable only through `head.repository`."""
     head: Tree
     change: Change | None
+    base_tip: Tree | None
     config_file: Path | None
 
     @cached_property
@@ -53,32 +55,32 @@ class Project:
         return parse_config(content, str(self.config_file))
 
     @cached_property
-    def base_config(self) -> "Config | None":
-        """None without a base, or where it has no valid config: every suite then counts as new."""
-        if self.change is None:
-            return None
-        if self.config_file or self.change.base.files.get(CONFIG_PATH) == self.head.files.get(CONFIG_PATH):
-            return self.optional_config
-        from kernelgate.config.loading import config_at
+    def configs(self) -> "Configs":
+        """The configs as the bot resolves them, except that the head may define devices of its own."""
+        from kernelgate.engine.plan.configs import NO_CONFIG, Configs, policy_at, resolve_configs
 
-        try:
-            return config_at(self.change.base)
-        except ConfigError:
-            return None
+        if self.change is None or self.base_tip is None or self.config_file:
+            return Configs(self.config, self.config.suites)
+        policy = NO_CONFIG
+        with suppress(ConfigError):
+            policy = policy_at(self.base_tip, self.change)
+        devices = policy.devices | self.config.devices
+        return resolve_configs(self.change, policy.model_copy(update={"devices": devices}))
 
 
 @contextmanager
 def open_project(
     folder: Path, *, head: str | None = None, base: str | None = None, config_file: Path | None = None
 ) -> Iterator[Project]:
-    """Without `head`, the work tree, or HEAD in a bare repository."""
+    """Open the repository at `head`. The default is the work tree, or HEAD in a bare repository."""
     repository = open_repository(folder)
     with ExitStack() as stack:
         if head is None and repository.has_work_tree:
             tree = Tree(*stack.enter_context(snapshot_work_tree(repository)))
         else:
             tree = Tree(repository, repository.commit(head or "HEAD"))
-        change = None
+        change = tip = None
         if base is not None:
             change = Change(Tree(tree.repository, repository.merge_base(base, head or "HEAD")), tree)
-        yield Project(repository, tree, change, config_file)
+            tip = Tree(tree.repository, repository.commit(base))
+        yield Project(repository, tree, change, tip, config_file)

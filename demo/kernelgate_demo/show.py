@@ -13,8 +13,8 @@ from kernelgate.errors import KernelgateError
 from kernelgate_demo import story
 from kernelgate_demo.stage import REPOSITORY, open_stage
 from kernelgate_demo.story import IssueView, PullView
+from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.devices.discovery import chosen_devices
-from kernelgate_runner.environments.base import LocalDevice
 from kernelgate_runner.environments.sandbox import sandbox_problem
 from kernelgate_runner.settings import RunnerSettings
 

@@ -14,7 +14,7 @@ from kernelgate_bot.store import runners
 from kernelgate_demo.localhub import LocalGitHub, Person, Repo
 from kernelgate_demo.localhub.hub import PERMISSIONS
 from kernelgate_runner.agent.loop import run_agent
-from kernelgate_runner.environments.base import LocalDevice
+from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.processes.racing import running
 from kernelgate_runner.settings import RunnerSettings
 

@@ -4,8 +4,7 @@ import textwrap
 
 from kernelgate.model.jobs import Device
 from kernelgate_cli.project import open_project
-from kernelgate_cli.testing.narrowing import Wanted
-from kernelgate_cli.testing.running import run_here
+from kernelgate_cli.testing.running import Wanted, run_here
 from kernelgate_runner.devices.base import LocalDevice
 from tests.support.suites import BARE_PYTEST
 

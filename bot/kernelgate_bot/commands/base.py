@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from kernelgate.engine.plan.model import PlannedJob
-from kernelgate.engine.state import RunState, Subject
+from kernelgate.engine.advance import Request
 from kernelgate.model.markers import Marker
 from kernelgate_bot.github.repository import Access
 from kernelgate_bot.publish.markdown import code
-from kernelgate_bot.store.rows import Override, RunnerDevice, StoredCommand
+from kernelgate_bot.store.rows import StoredCommand
+from kernelgate_bot.subject import State
 
 _MOST_CHOICES = 30
 
@@ -20,29 +20,23 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True)
-class Request:
+class Invocation:
+    """One use of a command, with all that is needed to decide it."""
+
     command: StoredCommand
     access: Access
-    subject: Subject
-    state: RunState
-    devices: list[RunnerDevice]
+    subject_author: str
+    state: State
     repository_labels: list[str]
     markers: Collection[Marker] = ()
-    """The disables at the head. Read only for `/probe`."""
+    """The disables at the head. Read, like the labels, only for a command that says it needs them."""
 
 
-@dataclass(frozen=True)
-class Effect:
-    queue: tuple[PlannedJob, ...] = ()
-    planned: tuple[PlannedJob, ...] = ()
-    """Jobs that join the commit's plan, each in place of any for the same cell."""
-    probes: tuple[PlannedJob, ...] = ()
-    replace: tuple[int, ...] = ()
-    """Ids of jobs that no longer count."""
-    cancel: bool = False
+@dataclass(frozen=True, kw_only=True)
+class Effect(Request):
+    """A request to the engine, and what else a command does."""
+
     plan_again: bool = False
-    approve: bool = False
-    override: Override | None = None
     labels: Mapping[str, bool] = field(default_factory=dict)
     reply: str = ""
 
@@ -53,8 +47,10 @@ class Command:
     example: str
     """Arguments that `/help` shows. They must parse."""
     help: str
-    decide: Callable[[Request], Effect]
+    decide: Callable[[Invocation], Effect]
     needs: Access = Access.WRITE
+    reads_labels: bool = False
+    reads_markers: bool = False
     author_may: bool = False
     """The pull request's author needs no access."""
 
@@ -71,7 +67,7 @@ def one_of(values: Iterable[str]) -> str:
 
 
 def pick(what: str, typed: str, valid: Collection[str]) -> str:
-    """The valid value that was typed, in any letter case."""
+    """Return the valid value that was typed, in any letter case."""
     matches = [typed] if typed in valid else [each for each in valid if each.casefold() == typed.casefold()]
     if len(matches) != 1:
         choices = f"Valid: {one_of(valid)}." if valid else "There is none to choose."
@@ -80,7 +76,7 @@ def pick(what: str, typed: str, valid: Collection[str]) -> str:
 
 
 def read_options(text: str, keys: Collection[str], words: Collection[str] = ()) -> dict[str, str]:
-    """`key=value` pairs. At most one of `words` may stand among them; it is returned under the empty key."""
+    """Parse `key=value` pairs. One of `words` may stand among them, and is returned under the empty key."""
     lexer = shlex.shlex(
         re.sub(r"""("[^"]*"|'[^']*')|\s*([=,])\s*""", r"\1\2", " ".join(text.split())), posix=True
     )
@@ -104,12 +100,12 @@ def read_options(text: str, keys: Collection[str], words: Collection[str] = ()) 
     return options
 
 
-def require_active(request: Request) -> None:
-    if not request.subject.active:
+def require_active(call: Invocation) -> None:
+    if not call.state.active:
         raise Refusal("Nothing runs while the pull request is closed or a draft.")
 
 
-def require_approved(request: Request) -> None:
-    require_active(request)
-    if not (request.subject.trusted or request.state.run.approved_by):
-        raise Refusal(f"This commit needs approval first: `/ok-to-test {request.subject.head_sha}`")
+def require_approved(call: Invocation) -> None:
+    require_active(call)
+    if not call.state.may_run:
+        raise Refusal(f"This commit needs approval first: `/ok-to-test {call.state.run.head_sha}`")

@@ -1,13 +1,15 @@
 """/cancel"""
 
-from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, read_options
+from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, read_options
+from kernelgate_bot.github.repository import Access
 
 
-def decide(request: Request) -> Effect:
-    read_options(request.command.arguments, ())
-    if not any(job.unfinished for job in request.state.jobs):
+def decide(call: Invocation) -> Effect:
+    read_options(call.command.arguments, ())
+    if not any(job.unfinished for job in call.state.jobs):
         raise Refusal("Nothing is queued or running.")
-    return Effect(cancel=True)
+    # Otherwise the author could start the jobs again by reopening the pull request.
+    return Effect(cancel=True, withdraw_approval=call.access >= Access.WRITE)
 
 
 COMMAND = Command("cancel", "", "Stop this commit's jobs.", decide, author_may=True)

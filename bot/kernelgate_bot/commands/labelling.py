@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, one_of, pick
+from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, one_of, pick
 from kernelgate_bot.github.repository import Access
 from kernelgate_bot.publish.labels import Catalogue
 from kernelgate_bot.store.rows import Urgency
@@ -12,16 +12,16 @@ def _only(catalogue: Catalogue, urgency: Urgency) -> dict[str, bool]:
     return {catalogue.urgency_label(each): each is urgency for each in Urgency}
 
 
-def _set(request: Request, *, on: bool) -> Effect:
-    policy = request.state.run.config.labels
+def _set(call: Invocation, *, on: bool) -> Effect:
+    policy = call.state.run.config.labels
     catalogue = Catalogue(policy)
-    if request.access >= Access.WRITE:
-        valid = [*request.repository_labels, *policy.author_may_set, *catalogue.rules]
+    if call.access >= Access.WRITE:
+        valid = [*call.repository_labels, *policy.author_may_set, *catalogue.rules]
     else:
         valid = [name for name in policy.author_may_set if not catalogue.urgency_named(name)]
     by_key = {name.casefold(): name for name in valid}
     typed = [
-        " ".join(part.split()).strip("\"'") for part in request.command.arguments.split(",") if part.strip()
+        " ".join(part.split()).strip("\"'") for part in call.command.arguments.split(",") if part.strip()
     ]
     if not typed:
         raise Refusal(f"Name a label. Valid: {one_of(by_key.values()) or 'none'}.")
@@ -35,9 +35,9 @@ def _set(request: Request, *, on: bool) -> Effect:
     return Effect(labels=choices)
 
 
-def _urgency(request: Request) -> Effect:
-    catalogue = Catalogue(request.state.run.config.labels)
-    typed = request.command.arguments
+def _urgency(call: Invocation) -> Effect:
+    catalogue = Catalogue(call.state.run.config.labels)
+    typed = call.command.arguments
     return Effect(
         labels=_only(
             catalogue, catalogue.urgency_named(typed) or Urgency(pick("level", typed, list(Urgency)))
@@ -51,6 +51,14 @@ LABEL = Command(
     "Add labels, separated by commas. Authors may set those in `labels.author_may_set`.",
     partial(_set, on=True),
     author_may=True,
+    reads_labels=True,
 )
-UNLABEL = Command("unlabel", "testing", "Remove labels, for good.", partial(_set, on=False), author_may=True)
+UNLABEL = Command(
+    "unlabel",
+    "testing",
+    "Remove labels, for good.",
+    partial(_set, on=False),
+    author_may=True,
+    reads_labels=True,
+)
 URGENCY = Command("urgency", "high", f"Set the place in the queue: {one_of(Urgency)}.", _urgency)

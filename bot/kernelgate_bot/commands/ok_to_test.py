@@ -1,14 +1,14 @@
 """/ok-to-test"""
 
-from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, require_active
+from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, require_active
 
 
-def decide(request: Request) -> Effect:
-    """Only the whole SHA will do: anyone can make a second commit with the same first digits."""
-    require_active(request)
-    head, typed = request.subject.head_sha, request.command.arguments.strip().lower()
+def decide(call: Invocation) -> Effect:
+    """Approve the head, named in full: anyone can make a second commit with the same first digits."""
+    require_active(call)
+    head, typed = call.state.run.head_sha, call.command.arguments.strip().lower()
     if typed == head:
-        return Effect(approve=True)
+        return Effect(approve_by=call.command.author)
     why = (
         "Name the commit that you have read, in full"
         if head.startswith(typed)

@@ -1,19 +1,19 @@
 """/override"""
 
-from kernelgate_bot.commands.base import Command, Effect, Refusal, Request, require_active
+from kernelgate.engine.run import Conclusion, Override
+from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, require_active
 from kernelgate_bot.github.repository import Access
-from kernelgate_bot.store.rows import Conclusion, Override
 
 
-def decide(request: Request) -> Effect:
-    require_active(request)
-    command, state = request.command, request.state
+def decide(call: Invocation) -> Effect:
+    require_active(call)
+    command, state = call.command, call.state
     run = state.run
     if not command.arguments:
         raise Refusal("Say why, as in `/override the old suite is retired`. The check records it.")
     if run.conclusion is Conclusion.SUCCESS:
         raise Refusal("The check passes already.")
-    if run.obstacle or not state.everything_ran:
+    if run.plan_error or not state.everything_ran:
         raise Refusal(
             "An override accepts failures and lost tests. It cannot stand in for tests that have not run."
         )

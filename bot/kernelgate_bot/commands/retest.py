@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from kernelgate import limits
-from kernelgate.config.models import DeviceRule
+from kernelgate.engine.narrowing import as_required, device_choices, on_device, with_spec
 from kernelgate.engine.plan.model import PlannedJob
-from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Verdict
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell, JobState
@@ -13,28 +12,29 @@ from kernelgate.model.results import Status
 from kernelgate_bot.commands.base import (
     Command,
     Effect,
+    Invocation,
     Refusal,
-    Request,
     pick,
     read_options,
     require_active,
     require_approved,
 )
 from kernelgate_bot.publish.markdown import code
+from kernelgate_bot.subject import State
 
 KEYS = ("device", "suite", "variant", "test", "repeat")
 SCOPES = ("failed", "all")
 
 
-def decide(request: Request) -> Effect:
-    options = read_options(request.command.arguments, KEYS, SCOPES)
-    state = request.state
-    require_active(request)
+def decide(call: Invocation) -> Effect:
+    options = read_options(call.command.arguments, KEYS, SCOPES)
+    state = call.state
+    require_active(call)
     if not state.run.plan.jobs:
-        if state.run.obstacle or not options.keys() - {""}:
+        if state.run.plan_error or not options.keys() - {""}:
             return Effect(plan_again=True)
         raise Refusal("This change affects no test, so there is nothing to run.")
-    require_approved(request)
+    require_approved(call)
     repeat = _repeat(options.get("repeat", "1"))
     verdicts = {each.cell: each for each in state.judgement.cells}
     general = options.keys() <= {"", "repeat"} and options.get("") != "failed"
@@ -42,17 +42,15 @@ def decide(request: Request) -> Effect:
     asked_for = {job.spec.cell for job in state.tests if job.rule.required and not general}
     queue: list[PlannedJob] = []
     planned: list[PlannedJob] = []
-    for job in _chosen(request, options):
+    for job in _chosen(call, options):
         cell, verdict = job.spec.cell, verdicts.get(job.spec.cell)
         changes = _narrowing(state, verdict, options)
         if changes is None or cell in replaced:
             continue
         # Otherwise a failure would go away with its device.
         has_failed = verdict is not None and verdict.verdict is Verdict.FAIL
-        wanted = _required(job) if has_failed or cell in asked_for else job
-        queue.append(
-            wanted.model_copy(update={"spec": job.spec.model_copy(update={**changes, "repeat": repeat})})
-        )
+        wanted = as_required(job) if has_failed or cell in asked_for else job
+        queue.append(with_spec(wanted, **changes, repeat=repeat))
         if not changes:
             replaced.add(cell)
             planned += [wanted] * has_failed
@@ -70,18 +68,14 @@ def decide(request: Request) -> Effect:
     )
 
 
-def _required(job: PlannedJob) -> PlannedJob:
-    return job.model_copy(update={"device": job.device.model_copy(update={"required": True})})
-
-
 def _repeat(typed: str) -> int:
     if not (typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= limits.REPEATS):
         raise Refusal(f"`repeat=` takes a number from 1 to {limits.REPEATS}, not {code(typed, 60)}.")
     return int(typed)
 
 
-def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
-    state = request.state
+def _chosen(call: Invocation, options: Mapping[str, str]) -> list[PlannedJob]:
+    state = call.state
     chosen = list(state.run.plan.jobs)
     if "device" not in options:
         chosen += _unsettled_extras(state)
@@ -92,30 +86,18 @@ def _chosen(request: Request, options: Mapping[str, str]) -> list[PlannedJob]:
             chosen = [job for job in chosen if getattr(job.spec.cell, key) in names]
     if "device" not in options:
         return chosen
-    features = sorted({feature for known in request.devices for feature in known.device.features})
-    rules = state.run.config.device_rules
-    rules |= {feature: DeviceRule(match=feature) for feature in features if feature not in rules}
+    rules = device_choices(state.run.config, state.fleet)
     devices = dict.fromkeys(pick("device", typed, rules) for typed in options["device"].split(","))
-    return [job for device in devices for job in _on_device(chosen, device, rules[device])]
+    return [job for device in devices for job in on_device(chosen, device, rules[device], state.fleet)]
 
 
-def _on_device(chosen: list[PlannedJob], device: str, rule: DeviceRule) -> Iterator[PlannedJob]:
-    """The jobs planned for this device, or else every suite's. Being asked for, it is required."""
-    planned = [job for job in chosen if job.spec.cell.device == device]
-    by_cell = {
-        job.spec.cell._replace(device=device): job for job in planned or chosen if planned or job.spec.suite
-    }
-    for cell, job in by_cell.items():
-        yield _required(PlannedJob(spec=job.spec.model_copy(update={"cell": cell}), device=rule))
-
-
-def _extra_cells(state: RunState) -> list[CellVerdict]:
+def _extra_cells(state: State) -> list[CellVerdict]:
     planned = {job.spec.cell for job in state.run.plan.jobs}
     return [each for each in state.judgement.cells if each.cell not in planned]
 
 
-def _unsettled_extras(state: RunState) -> Iterator[PlannedJob]:
-    """Those that fail, or that ended without passing."""
+def _unsettled_extras(state: State) -> Iterator[PlannedJob]:
+    """Yield jobs for the cells beyond the plan that fail, or that ended without passing."""
     for extra in _extra_cells(state):
         ended = extra.state not in (JobState.QUEUED, JobState.RUNNING)
         if extra.verdict is Verdict.FAIL or (ended and extra.verdict is not Verdict.PASS):
@@ -124,16 +106,16 @@ def _unsettled_extras(state: RunState) -> Iterator[PlannedJob]:
             yield PlannedJob(spec=whole, device=job.rule)
 
 
-def _stranded(state: RunState) -> set[Cell]:
-    """Devices beyond the plan that were asked for and never came. A general retest lets go of them."""
+def _stranded(state: State) -> set[Cell]:
+    """Return the cells beyond the plan whose device never came. A general retest lets go of them."""
     offered = {job.spec.cell for job in state.tests if job.unfinished and not job.deadline}
     return {each.cell for each in _extra_cells(state) if not each.devices} - offered
 
 
 def _narrowing(
-    state: RunState, verdict: CellVerdict | None, options: Mapping[str, str]
+    state: State, verdict: CellVerdict | None, options: Mapping[str, str]
 ) -> dict[str, object] | None:
-    """How to narrow a cell's job: not at all, to some tests, or (None) to leave the cell alone."""
+    """Return how to narrow a cell's job: not at all, to some tests, or (None) to leave the cell alone."""
     globs = (options["test"],) if "test" in options else ()
     outcomes = [
         each

@@ -1,7 +1,6 @@
 """Shallow, blob-filtered copies of repositories. They hold nothing that cannot be fetched again."""
 
 import asyncio
-import base64
 import fcntl
 import hashlib
 import os
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from kernelgate.errors import GitError
+from kernelgate.git.environment import config_variables, token_config
 from kernelgate.git.repository import Repository
 from kernelgate_bot.github.app import App
 from kernelgate_bot.store.rows import Repo
@@ -28,19 +28,8 @@ _READY = "kernelgate-ready"
 
 
 def _environment(repo: Repo, token: str) -> dict[str, str]:
-    """The token stays off the disk and the command line."""
-    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-    config = {
-        "remote.origin.url": repo.clone_url,
-        f"http.{repo.clone_url}.extraHeader": f"Authorization: Basic {login}",
-        "credential.helper": "",
-        "core.hooksPath": os.devnull,
-        "gc.autoDetach": "false",
-    }
-    environment = {"GIT_CONFIG_COUNT": str(len(config))}
-    for index, (key, value) in enumerate(config.items()):
-        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return environment
+    config = {"remote.origin.url": repo.clone_url, "core.hooksPath": os.devnull, "gc.autoDetach": "false"}
+    return config_variables(config | token_config(repo.clone_url, token))
 
 
 @contextmanager

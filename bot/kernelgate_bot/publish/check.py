@@ -6,10 +6,11 @@ from itertools import islice
 
 from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.engine.conclusion import Summary
-from kernelgate.engine.state import RunState
+from kernelgate.engine.run import Conclusion
 from kernelgate_bot.github.models import CheckRun
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.store.rows import Conclusion, Run
+from kernelgate_bot.store.rows import StoredRun
+from kernelgate_bot.subject import State
 
 RETEST_FAILED = "retest-failed"
 IN_PROGRESS = "The results appear here when every job has ended."
@@ -22,14 +23,16 @@ _RETEST_BUTTON = {
 }
 
 
-def annotations(state: RunState) -> Iterator[dict[str, object]]:
+def annotations(state: State) -> Iterator[dict[str, object]]:
     def at(path: str, line: int, end_line: int, level: str, title: str, message: str) -> dict[str, object]:
         place = {"path": path, "start_line": line, "end_line": end_line}
         return {**place, "annotation_level": level, "title": title, "message": message[:4000]}
 
-    obstacle = state.run.obstacle
-    if obstacle and obstacle.path and not obstacle.on_base:
-        yield at(obstacle.path, obstacle.line, obstacle.line, "failure", "Config mistake", obstacle.problem)
+    plan_error = state.run.plan_error
+    if plan_error and plan_error.path and not plan_error.on_base:
+        yield at(
+            plan_error.path, plan_error.line, plan_error.line, "failure", "Config mistake", plan_error.problem
+        )
     level = "failure" if state.untracked_blocks else "warning"
     for marker in state.untracked:
         advice = f"Say what this waits for, so that it can be re-enabled. Add: {tracker_hint(marker)}"
@@ -46,7 +49,7 @@ def _shows(check: CheckRun, summary: Summary, text: str) -> bool:
 
 
 async def publish_check(
-    github: RepositoryApi, state: RunState, summary: Summary, text: str, details_url: str | None
+    github: RepositoryApi, state: State, summary: Summary, text: str, details_url: str | None
 ) -> None:
     """Make the commit's newest check run say this. GitHub's merge button goes by the newest."""
     run = state.run
@@ -83,7 +86,7 @@ async def publish_check(
             await _close(github, stray, Summary(Conclusion.CANCELLED, "Replaced by a newer check"))
 
 
-async def withdraw_green(github: RepositoryApi, run: Run) -> None:
+async def withdraw_green(github: RepositoryApi, run: StoredRun) -> None:
     existing = await github.checks(run.head_sha)
     if existing and existing[-1].conclusion == Conclusion.SUCCESS:
         output = _output(Summary(None, "The base branch has changed"), IN_PROGRESS)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from kernelgate.disabled.blockers.closing import closing_references
-from kernelgate.engine.state import RunState, Subject
 from kernelgate_bot.github.models import IssueEvent, PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.publish.labels import Catalogue, label_changes, title_tags
 from kernelgate_bot.publish.urgency import Evidence, Reasoned, urgency_of
 from kernelgate_bot.store.rows import Pull, Urgency
+from kernelgate_bot.subject import State
 
 _MOST_CLOSED_ISSUES = 10
 _FIX = re.compile(r"\b(?:(?:hot|bug)?fix|repair|revert|unbreak)", re.IGNORECASE)
@@ -21,18 +21,16 @@ def claims_fix(pull: PullRequest) -> bool:
     return bool(_FIX.search(pull.title) or closing_references(pull.body or "", pull.base.repo.full_name))
 
 
-async def find_urgency(
-    github: RepositoryApi, subject: Subject, pull: PullRequest, row: Pull, state: RunState
-) -> Reasoned:
+async def find_urgency(github: RepositoryApi, pull: PullRequest, row: Pull, state: State) -> Reasoned:
     catalogue = Catalogue(state.run.config.labels)
     if chosen := catalogue.chosen_urgency(row.label_choices):
         return Reasoned(chosen, "set by a person")
     return urgency_of(
         Evidence(
-            trusted=subject.trusted,
+            trusted=state.trusted,
             title_tags=title_tags(pull.title),
             documentation_only=catalogue.documentation_only(state),
-            closes_urgent_issue=subject.trusted and await _closes_urgent_issue(github, pull, catalogue),
+            closes_urgent_issue=state.trusted and await _closes_urgent_issue(github, pull, catalogue),
             judgement=state.judgement,
         )
     )
@@ -51,7 +49,7 @@ async def _closes_urgent_issue(github: RepositoryApi, pull: PullRequest, catalog
 
 
 async def publish_labels(
-    github: RepositoryApi, pull: PullRequest, row: Pull, state: RunState, events: Sequence[IssueEvent]
+    github: RepositoryApi, pull: PullRequest, row: Pull, state: State, events: Sequence[IssueEvent]
 ) -> None:
     catalogue = Catalogue(state.run.config.labels)
     earned = catalogue.earned(state, pull.title, row.urgency)

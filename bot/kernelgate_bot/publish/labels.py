@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kernelgate.config.models import LabelPolicy, LabelRule
-from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import ChangeKind
 from kernelgate.globs import path_matcher
 from kernelgate_bot.github.models import IssueEvent
 from kernelgate_bot.store.rows import Pull, Urgency
+from kernelgate_bot.subject import State
 
 _BUILT_IN = {
     "testing": LabelRule(
@@ -72,12 +72,12 @@ class Catalogue:
             filter(None, (self.urgency_named(name) for name, on in reversed([*choices.items()]) if on)), None
         )
 
-    def documentation_only(self, state: RunState) -> bool:
+    def documentation_only(self, state: State) -> bool:
         paths = _paths(state)
         is_documentation = path_matcher(self.rules[self.name("documentation")].paths)
         return bool(paths) and not state.run.plan.jobs and all(map(is_documentation, paths))
 
-    def earned(self, state: RunState, title: str, urgency: Urgency) -> set[str]:
+    def earned(self, state: State, title: str, urgency: Urgency) -> set[str]:
         paths, tags, judgement = _paths(state), title_tags(title), state.judgement
         facts = {
             "testing": state.run.plan.jobs and "testing" not in self.policy.rules,
@@ -100,7 +100,7 @@ class Catalogue:
         }
 
 
-def _paths(state: RunState) -> list[str]:
+def _paths(state: State) -> list[str]:
     return [path for file in state.run.plan.files for path in file if path]
 
 

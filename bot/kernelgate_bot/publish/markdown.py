@@ -6,6 +6,8 @@ from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kernelgate.engine.conclusion import count
+
 BODY_BYTES = 65_000
 """GitHub takes 65,535 bytes in a check's summary, and a few more characters in a comment."""
 
@@ -56,10 +58,6 @@ def _in_sentence(words: str) -> str:
     start = int(surplus > 0 and inner.startswith("("))
     end = len(inner) - (surplus < 0 and inner.endswith(")"))
     return words[:start] + code(words[start:end]) + words[end:]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def templates(package: str) -> Environment:

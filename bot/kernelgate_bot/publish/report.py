@@ -9,14 +9,14 @@ from datetime import UTC, datetime
 from kernelgate.config.models import DEFAULT_VARIANT
 from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.engine.conclusion import Summary
-from kernelgate.engine.state import RunState
+from kernelgate.engine.probe_results import probed_markers
+from kernelgate.engine.run import Conclusion
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
 from kernelgate_bot.publish import markdown
 from kernelgate_bot.publish.urgency import Reasoned
-from kernelgate_bot.store.rows import Conclusion
-from kernelgate_bot.tracking.outcomes import outcomes_of
+from kernelgate_bot.subject import State
 
 _TEMPLATES = markdown.templates("kernelgate_bot.publish")
 
@@ -84,7 +84,7 @@ _TEMPLATES.filters.update(
 )
 
 
-def render_report(state: RunState, summary: Summary, urgency: Reasoned | None, url: str | None) -> str:
+def render_report(state: State, summary: Summary, urgency: Reasoned | None, url: str | None) -> str:
     judgement = state.judgement
     blocking = judgement.blamed(Blame.NEW, Blame.NO_BASELINE)
     template = _TEMPLATES.get_template("report.md.jinja")
@@ -103,7 +103,7 @@ def render_report(state: RunState, summary: Summary, urgency: Reasoned | None, u
             problems=[(cell.cell, problem) for cell in judgement.cells for problem in cell.problems],
             reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
             outsider=any(not job.trusted for job in state.tests),
-            probes=outcomes_of(state.jobs),
+            probes=probed_markers(state.jobs),
             urgency=urgency,
             url=url,
             most=most,

@@ -1,56 +1,22 @@
-"""The steps that a pull request and a merge group share."""
+"""Publish the check of a commit that several runs may share."""
 
 from kernelgate.engine.conclusion import Summary
-from kernelgate.engine.state import RunState, Subject
+from kernelgate.engine.run import Conclusion
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.publish import links
-from kernelgate_bot.publish.check import IN_PROGRESS, close_checks, publish_check, withdraw_green
+from kernelgate_bot.publish.check import IN_PROGRESS, close_checks, publish_check
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import runs, tasks
-from kernelgate_bot.store.rows import Conclusion, Run, Task, TaskKind
-from kernelgate_bot.triggers.planning import plan_run
+from kernelgate_bot.store.rows import Task, TaskKind
+from kernelgate_bot.subject import State
 
 _SHARED = "Several pull requests have this commit, and the check shows the worst of their results"
 
 
-async def current_run(
-    services: Services, github: RepositoryApi, subject: Subject, *, plan: bool
-) -> Run | None:
-    """The run of the subject's commit. An earlier commit's is cancelled before anything else can fail."""
-    async with services.database.read() as tx:
-        run = await runs.current(tx, subject.task)
-    same_commit = run is not None and run.head_sha == subject.head_sha
-    if run and same_commit and await _has_same_base(github, subject, run):
-        return run
-    if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
-        async with services.database.write() as tx:
-            await runs.change(tx, run.id, check_open=True, conclusion=None)
-        await withdraw_green(github, run)
-    if run:
-        async with services.database.write() as tx:
-            await runs.retire(tx, subject.task)
-            if not (same_commit and plan):
-                await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
-    if not plan:
-        return None
-    planned = await plan_run(services, github, subject)
-    async with services.database.write() as tx:
-        return await runs.add(tx, planned)
-
-
-async def _has_same_base(github: RepositoryApi, subject: Subject, run: Run) -> bool:
-    """Commits that are forced off the base branch become part of the change."""
-    if run.base_ref != subject.base_ref:
-        return False
-    if not (subject.active and run.base_sha):
-        return True
-    return await github.contains(await github.branch_tip(run.base_ref), run.base_sha)
-
-
 async def report_check(
-    services: Services, github: RepositoryApi, state: RunState, summary: Summary, report: str
+    services: Services, github: RepositoryApi, state: State, summary: Summary, report: str
 ) -> None:
-    """A check belongs to a commit, which several pull requests can share. It is green only if all agree."""
+    """Store the conclusion and publish it, unless another run of this commit has worse news."""
     run = state.run
     async with services.database.write() as tx:
         await tx.lock(f"check {run.head_sha}")
@@ -86,7 +52,7 @@ async def report_check(
 
 
 def _weight(conclusion: Conclusion | None, run_id: int) -> tuple[int, int]:
-    """The worst news speaks for the commit. Among equals the newest run does, or they would take turns."""
+    """Rank a run's say in a shared check: worst news first, then the newest, so that equals take no turns."""
     return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2, run_id
 
 

@@ -8,8 +8,10 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from kernelgate import limits
+from kernelgate.engine.fleet import FleetDevice
 from kernelgate.model import protocol
-from kernelgate.model.protocol import CloneSource, DeviceStatus, Hello, Lease, LeaseRequest, Update, Welcome
+from kernelgate.model.jobs import Device
+from kernelgate.model.protocol import CloneSource, Hello, Lease, LeaseRequest, Update, Welcome
 from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.scheduler import learning, leases
@@ -17,8 +19,7 @@ from kernelgate_bot.scheduler.matcher import Matcher, WaitingRunner
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
-from kernelgate_bot.tracking.places import ProbingSeat
+from kernelgate_bot.store.rows import Runner, StoredJob, Task, TaskKind
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +69,12 @@ def answer(model: BaseModel) -> web.Response:
     return web.Response(text=model.model_dump_json(), content_type="application/json")
 
 
+def _offer(sent: Hello | LeaseRequest, device: Device, health_error: str | None = None) -> FleetDevice:
+    return FleetDevice(
+        device=device, sandboxed=sent.sandboxed, capabilities=sent.capabilities, health_error=health_error
+    )
+
+
 class RunnerApi:
     def __init__(self, services: Services, matcher: Matcher) -> None:
         self._services = services
@@ -96,26 +103,25 @@ class RunnerApi:
         hello = await read_body(request, Hello)
         async with self._database.write() as tx:
             for status in hello.devices:
-                await self._note_device(tx, runner, status, hello.sandboxed)
+                await self._note_device(tx, runner, _offer(hello, status.device, status.sickness))
             names = await runners.granted_names(tx, runner.id)
         return answer(Welcome(runner=runner.name, repositories=tuple(names)))
 
-    async def _note_device(
-        self, tx: Transaction, runner: Runner, status: DeviceStatus, sandboxed: bool
-    ) -> None:
-        if await runners.report_device(tx, runner.id, status, sandboxed):
-            device = status.device
+    async def _note_device(self, tx: Transaction, runner: Runner, told: FleetDevice) -> None:
+        if await runners.report_device(tx, runner.id, told):
+            device = told.device
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
             await tracking.wake(tx, [each for _, each in await runners.granted(tx, [runner.id])])
 
     async def _lease(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
         asked = await read_body(request, LeaseRequest)
+        offer = _offer(asked, asked.device)
         async with self._database.write() as tx:
-            await self._note_device(tx, runner, DeviceStatus(device=asked.device), asked.sandboxed)
+            await self._note_device(tx, runner, offer)
             for forgotten in await jobs.held_by(tx, runner.id, asked.device.id):
                 await leases.give_back(tx, forgotten, "its device asked for other work")
-        waiter = ProbingSeat(runner, asked.device, asked.sandboxed, lambda: request.transport is not None)
+        waiter = WaitingRunner(runner, offer, lambda: request.transport is not None)
         job = await self._matcher.wait(waiter, asked.wait_seconds)
         if job is None:
             if self._matcher.closed:
@@ -133,7 +139,7 @@ class RunnerApi:
             log.info("job leased")
         return answer(lease)
 
-    async def _describe(self, job: Job) -> Lease:
+    async def _describe(self, job: StoredJob) -> Lease:
         repo = (await self._services.github(job.repository_id)).repo
         async with self._database.read() as tx:
             run = await runs.brief(tx, job.run_id)
@@ -145,7 +151,7 @@ class RunnerApi:
             repository=repo.full_name,
             clone_url=repo.clone_url,
             token=await self._services.app.read_token(repo, renew=job.attempts > 0),
-            head=run.head_sha,
+            head=job.commit,
             base=run.base_sha,
         )
         assert job.lease
@@ -187,7 +193,7 @@ async def _is_wanted(tx: Transaction, runner: Runner, device_id: str) -> bool:
     pressing = [each for each in await jobs.demands(tx, waited=_PREEMPT_AFTER_SECONDS) if not each.idle]
     granted = await runners.granted(tx, [runner.id])
     return any(
-        WaitingRunner(runner, known.device, known.sandboxed).can_take(pressing, granted)
+        WaitingRunner(runner, known).can_take(pressing, granted)
         for known in await runners.devices_of(tx, runner.id)
         if known.device_id == device_id
     )

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 
-from kernelgate.model.jobs import Hints, TestSpec
+from kernelgate.model.jobs import Hints, TestJob, TestSpec
 from kernelgate.model.results import Result
 from kernelgate_bot.store import history
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import CellHistory, Job, PastResult, TestHistory
+from kernelgate_bot.store.rows import CellHistory, PastResult, StoredJob, TestHistory
 from kernelgate_bot.store.runs import Brief
 
 _RECENT_RESULTS = 20
 
 
-def learn(known: CellHistory, job: Job, seconds: float) -> CellHistory:
+def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float) -> CellHistory:
+    """Return the history with the results of a job that took `seconds`."""
     report = job.report
     paths = {test.id: test.path for test in report.planned}
     whole = job.spec.selection.everything and not (job.spec.narrowed or job.spec.exclude or report.problems)
@@ -23,7 +24,7 @@ def learn(known: CellHistory, job: Job, seconds: float) -> CellHistory:
     on_base = {result.id: result.status.is_failure for result in report.base_results}
     for result in report.results:
         past = tests.get(result.id) or TestHistory()
-        latest = PastResult(run_id=job.run_id, status=result.status, flaky=len(outcomes[result.id]) > 1)
+        latest = PastResult(run_id=run_id, status=result.status, flaky=len(outcomes[result.id]) > 1)
         tests[result.id] = TestHistory(
             path=paths.get(result.id),
             seconds=round(result.seconds, 3) if result.status.ran else past.seconds,
@@ -34,21 +35,23 @@ def learn(known: CellHistory, job: Job, seconds: float) -> CellHistory:
     return CellHistory(setup_seconds=max(0, seconds - testing), tests=tests)
 
 
-async def remember(tx: Transaction, job: Job, base_sha: str | None, seconds: float) -> None:
-    """An outsider's code could have written any of its report, so nothing of it is kept for other jobs."""
+async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, seconds: float) -> None:
+    """Keep a job's results for later ones, unless an outsider's code could have written them."""
     cell = job.spec.cell
     if not job.trusted or not isinstance(job.spec, TestSpec) or job.spec.suite is None:
         return
     await tx.lock(f"history {job.repository_id} {cell}")
     known = await history.of_cell(tx, job.repository_id, cell)
-    await history.save(tx, job.repository_id, cell, learn(known, job, seconds))
+    await history.save(
+        tx, job.repository_id, cell, learn(known, TestJob.among([job])[0], job.run_id, seconds)
+    )
     if base_sha and job.device and job.report.base_results:
         await history.add_to_baseline(
             tx, job.repository_id, base_sha, cell, job.device, job.report.base_results
         )
 
 
-async def hints_for(tx: Transaction, job: Job, run: Brief) -> Hints:
+async def hints_for(tx: Transaction, job: StoredJob, run: Brief) -> Hints:
     tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
     base_results: tuple[Result, ...] = ()
     if run.base_sha and job.device:

@@ -2,17 +2,17 @@
 
 import logging
 
+from kernelgate.engine.fleet import RECONNECT_SECONDS
 from kernelgate.model.jobs import AnySpec, JobState, ProbeSpec, TestSpec
 from kernelgate.model.protocol import Ending, Update
 from kernelgate.model.results import AnyReport, Status
 from kernelgate_bot import logs
 from kernelgate_bot.scheduler import learning
-from kernelgate_bot.scheduler.fitness import RECONNECT_SECONDS
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.jobs import Holding
-from kernelgate_bot.store.rows import Job, Task
+from kernelgate_bot.store.rows import StoredJob, Task
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _INHERITED = (
     "repository_id",
     "rule",
     "trusted",
-    "idle",
+    "commit",
     "fingerprint",
     "queued_at",
     "turn",
@@ -56,7 +56,7 @@ async def accept(tx: Transaction, held: Holding, runner_id: int, update: Update,
     return True
 
 
-async def _end(tx: Transaction, job: Job, ending: Ending) -> None:
+async def _end(tx: Transaction, job: StoredJob, ending: Ending) -> None:
     problems = job.report.problems
     machine_failed = problems and not (job.report.results or any(problem.in_code for problem in problems))
     last_attempt = job.attempts + 1 >= MOST_ATTEMPTS
@@ -76,13 +76,13 @@ async def _end(tx: Transaction, job: Job, ending: Ending) -> None:
     await tasks.wake(tx, [run.task])
 
 
-async def hand_on(tx: Transaction, job: Job, attempts: int) -> None:
+async def hand_on(tx: Transaction, job: StoredJob, attempts: int) -> None:
     """Keep what the job has found, and queue another for the rest."""
     await jobs.end(tx, job, JobState.HANDED_ON)
     spec = remainder(job.spec, job.report)
     if isinstance(spec, TestSpec) or spec.probes:
         kept = {name: value for name, value in job if name in _INHERITED}
-        await jobs.add(tx, [Job(spec=spec, attempts=attempts, **kept)])
+        await jobs.add(tx, [StoredJob(spec=spec, attempts=attempts, **kept)])
 
 
 def remainder(spec: AnySpec, report: AnyReport) -> AnySpec:
@@ -99,7 +99,7 @@ def remainder(spec: AnySpec, report: AnyReport) -> AnySpec:
     return spec.model_copy(update={"exclude": (*spec.exclude, *dict.fromkeys(done))})
 
 
-async def give_back(tx: Transaction, job: Job, why: str) -> None:
+async def give_back(tx: Transaction, job: StoredJob, why: str) -> None:
     with logs.about(job=job.id):
         log.warning("job taken back: %s", why)
     if job.attempts + 1 >= MOST_ATTEMPTS:

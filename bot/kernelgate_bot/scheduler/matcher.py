@@ -1,24 +1,22 @@
-"""Where idle devices wait. One loop matches them with jobs, so a new job costs one query, not one each."""
+"""Match waiting runners with jobs. One loop serves them all, so a new job costs one query, not one each."""
 
 import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from kernelgate.model.jobs import Device
-from kernelgate_bot.scheduler.fitness import fits
+from kernelgate.engine.fleet import FleetDevice
 from kernelgate_bot.store import jobs, runners
 from kernelgate_bot.store.database import Database, Signal
 from kernelgate_bot.store.jobs import Demand
-from kernelgate_bot.store.rows import Job, Runner
+from kernelgate_bot.store.rows import Runner, StoredJob
 
 
 @dataclass(eq=False)
 class WaitingRunner:
     runner: Runner
-    device: Device
-    sandboxed: bool
+    offer: FleetDevice
     connected: Callable[[], bool] = lambda: True
-    job: Job | None = None
+    job: StoredJob | None = None
     called: asyncio.Event = field(default_factory=asyncio.Event)
     being_served: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -27,7 +25,7 @@ class WaitingRunner:
             demand
             for demand in demands
             if (self.runner.job_id or (self.runner.id, demand.repository_id) in granted)
-            and fits(self.device, self.sandboxed, demand.match, demand.trusted)
+            and self.offer.can_take(demand.match, frozenset(demand.requires.split()), trusted=demand.trusted)
         }
 
 
@@ -38,7 +36,7 @@ class Matcher:
         self._waiters: dict[WaitingRunner, None] = {}
         self.closed = False
 
-    async def wait(self, waiter: WaitingRunner, seconds: float) -> Job | None:
+    async def wait(self, waiter: WaitingRunner, seconds: float) -> StoredJob | None:
         self._waiters[waiter] = None
         self._database.signal(Signal.JOBS)
         try:
@@ -77,7 +75,7 @@ class Matcher:
     async def _serve(self, waiter: WaitingRunner, wanted: set[Demand]) -> None:
         async with waiter.being_served:
             async with self._database.write() as tx:
-                job = await jobs.lease(tx, wanted, waiter.runner, waiter.device, self._lease_seconds)
+                job = await jobs.lease(tx, wanted, waiter.runner, waiter.offer.device, self._lease_seconds)
             if job:
                 waiter.job = job
                 waiter.called.set()

@@ -4,7 +4,6 @@ from typing import Literal
 
 from kernelgate.model.jobs import Device
 from kernelgate.model.record import Record
-from kernelgate_bot.scheduler.fitness import is_online
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import RunnerDevice
@@ -23,7 +22,7 @@ class ListedRunner(Record):
 
 
 def state_of(device: RunnerDevice, now: float) -> DeviceState:
-    return "sick" if device.sickness else "online" if is_online(device, now) else "offline"
+    return "sick" if device.health_error else "online" if device.is_online(now) else "offline"
 
 
 async def read_roster(tx: Transaction) -> list[ListedRunner]:

@@ -13,7 +13,7 @@ from kernelgate_bot.services import Services
 from kernelgate_bot.store import dispatches, jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Database, Transaction
 from kernelgate_bot.store.dispatches import Dispatch
-from kernelgate_bot.store.rows import Job, Task
+from kernelgate_bot.store.rows import StoredJob, Task
 
 _MOST_RUNS_PER_JOB = 3
 
@@ -41,13 +41,13 @@ async def reconcile(services: Services, task: Task) -> float | None:
     return services.now() + seconds / 2 if current else None
 
 
-async def _with_jobs(tx: Transaction, task: Task) -> list[tuple[Dispatch, Job]]:
+async def _with_jobs(tx: Transaction, task: Task) -> list[tuple[Dispatch, StoredJob]]:
     return [
         (each, await jobs.get(tx, each.job_id)) for each in await dispatches.open_in(tx, task.repository_id)
     ]
 
 
-async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, job: Job) -> None:
+async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, job: StoredJob) -> None:
     workflow = job.rule.workflow
     assert workflow
     inputs = {"job": str(job.id), "runs_on": json.dumps(workflow.runs_on)}
@@ -82,14 +82,14 @@ async def _start(github: RepositoryApi, file: str, inputs: dict[str, str]) -> in
     return int(started["workflow_run_id"]) if started else None
 
 
-async def _abandon(tx: Transaction, job: Job, why: str) -> None:
+async def _abandon(tx: Transaction, job: StoredJob, why: str) -> None:
     report = AnyReport(problems=(Problem(summary=why, in_code=False),))
     await jobs.end(tx, job.model_copy(update={"report": report}), JobState.ABANDONED)
     await tasks.wake(tx, [(await runs.brief(tx, job.run_id)).task])
 
 
 async def _follow(
-    database: Database, github: RepositoryApi, dispatch: Dispatch, job: Job, grace: float
+    database: Database, github: RepositoryApi, dispatch: Dispatch, job: StoredJob, grace: float
 ) -> None:
     """Close the dispatch once its run has nothing more to do for the job."""
     run = f"/actions/runs/{dispatch.workflow_run_id}"

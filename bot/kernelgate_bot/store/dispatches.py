@@ -34,7 +34,13 @@ async def jobs_without(tx: Transaction, repository_id: int) -> list[int]:
     waiting = select(jobs.c.id).filter_by(
         repository_id=repository_id, state=JobState.QUEUED, by_workflow=True
     )
-    return list((await tx.execute(waiting.where(jobs.c.id.not_in(served)).order_by(jobs.c.rank))).scalars())
+    return list(
+        (
+            await tx.execute(
+                waiting.where(jobs.c.id.not_in(served), jobs.c.needs == ()).order_by(jobs.c.rank)
+            )
+        ).scalars()
+    )
 
 
 async def count_for(tx: Transaction, job_id: int) -> int:

@@ -10,11 +10,13 @@ from kernelgate.model.jobs import Device, JobState
 from kernelgate.model.results import AnyReport
 from kernelgate_bot.store import tasks
 from kernelgate_bot.store.database import Signal, Transaction
-from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
+from kernelgate_bot.store.rows import Runner, StoredJob, Task, TaskKind
 from kernelgate_bot.store.schema import jobs, report_pieces
 
 _QUEUED = jobs.c.state == JobState.QUEUED
 _RUNNING = jobs.c.state == JobState.RUNNING
+_NEVER = 1e18
+"""The `not_before` of a job that waits for others."""
 _NO_HOLDER = dict.fromkeys(("lease", "lease_until", "runner_id", "device_id", "device", "started_at"))
 
 
@@ -25,6 +27,8 @@ class Demand(NamedTuple):
     match: str
     trusted: bool
     idle: bool
+    requires: str
+    """Capabilities, separated by spaces."""
 
 
 class Holding(NamedTuple):
@@ -38,10 +42,12 @@ class Holding(NamedTuple):
     idle: bool
 
 
-async def add(tx: Transaction, new: Sequence[Job]) -> None:
+async def add(tx: Transaction, new: Sequence[StoredJob]) -> None:
     rows = [
         {name: value for name, value in job if name != "id"}
         | {"match": job.rule.match, "has_logs": True, "by_workflow": bool(job.rule.workflow)}
+        | {"idle": job.spec.idle, "requires": " ".join(sorted(job.spec.requires))}
+        | ({"not_before": _NEVER} if job.needs else {})
         for job in new
     ]
     if rows:
@@ -50,12 +56,12 @@ async def add(tx: Transaction, new: Sequence[Job]) -> None:
         await _mind_workflows(tx, new)
 
 
-async def _mind_workflows(tx: Transaction, changed: Sequence[Job]) -> None:
+async def _mind_workflows(tx: Transaction, changed: Sequence[StoredJob]) -> None:
     repository_ids = {job.repository_id for job in changed if job.rule.workflow}
     await tasks.wake(tx, [Task(kind=TaskKind.WORKFLOWS, repository_id=each) for each in repository_ids])
 
 
-async def _with_pieces(tx: Transaction, job: Job) -> Job:
+async def _with_pieces(tx: Transaction, job: StoredJob) -> StoredJob:
     if job.state is not JobState.RUNNING:
         return job
     pieces = (
@@ -66,14 +72,16 @@ async def _with_pieces(tx: Transaction, job: Job) -> Job:
     return job.model_copy(update={"report": AnyReport.joined((await tx.execute(pieces)).scalars())})
 
 
-async def get(tx: Transaction, job_id: int) -> Job:
-    (job,) = await tx.all(Job, select(jobs).where(jobs.c.id == job_id))
+async def get(tx: Transaction, job_id: int) -> StoredJob:
+    (job,) = await tx.all(StoredJob, select(jobs).where(jobs.c.id == job_id))
     return await _with_pieces(tx, job)
 
 
-async def of_run(tx: Transaction, run_id: int) -> list[Job]:
+async def of_run(tx: Transaction, run_id: int) -> list[StoredJob]:
     """The jobs that count, oldest first, with all that they have reported."""
-    found = await tx.all(Job, select(jobs).where(jobs.c.run_id == run_id, jobs.c.live).order_by(jobs.c.id))
+    found = await tx.all(
+        StoredJob, select(jobs).where(jobs.c.run_id == run_id, jobs.c.live).order_by(jobs.c.id)
+    )
     return [await _with_pieces(tx, job) for job in found]
 
 
@@ -83,7 +91,7 @@ async def change(tx: Transaction, job_id: int, state_now: JobState, **values: An
     return (await tx.execute(still.values(**values))).rowcount == 1
 
 
-async def end(tx: Transaction, job: Job, state: JobState) -> None:
+async def end(tx: Transaction, job: StoredJob, state: JobState) -> None:
     if await change(tx, job.id, job.state, state=state, report=job.report, ended_at=tx.now()):
         await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
         await _mind_workflows(tx, [job])
@@ -93,7 +101,7 @@ async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = No
     unfinished = select(jobs).where(jobs.c.run_id == run_id, or_(_QUEUED, _RUNNING)).order_by(jobs.c.id)
     # Lock, then read: a job that is being handed on has a successor by the time that it is ours.
     await tx.execute(unfinished.with_only_columns(jobs.c.id).with_for_update())
-    for job in await tx.all(Job, unfinished.with_for_update()):
+    for job in await tx.all(StoredJob, unfinished.with_for_update()):
         if only is None or job.id in only:
             await end(tx, await _with_pieces(tx, job), JobState.CANCELLED)
 
@@ -129,7 +137,7 @@ def _meets(demand: Demand) -> ColumnElement[bool]:
 
 async def lease(
     tx: Transaction, wanted: Collection[Demand], runner: Runner, device: Device, seconds: float
-) -> Job | None:
+) -> StoredJob | None:
     """Hand the first queued job among `wanted` to a device. One statement, so it goes out only once."""
     now = tx.now()
     first = (
@@ -153,7 +161,7 @@ async def lease(
             started_at=now,
         )
     )
-    return await tx.first(Job, held.returning(jobs))
+    return await tx.first(StoredJob, held.returning(jobs))
 
 
 async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | None:
@@ -168,14 +176,14 @@ async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: AnyRepor
     await tx.execute(insert(report_pieces).values(job_id=job_id, sequence=sequence, piece=piece))
 
 
-async def held_by(tx: Transaction, runner_id: int, device_id: str) -> list[Job]:
+async def held_by(tx: Transaction, runner_id: int, device_id: str) -> list[StoredJob]:
     held = select(jobs).where(_RUNNING, jobs.c.runner_id == runner_id, jobs.c.device_id == device_id)
-    return await tx.all(Job, held.with_for_update())
+    return await tx.all(StoredJob, held.with_for_update())
 
 
-async def expired(tx: Transaction) -> list[Job]:
+async def expired(tx: Transaction) -> list[StoredJob]:
     overdue = select(jobs).where(_RUNNING, jobs.c.lease_until < tx.now())
-    return await tx.all(Job, overdue.with_for_update(skip_locked=True))
+    return await tx.all(StoredJob, overdue.with_for_update(skip_locked=True))
 
 
 async def extend_leases(tx: Transaction, seconds: float) -> None:
@@ -187,5 +195,20 @@ async def busy_devices(tx: Transaction) -> set[tuple[int, str]]:
     return {(runner_id, device_id) for runner_id, device_id in rows}
 
 
-async def queued_in(tx: Transaction, run_id: int) -> list[Job]:
-    return await tx.all(Job, select(jobs).where(jobs.c.run_id == run_id, _QUEUED))
+async def update_queued(tx: Transaction, job: StoredJob) -> None:
+    """Store the engine's new version of a queued job, unless it has started meanwhile."""
+    released = {} if job.needs or job.not_before != _NEVER else {"not_before": 0}
+    ended = {} if job.unfinished else {"report": job.report, "ended_at": tx.now()}
+    await change(
+        tx,
+        job.id,
+        JobState.QUEUED,
+        state=job.state,
+        deadline=job.deadline,
+        needs=job.needs,
+        **released,
+        **ended,
+    )
+    if released or ended:
+        tx.signals.add(Signal.JOBS)
+        await _mind_workflows(tx, [job])

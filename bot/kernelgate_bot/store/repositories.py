@@ -3,7 +3,7 @@
 from sqlalchemy import case, func, or_, select, update
 
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import MergeGroup, Pull, Repo
+from kernelgate_bot.store.rows import MergeGroup, Pull, Repo, Task
 from kernelgate_bot.store.schema import grants, merge_groups, pulls, repositories
 
 
@@ -56,6 +56,12 @@ async def open_pulls(tx: Transaction, repository_id: int) -> list[Pull]:
 
 async def save_pull(tx: Transaction, row: Pull) -> None:
     await tx.put(pulls, dict(row))
+
+
+async def change_pull(tx: Transaction, task: Task, **values: object) -> Pull:
+    row = (await pull(tx, task.repository_id, int(task.subject))).model_copy(update=values)
+    await save_pull(tx, row)
+    return row
 
 
 async def save_merge_group(tx: Transaction, group: MergeGroup) -> None:

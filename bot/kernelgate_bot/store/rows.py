@@ -2,13 +2,15 @@
 
 from enum import StrEnum
 
-from kernelgate.config.models import Config, DeviceRule
+from pydantic import AliasChoices, Field
+
 from kernelgate.disabled.blockers.state import BlockerStatus
-from kernelgate.engine.plan.model import Plan
-from kernelgate.model.jobs import AnySpec, Device, JobRun, JobState
+from kernelgate.engine.fleet import FleetDevice
+from kernelgate.engine.run import PlanError, Run
+from kernelgate.model.jobs import Job
 from kernelgate.model.markers import Marker
 from kernelgate.model.record import Record
-from kernelgate.model.results import AnyReport, Status
+from kernelgate.model.results import Status
 
 
 class TaskKind(StrEnum):
@@ -73,31 +75,6 @@ class MergeGroup(Record):
     destroyed: bool
 
 
-class Conclusion(StrEnum):
-    """`neutral` and `skipped` are absent on purpose: they satisfy a required check."""
-
-    SUCCESS = "success"
-    FAILURE = "failure"
-    ACTION_REQUIRED = "action_required"
-    CANCELLED = "cancelled"
-    TIMED_OUT = "timed_out"
-
-
-class PlanError(Record):
-    """Why a commit has no plan."""
-
-    problem: str
-    path: str | None = None
-    line: int = 1
-    on_base: bool = False
-
-
-class Override(Record):
-    by: str
-    reason: str
-    accepted: tuple[str, ...]
-
-
 class PullNotes(Record):
     """The disabled tests that a pull request has to do with, as its head has them."""
 
@@ -111,37 +88,20 @@ class PullNotes(Record):
     probed: bool = False
 
 
-class Run(Record):
-    """The testing of one commit."""
+class StoredRun(Run):
+    """A run, with the task that it belongs to."""
 
     id: int = 0
     kind: TaskKind
     repository_id: int
     subject: str
-    head_sha: str
     base_ref: str
-    base_sha: str | None
-    """The merge base."""
+    plan_error: PlanError | None = Field(None, validation_alias=AliasChoices("plan_error", "obstacle"))
     created_at: float
-    config: Config
-    """The commit's suites with the base branch's other settings."""
-    plan: Plan = Plan()
-    obstacle: PlanError | None = None
     notes: PullNotes | None = None
     claims_fix: bool = False
     """Its pull request says that it fixes something."""
     current: bool = True
-    started: bool = False
-    """Its jobs were queued."""
-    paused: bool = False
-    """Its pull request is closed or a draft."""
-    round: int = 0
-    """Goes up whenever more jobs are asked for."""
-    approved_by: str | None = None
-    override: Override | None = None
-    conclusion: Conclusion | None = None
-    headline: str = ""
-    decided_at: float | None = None
     check_open: bool = False
     """A check on this commit may still be in progress."""
 
@@ -150,51 +110,22 @@ class Run(Record):
         return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
 
 
-class Job(Record):
-    id: int = 0
+class StoredJob(Job):
+    """A job, with its place in the queue and its lease."""
+
     run_id: int
     repository_id: int
-    spec: AnySpec
-    rule: DeviceRule
-    trusted: bool
-    idle: bool = False
-    """Runs only while nothing else wants the device."""
     live: bool = True
     """False once a retest has replaced it."""
-    state: JobState = JobState.QUEUED
-    fingerprint: str = ""
-    reused_from: str | None = None
-    """The earlier commit whose results these are."""
-    queued_at: float
-    turn: float
-    rank: float
+    turn: float = 0
+    rank: float = 0
     not_before: float = 0
-    deadline: float | None = None
-    """Set while no runner offers its device."""
     attempts: int = 0
     lease: str | None = None
     lease_until: float | None = None
     sequence: int = 0
     runner_id: int | None = None
     device_id: str | None = None
-    device: Device | None = None
-    started_at: float | None = None
-    ended_at: float | None = None
-    report: AnyReport = AnyReport()
-
-    @property
-    def unfinished(self) -> bool:
-        return self.state in (JobState.QUEUED, JobState.RUNNING)
-
-    @property
-    def as_run(self) -> JobRun:
-        return JobRun(
-            spec=self.spec,
-            state=self.state,
-            required=self.rule.required,
-            device=self.device,
-            report=self.report,
-        )
 
 
 class Runner(Record):
@@ -206,15 +137,10 @@ class Runner(Record):
     """A workflow run is a runner for this one job."""
 
 
-class RunnerDevice(Record):
+class RunnerDevice(FleetDevice):
     runner_id: int
     device_id: str
-    device: Device
-    sandboxed: bool
-    sickness: str | None
-    seen_at: float
-    previous_version: str | None = None
-    version_since: float
+    health_error: str | None = Field(None, validation_alias=AliasChoices("health_error", "sickness"))
 
 
 class StoredCommand(Record):

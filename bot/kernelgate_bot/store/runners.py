@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
+from kernelgate.engine.fleet import FleetDevice
 from kernelgate.errors import KernelgateError
-from kernelgate.model.protocol import DeviceStatus
 from kernelgate_bot.store import repositories
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Runner, RunnerDevice
@@ -90,18 +90,19 @@ async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]
     return await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed)))
 
 
-async def report_device(tx: Transaction, runner_id: int, status: DeviceStatus, sandboxed: bool) -> bool:
-    """Returns whether the device is new or has another driver version."""
+async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> bool:
+    """Store what a runner says of a device. Return whether it is new or has another driver version."""
     now = tx.now()
-    device = status.device
+    device = told.device
     stored = select(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device.id)
     known = await tx.first(RunnerDevice, stored)
     row = RunnerDevice(
         runner_id=runner_id,
         device_id=device.id,
         device=device,
-        sandboxed=sandboxed,
-        sickness=status.sickness,
+        sandboxed=told.sandboxed,
+        capabilities=told.capabilities,
+        health_error=told.health_error,
         seen_at=now,
         previous_version=known.device.driver_version if known else None,
         version_since=now,

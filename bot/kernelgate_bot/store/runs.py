@@ -4,9 +4,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, and_, insert, select, update
 
+from kernelgate.engine.run import Conclusion
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import Conclusion, Run, Task, TaskKind
+from kernelgate_bot.store.rows import StoredRun, Task, TaskKind
 from kernelgate_bot.store.schema import runs
 
 
@@ -33,8 +34,8 @@ def _of(task: Task) -> ColumnElement[bool]:
     return and_(*(runs.c[name] == value for name, value in task))
 
 
-async def get(tx: Transaction, run_id: int) -> Run | None:
-    return await tx.first(Run, select(runs).where(runs.c.id == run_id))
+async def get(tx: Transaction, run_id: int) -> StoredRun | None:
+    return await tx.first(StoredRun, select(runs).where(runs.c.id == run_id))
 
 
 async def brief(tx: Transaction, run_id: int) -> Brief:
@@ -42,14 +43,14 @@ async def brief(tx: Transaction, run_id: int) -> Brief:
     return found
 
 
-async def current(tx: Transaction, task: Task) -> Run | None:
-    return await tx.first(Run, select(runs).where(_of(task), runs.c.current))
+async def current(tx: Transaction, task: Task) -> StoredRun | None:
+    return await tx.first(StoredRun, select(runs).where(_of(task), runs.c.current))
 
 
-async def previous(tx: Transaction, run: Run) -> Run | None:
+async def previous(tx: Transaction, run: StoredRun) -> StoredRun | None:
     """The latest earlier run that had jobs."""
     earlier = select(runs).where(_of(run.task), runs.c.id < run.id, runs.c.started)
-    return await tx.first(Run, earlier.order_by(runs.c.id.desc()).limit(1))
+    return await tx.first(StoredRun, earlier.order_by(runs.c.id.desc()).limit(1))
 
 
 async def current_in(tx: Transaction, repository_id: int, head_sha: str | None = None) -> list[Brief]:
@@ -57,7 +58,7 @@ async def current_in(tx: Transaction, repository_id: int, head_sha: str | None =
     return await tx.all(Brief, found if head_sha is None else found.where(runs.c.head_sha == head_sha))
 
 
-async def sharing(tx: Transaction, run: Run | Brief) -> list[Brief]:
+async def sharing(tx: Transaction, run: StoredRun | Brief) -> list[Brief]:
     """The other current runs that have a say in the check on this run's commit."""
     found = await current_in(tx, run.repository_id, run.head_sha)
     return [each for each in found if each.id != run.id and each.kind is not TaskKind.TRACKING]
@@ -75,7 +76,7 @@ async def retire(tx: Transaction, task: Task) -> None:
         await jobs.cancel(tx, run_id)
 
 
-async def add(tx: Transaction, run: Run) -> Run:
+async def add(tx: Transaction, run: StoredRun) -> StoredRun:
     await retire(tx, run.task)
     row = {name: value for name, value in run if name != "id"}
     return run.model_copy(update={"id": await tx.scalar(insert(runs).values(**row).returning(runs.c.id))})
@@ -83,8 +84,3 @@ async def add(tx: Transaction, run: Run) -> Run:
 
 async def change(tx: Transaction, run_id: int, **values: Any) -> None:
     await tx.execute(update(runs).where(runs.c.id == run_id).values(**values))
-
-
-async def amend(tx: Transaction, run: Run, **values: Any) -> Run:
-    await change(tx, run.id, **values)
-    return run.model_copy(update=values)

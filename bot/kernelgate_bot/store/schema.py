@@ -7,11 +7,12 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Larg
 from kernelgate.config.models import Config, DeviceRule
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.engine.plan.model import Plan
-from kernelgate.model.jobs import AnySpec, Cell, Device
+from kernelgate.engine.run import Override, PlanError
+from kernelgate.model.jobs import AnySpec, Cell, Device, JobKey
 from kernelgate.model.markers import LeftOut, Marker
 from kernelgate.model.results import AnyReport, ProbeResult, Result
 from kernelgate_bot.store.columns import Json, Serial, Words
-from kernelgate_bot.store.rows import CellHistory, Override, PlanError, PullNotes, Repo
+from kernelgate_bot.store.rows import CellHistory, PullNotes, Repo
 
 metadata = MetaData()
 
@@ -85,8 +86,10 @@ runs = _numbered(
     *_required(kind=Text, repository_id=BigInteger, subject=Text, head_sha=Text, base_ref=Words),
     *_required(created_at=Double, config=Json(Config), plan=Json(Plan), current=Boolean, started=Boolean),
     *_required(paused=Boolean, round=Integer, headline=Words, check_open=Boolean, claims_fix=Boolean),
-    *_optional(base_sha=Text, obstacle=Json(PlanError), approved_by=Words, override=Json(Override)),
+    *_optional(base_sha=Text, approved_by=Words, override=Json(Override)),
     *_optional(conclusion=Text, decided_at=Double, notes=Json(PullNotes)),
+    Column("obstacle", Json(PlanError), key="plan_error"),
+    *_required(purpose=Text),
     Index("runs_subject", "repository_id", "kind", "subject"),
     Index("runs_commit", "repository_id", "head_sha"),
 )
@@ -99,10 +102,11 @@ jobs = _numbered(
     *_optional(reused_from=Text, deadline=Double, lease=Text, lease_until=Double, runner_id=BigInteger),
     *_optional(device_id=Words, device=Json(Device), started_at=Double, ended_at=Double),
     *_required(rule=Json(DeviceRule), spec=Json(AnySpec), report=Json(AnyReport)),
+    *_required(commit=Text, needs=Json(tuple[JobKey, ...]), requires=Text),
     Index("jobs_run", "run_id"),
     Index("jobs_lease", "lease", unique=True),
     Index("jobs_order", "state", "rank"),
-    Index("jobs_demand", "state", "repository_id", "match", "trusted", "idle", "not_before"),
+    Index("jobs_demand", "state", "repository_id", "match", "trusted", "idle", "requires", "not_before"),
     Index("jobs_holder", "runner_id", "state"),
 )
 
@@ -134,7 +138,9 @@ devices = Table(
     metadata,
     *_keys(runner_id=BigInteger, device_id=Words),
     *_required(device=Json(Device), sandboxed=Boolean, seen_at=Double, version_since=Double),
-    *_optional(sickness=Words, previous_version=Words),
+    *_optional(previous_version=Words),
+    Column("sickness", Words, key="health_error"),
+    *_required(capabilities=Json(tuple[str, ...])),
 )
 
 commands = _numbered(

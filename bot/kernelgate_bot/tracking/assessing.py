@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from kernelgate.config.models import Config
-from kernelgate.disabled.blockers.judge import Facts, is_cleared, judge
-from kernelgate.disabled.probes import Action, Decision, Evidence, decide, suites_to_ask, telling_features
+from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared
+from kernelgate.disabled.probes import Action, Decision, Evidence, decide, ranked_features, suites_to_probe
+from kernelgate.engine.places import Place, place_name
 from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store.tracking import DAY, Probe, Stage, TrackedMarker
-from kernelgate_bot.tracking.places import Place, place_name
 
 _FAILING = (ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
 _OUT_OF_REACH = "not probed: no runner offers a device of its suite on which it is off"
@@ -53,13 +53,13 @@ def assess(
     probes: Mapping[str, Probe],
     places: Sequence[Place],
     config: Config,
-    facts: Facts,
+    facts: BlockerContext,
     now: float,
 ) -> Assessed:
     """`content` is the marker's file, which matters only once a probe has passed."""
     marker = tracked.marker
     valid = {key: probe for key, probe in probes.items() if not is_stale_pass(probe, tracked, config, now)}
-    suites = suites_to_ask(marker, config.suites)
+    suites = suites_to_probe(marker, config.suites)
     counted = [
         place
         for place in places
@@ -67,7 +67,7 @@ def assess(
         and (place.needed or (place.key in valid and valid[place.key].result.outcome in _FAILING))
     ]
     decision = decide(marker, content, [_evidence(place, valid.get(place.key), config) for place in counted])
-    statuses = judge(marker, facts)
+    statuses = blocker_statuses(marker, facts)
     cleared = is_cleared(marker, statuses)
     if decision.action is not Action.KEEP:
         stage = Stage.READY
@@ -90,7 +90,7 @@ def assess(
 def _evidence(place: Place, probe: Probe | None, config: Config) -> Evidence:
     device = place.device or (probe.device if probe else None)
     added = config.suites[place.cell.suite].variants[place.cell.variant].features
-    features = telling_features(device, added) if device else place.features
+    features = ranked_features(device, added) if device else place.features
     return Evidence(place_name(place.cell, device), features, probe.result if probe else None)
 
 

@@ -15,7 +15,7 @@ from kernelgate_bot.tracking.issue import publish_issue
 from kernelgate_bot.tracking.notices import publish_notices
 from kernelgate_bot.tracking.offers import Proposal, may_push, proposals_of, publish_offer, with_room
 from kernelgate_bot.tracking.polling import poll
-from kernelgate_bot.tracking.rounds import staff_round
+from kernelgate_bot.tracking.rounds import queue_probes
 from kernelgate_bot.tracking.scanning import rescan
 from kernelgate_bot.tracking.state import TrackingState, load_state
 from kernelgate_bot.tracking.withdrawing import review_offers
@@ -38,7 +38,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     await review_offers(services, github, state)
     wanted, hindrance = await _wanted_offers(services, github, state)
     to_offer = {each.tracked.key for proposal in wanted for each in proposal.markers}
-    await staff_round(services.database, task, state, to_offer)
+    await queue_probes(services.database, task, state, to_offer)
 
     await publish_notices(services, github, [each.tracked for each in state.markers])
     hindrance = hindrance or await _publish_offers(services, github, state, wanted)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from urllib.parse import quote
 
+from kernelgate.digest import digest
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.markers.patch import unified_diff
 from kernelgate.model.record import Record
@@ -15,7 +16,7 @@ from kernelgate_bot.store import tracking
 from kernelgate_bot.store.tracking import Stage, TrackedMarker
 from kernelgate_bot.tracking.offers import Proposal
 from kernelgate_bot.tracking.state import TrackingState
-from kernelgate_bot.tracking.text import TEMPLATES, digest
+from kernelgate_bot.tracking.text import TEMPLATES
 
 TITLE = "Disabled tests"
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from kernelgate.engine.places import Place, place_key
+from kernelgate.model.jobs import ProbeJob
 from kernelgate.model.results import ProbeOutcome
-from kernelgate_bot.store.rows import Job
 from kernelgate_bot.store.tracking import DAY, TrackedMarker
 from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
-from kernelgate_bot.tracking.places import Place, place_key
 from kernelgate_bot.tracking.state import TrackingState
 
 
@@ -20,7 +20,7 @@ class Needs:
     """Longest unprobed first."""
 
 
-def needs_of(state: TrackingState, under_way: Sequence[Job], to_offer: Collection[str]) -> list[Needs]:
+def needs_of(state: TrackingState, under_way: Sequence[ProbeJob], to_offer: Collection[str]) -> list[Needs]:
     """`to_offer` are the keys of the markers for which a pull request is wanted."""
     asked = {
         (place_key(job.spec.cell, job.rule), marker): job.queued_at

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
+from kernelgate.digest import digest
 from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate.model.markers import Marker
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
@@ -14,7 +15,7 @@ from kernelgate_bot.store import repositories, tracking
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Blocker, TrackedMarker
 from kernelgate_bot.tracking.polling import CLOSED
-from kernelgate_bot.tracking.text import TEMPLATES, digest
+from kernelgate_bot.tracking.text import TEMPLATES
 
 
 async def publish_notices(

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kernelgate.digest import digest
+from kernelgate.engine.places import place_name
 from kernelgate.model.markers import Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
@@ -14,9 +16,8 @@ from kernelgate_bot.store import tracking
 from kernelgate_bot.store.tracking import Offer, Stage
 from kernelgate_bot.tracking import branches
 from kernelgate_bot.tracking.assessing import Assessed
-from kernelgate_bot.tracking.places import place_name
 from kernelgate_bot.tracking.state import TrackingState
-from kernelgate_bot.tracking.text import TEMPLATES, digest
+from kernelgate_bot.tracking.text import TEMPLATES
 
 MOST_OPEN = 5
 WITHDRAWN = "<!-- kernelgate withdrawn -->"

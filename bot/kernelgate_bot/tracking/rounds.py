@@ -1,23 +1,25 @@
-"""Queueing probes. A round is a run on the default branch's tip, and lasts until its jobs have ended."""
+"""Queue probes. A round is a run on the default branch's tip, and lasts until its jobs have ended."""
 
 from collections.abc import Collection, Sequence
 
-from kernelgate.engine.plan.model import PlannedJob
-from kernelgate.model.jobs import JobState
-from kernelgate_bot.scheduler.order import new_jobs
-from kernelgate_bot.store import jobs, runs, tracking
+from kernelgate.engine.advance import Request, advance
+from kernelgate.engine.places import MARKERS_PER_JOB, place_key
+from kernelgate.engine.run import Purpose
+from kernelgate.engine.state import RunState
+from kernelgate.model.jobs import JobState, NewJob, ProbeJob
+from kernelgate_bot.scheduler.queue import save_step
+from kernelgate_bot.store import runs, tracking
 from kernelgate_bot.store.database import Database
-from kernelgate_bot.store.rows import Job, Run, Task
+from kernelgate_bot.store.rows import StoredRun, Task
 from kernelgate_bot.store.tracking import DAY
 from kernelgate_bot.tracking.needs import Needs, needs_of
-from kernelgate_bot.tracking.places import MARKERS_PER_JOB, place_key
 from kernelgate_bot.tracking.state import TrackingState
 
 _SCHEDULED = "scheduled"
 """The fingerprint of the jobs that count against the budget."""
 
 
-async def staff_round(
+async def queue_probes(
     database: Database, task: Task, state: TrackingState, to_offer: Collection[str]
 ) -> None:
     tracker, run = state.tracker, state.run
@@ -42,18 +44,16 @@ async def staff_round(
     if not (planned or state.run):
         return
     async with database.write() as tx:
-        if run:
-            await jobs.cancel(tx, run.id, stranded)
-        else:
+        if run is None:
             await runs.retire(tx, task)
-        if planned:
-            run = run or await runs.add(tx, _new_round(task, state))
-            await jobs.add(
-                tx, new_jobs(run, planned, trusted=True, now=tx.now(), idle=True, waiting=under_way)
+        if run or planned:
+            current = RunState(
+                run or await runs.add(tx, _new_round(task, state)), state.jobs if run else (), state.now
             )
+            await save_step(tx, advance(current, Request(queue=planned, replace=stranded if run else ())))
 
 
-def _is_outdated(run: Run, state: TrackingState, needs: Sequence[Needs]) -> bool:
+def _is_outdated(run: StoredRun, state: TrackingState, needs: Sequence[Needs]) -> bool:
     untouched = all(job.state is JobState.QUEUED for job in state.jobs)
     moved = run.head_sha != state.tracker.head_sha or any(
         each.tracked.changed_at > run.created_at for each in state.markers
@@ -62,9 +62,13 @@ def _is_outdated(run: Run, state: TrackingState, needs: Sequence[Needs]) -> bool
 
 
 def _scheduled(
-    state: TrackingState, run: Run | None, needs: Sequence[Needs], under_way: Sequence[Job], seconds: float
-) -> list[PlannedJob]:
-    """One job at a time in each place, sharing what is left of the day's budget."""
+    state: TrackingState,
+    run: StoredRun | None,
+    needs: Sequence[Needs],
+    under_way: Sequence[ProbeJob],
+    seconds: float,
+) -> list[NewJob]:
+    """Plan one job at a time in each place, sharing what is left of the day's budget."""
     holding = [job for job in under_way if job.fingerprint == _SCHEDULED]
     seconds -= sum(job.spec.probe_seconds or 0 for job in holding)
     busy = {place_key(job.spec.cell, job.rule) for job in holding}
@@ -84,10 +88,9 @@ def _scheduled(
     ]
 
 
-def _new_round(task: Task, state: TrackingState) -> Run:
-    """Paused, so that it has no say in the check of a pull request or merge group at the same commit."""
+def _new_round(task: Task, state: TrackingState) -> StoredRun:
     tracker = state.tracker
-    return Run(
+    return StoredRun(
         **dict(task),
         head_sha=tracker.head_sha,
         base_ref=tracker.repo.default_branch,
@@ -95,6 +98,6 @@ def _new_round(task: Task, state: TrackingState) -> Run:
         created_at=state.now,
         config=tracker.config,
         started=True,
-        paused=True,
+        purpose=Purpose.PROBE,
         headline="Probing disabled tests",
     )

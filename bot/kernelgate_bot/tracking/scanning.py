@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from typing import TypedDict
+from urllib.parse import urlsplit
 
 from kernelgate.config.loading import config_at
 from kernelgate.config.models import Config
-from kernelgate.disabled.blockers.judge import references_of
+from kernelgate.digest import digest
 from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.blockers.statuses import references_of
 from kernelgate.disabled.markers.scan import scan
+from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.errors import ConfigError
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
@@ -23,8 +27,6 @@ from kernelgate_bot.store import tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
-from kernelgate_bot.tracking.text import digest
-from kernelgate_bot.triggers.planning import NO_CONFIG, scan_settings
 
 _FILES_PER_TURN = 2000
 
@@ -35,6 +37,13 @@ class Scanned:
     blobs: dict[Marker, str]
     """Each disable, in order of path and line, with its file's blob."""
     left_out: tuple[LeftOut, ...]
+
+
+def scan_settings(repo: Repo, config: Config) -> ScanSettings:
+    policy = config.disabled
+    return ScanSettings(
+        policy.tracker or repo.full_name, policy.macros, policy.lists, urlsplit(repo.html_url).netloc
+    )
 
 
 async def scan_commit(
@@ -143,13 +152,13 @@ def _tracked(
             yield old
 
 
-class _Standing(TypedDict):
+class _Unchecked(TypedDict):
     statuses: tuple[BlockerStatus, ...]
     stage: Stage
 
 
-def _unchecked(marker: Marker) -> _Standing:
-    return _Standing(
+def _unchecked(marker: Marker) -> _Unchecked:
+    return _Unchecked(
         statuses=tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers),
         stage=Stage.WAITING if marker.blockers else Stage.UNTRACKED,
     )

@@ -7,19 +7,21 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kernelgate.config.models import Config
-from kernelgate.disabled.blockers.judge import Facts
 from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.blockers.statuses import BlockerContext
 from kernelgate.disabled.markers.patch import edited_files
+from kernelgate.engine.fleet import Fleet
+from kernelgate.engine.places import Place, place_key, places_of
+from kernelgate.engine.probe_results import results_of
 from kernelgate.git.trees import Tree
+from kernelgate.model.jobs import ProbeJob
 from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import Job, Run, RunnerDevice, Task
+from kernelgate_bot.store.rows import RunnerDevice, StoredRun, Task
 from kernelgate_bot.store.tracking import DAY, Blocker, Probe, TrackedMarker, Tracker
 from kernelgate_bot.tracking.assessing import Assessed, assess
-from kernelgate_bot.tracking.outcomes import results_of
-from kernelgate_bot.tracking.places import Place, place_key, places_of
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,9 @@ class TrackingState:
     places: list[Place]
     contents: Mapping[str, bytes]
     """Of the files with a marker that has passed somewhere."""
-    run: Run | None
+    run: StoredRun | None
     """The round of probes that is under way."""
-    jobs: list[Job]
+    jobs: list[ProbeJob]
     now: float
 
     @property
@@ -47,11 +49,13 @@ class TrackingState:
         return edited_files(self.contents, ((m.tracked.marker.path, m.decision.edits) for m in markers))
 
 
-def facts_of(
+def blocker_context(
     config: Config, references: Mapping[str, BlockerStatus], devices: Sequence[RunnerDevice]
-) -> Facts:
+) -> BlockerContext:
     variants = {variant.features for suite in config.suites.values() for variant in suite.variants.values()}
-    return Facts(datetime.now(UTC).date(), references, [each.device for each in devices], sorted(variants))
+    return BlockerContext(
+        datetime.now(UTC).date(), references, [each.device for each in devices], sorted(variants)
+    )
 
 
 async def load_state(services: Services, task: Task, tracker: Tracker) -> TrackingState:
@@ -62,8 +66,8 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
         references = {each.key: each.status for each in await tracking.read(tx, Blocker, repository_id)}
         devices = await runners.devices_for(tx, repository_id)
         run = await runs.current(tx, task)
-        round_jobs = await jobs.of_run(tx, run.id) if run else []
-    places = places_of(config, devices, now)
+        round_jobs = ProbeJob.among(await jobs.of_run(tx, run.id)) if run else []
+    places = places_of(config, Fleet(devices), now)
     reported = {(p.marker_key, p.place): p for p in _reported(run, round_jobs, markers)} if run else {}
     existing = {place.key for place in places}
     latest = {key: probe for key, probe in (stored | reported).items() if probe.place in existing}
@@ -71,7 +75,7 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
     for probe in latest.values():
         probes[probe.marker_key][probe.place] = probe
     contents = await _passing_files(services, tracker, markers, probes)
-    facts = facts_of(config, references, devices)
+    facts = blocker_context(config, references, devices)
     assessed = await asyncio.to_thread(
         list,
         (
@@ -92,7 +96,9 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
     return TrackingState(tracker, assessed, places, contents, run, round_jobs, now)
 
 
-def _reported(run: Run, round_jobs: Sequence[Job], markers: Sequence[TrackedMarker]) -> Iterator[Probe]:
+def _reported(
+    run: StoredRun, round_jobs: Sequence[ProbeJob], markers: Sequence[TrackedMarker]
+) -> Iterator[Probe]:
     """A result for a marker that has since been rewritten or moved is no evidence."""
     keys = {each.marker: each.key for each in markers}
     for job in round_jobs:

@@ -1,6 +1,5 @@
 """What the tracking issue, the comments on blockers and the re-enabling pull requests share."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -10,10 +9,6 @@ from kernelgate.model.markers import Marker
 from kernelgate_bot.publish import markdown
 
 _ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pull)/\d+)")
-
-
-def digest(*values: object) -> str:
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:20]
 
 
 def blocker_link(status: BlockerStatus) -> str:

@@ -1,17 +1,17 @@
-"""Carrying results over from the pull request's previous commit, where nothing that they rest on changed."""
+"""Carry results over from the pull request's previous commit, where nothing that they rest on changed."""
 
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Change, Tree
-from kernelgate.model.jobs import Cell, JobState, TestSpec
+from kernelgate.model.jobs import Cell, Job, JobState
 from kernelgate.selection.find import find_affected
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runs
-from kernelgate_bot.store.rows import Job, Run
+from kernelgate_bot.store.rows import StoredJob, StoredRun
 
 
-async def reusable_jobs(services: Services, github: RepositoryApi, run: Run) -> list[Job]:
-    """Copies, for `run`, of all the jobs of each cell that need not run again."""
+async def reusable_jobs(services: Services, github: RepositoryApi, run: StoredRun) -> list[Job]:
+    """Return copies, for `run`, of all the jobs of each cell that need not run again."""
     async with services.database.read() as tx:
         earlier = await runs.previous(tx, run)
         done = await jobs.of_run(tx, earlier.id) if earlier else []
@@ -23,27 +23,25 @@ async def reusable_jobs(services: Services, github: RepositoryApi, run: Run) -> 
         for job in run.plan.jobs
         if job.fingerprint and job.fingerprint == before.get(job.spec.cell)
     }
-    tests = [job for job in done if isinstance(job.spec, TestSpec)]
+    tests = [job for job in done if not job.spec.idle and job.commit == earlier.head_sha]
     cells -= {job.spec.cell for job in tests if not _is_whole(job)}
     if cells and earlier.base_sha != run.base_sha:
         cells = await _same_at_both_bases(services, github, earlier, run, cells)
     return [
-        job.model_copy(
-            update={"run_id": run.id, "lease": None, "reused_from": job.reused_from or earlier.head_sha}
-        )
+        Job(**dict(job) | {"commit": run.head_sha, "reused_from": job.reused_from or job.commit})
         for job in tests
         if job.spec.cell in cells
     ]
 
 
-def _is_whole(job: Job) -> bool:
+def _is_whole(job: StoredJob) -> bool:
     return job.state is JobState.DONE and not (job.report.problems or job.report.base_problems)
 
 
 async def _same_at_both_bases(
-    services: Services, github: RepositoryApi, earlier: Run, run: Run, cells: set[Cell]
+    services: Services, github: RepositoryApi, earlier: StoredRun, run: StoredRun, cells: set[Cell]
 ) -> set[Cell]:
-    """Results include a comparison with the merge base, so a rebase must have left that side alone too."""
+    """Keep the cells whose suite is the same at both merge bases, which the results compare with."""
     old, new = earlier.base_sha, run.base_sha
     assert old
     assert new

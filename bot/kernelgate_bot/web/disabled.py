@@ -6,12 +6,11 @@ from itertools import groupby
 
 from aiohttp import web
 
-from kernelgate_bot.store import tracking
+from kernelgate.engine.places import place_name
+from kernelgate_bot.store import overview, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import DAY, Group, Tracker
-from kernelgate_bot.tracking.places import place_name
-from kernelgate_bot.web import queries
 from kernelgate_bot.web.flakiness import Flaky, flakiest
 from kernelgate_bot.web.plot import plot
 from kernelgate_bot.web.rendering import download, page_of
@@ -38,7 +37,7 @@ async def show_disabled(visit: Visit) -> web.Response:
 
     async def find_flakiest() -> dict[str, list[Flaky]]:
         async with site.database.read() as tx:
-            histories = await queries.history_texts(tx, repo.id)
+            histories = await overview.history_texts(tx, repo.id)
         return await site.aside(lambda: flakiest(histories))
 
     async with site.database.read() as tx:

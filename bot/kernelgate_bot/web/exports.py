@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from kernelgate.engine.conclusion import Summary
-from kernelgate.engine.state import RunState
-from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
+from kernelgate.engine.conclusion import Summary, verdict_of
+from kernelgate.engine.run import Conclusion
+from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome
 from kernelgate.model.results import Result, Status
-from kernelgate_bot.store.rows import Conclusion
+from kernelgate_bot.subject import State
 from kernelgate_bot.web.ansi import plain
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -56,7 +56,7 @@ def _add_suite(root: Element, name: str, cases: list[_Case]) -> None:
             SubElement(element, case.tag, type=case.kind, message=plain(case.message)).text = plain(case.log)
 
 
-def as_junit(state: RunState, summary: Summary) -> bytes:
+def as_junit(state: State, summary: Summary) -> bytes:
     judgement, root = state.judgement, Element("testsuites", name="kernelgate")
     lost = judgement.changed(ChangeKind.LOST)
     for cell in judgement.cells:
@@ -71,12 +71,10 @@ def as_junit(state: RunState, summary: Summary) -> bytes:
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def as_json(state: RunState, summary: Summary) -> bytes:
-    judgement, verdict = state.judgement, state.judgement.verdict
-    if verdict is Verdict.PASS and summary.conclusion is not Conclusion.SUCCESS:
-        verdict = Verdict.FAIL if summary.conclusion is Conclusion.FAILURE else Verdict.INCOMPLETE
+def as_json(state: State, summary: Summary) -> bytes:
+    judgement = state.judgement
     report = {
-        "verdict": verdict,
+        "verdict": verdict_of(state),
         "conclusion": summary.conclusion,
         "headline": summary.headline,
         "head": state.run.head_sha,

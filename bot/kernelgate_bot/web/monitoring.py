@@ -12,7 +12,6 @@ from sqlalchemy import func, select
 
 from kernelgate.model.jobs import JobState
 from kernelgate_bot.errors import StoreUnavailable
-from kernelgate_bot.scheduler.fitness import is_online
 from kernelgate_bot.scheduler.roster import state_of
 from kernelgate_bot.services import SERVICES
 from kernelgate_bot.store.database import Transaction
@@ -80,7 +79,7 @@ async def metrics(request: web.Request) -> web.Response:
         }
         gauges.add_by("state", "jobs", "Unfinished jobs", counts)
         known = await tx.all(RunnerDevice, select(devices))
-    online = {device.runner_id for device in known if is_online(device, now)}
+    online = {device.runner_id for device in known if device.is_online(now)}
     gauges.add("runners_online", "Runners heard from lately", len(online))
     states = Counter({"online": 0, "sick": 0, "offline": 0})
     states.update(state_of(device, now) for device in known)

@@ -13,8 +13,8 @@ from urllib.parse import quote
 from aiohttp import web
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kernelgate.engine.conclusion import count
 from kernelgate_bot.publish import links
-from kernelgate_bot.publish.markdown import count
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.web import ansi
 

@@ -2,14 +2,13 @@
 
 from aiohttp import web
 
+from kernelgate.engine.probe_results import probed_markers
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell
 from kernelgate.selection.model import AffectedSuite
 from kernelgate_bot.publish.report import reproduce_command, retest_command, tally
-from kernelgate_bot.store import repositories
+from kernelgate_bot.store import overview, repositories
 from kernelgate_bot.store.rows import Repo, TaskKind
-from kernelgate_bot.tracking.outcomes import outcomes_of
-from kernelgate_bot.web import queries
 from kernelgate_bot.web.exports import as_json, as_junit
 from kernelgate_bot.web.flakiness import recent_results
 from kernelgate_bot.web.grid import Column, Filter
@@ -37,7 +36,7 @@ async def show_run(visit: Visit) -> web.Response:
     if state.run.kind is TaskKind.PULL:
         async with visit.site.database.read() as tx:
             pull = await repositories.pull(tx, repo.id, int(state.run.subject))
-            latest = (await queries.current_runs(tx, repo.id, [pull.number])).get(pull.number)
+            latest = (await overview.current_runs(tx, repo.id, [pull.number])).get(pull.number)
     wanted = Filter(*(query.get(name, "") for name in ("q", "show", "device", "variant")))
     grid = await visit.site.aside(lambda: snapshot.grid.narrowed(wanted))
     size = min(_ROWS_PER_PAGE, _ENTRIES_PER_PAGE // max(1, len(grid.columns)) + 1)
@@ -51,7 +50,7 @@ async def show_run(visit: Visit) -> web.Response:
         wanted=wanted,
         columns=grid.columns,
         page=page_of(grid.rows, query.get("page", ""), size),
-        probes=outcomes_of(state.jobs),
+        probes=probed_markers(state.jobs),
         reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
         tally=tally,
     )
@@ -82,7 +81,7 @@ async def show_test(visit: Visit) -> web.Response:
     column = asked if asked in row.entries else row.worst
     cell, outcome = Cell(row.suite, *column), row.entries[column].outcome
     async with visit.site.database.read() as tx:
-        history = (await queries.history_texts(tx, repo.id, cell)).get(cell, "{}")
+        history = (await overview.history_texts(tx, repo.id, cell)).get(cell, "{}")
     reports = [job.report for job in state.tests if job.spec.cell == cell]
     path = outcome.path if outcome and outcome.path else row.id.partition("::")[0]
     return await visit.render(

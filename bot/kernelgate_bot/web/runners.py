@@ -6,8 +6,7 @@ from aiohttp import web
 
 from kernelgate.model.jobs import JobState
 from kernelgate_bot.scheduler.roster import state_of
-from kernelgate_bot.store import runners
-from kernelgate_bot.web import queries
+from kernelgate_bot.store import overview, runners
 from kernelgate_bot.web.visit import Visit
 
 
@@ -19,7 +18,7 @@ async def show_runners(visit: Visit) -> web.Response:
         in_service = await runners.in_service(tx)
         granted = await runners.granted(tx, [runner.id for runner in in_service])
         devices = sorted(await runners.devices_for(tx, repo.id), key=lambda each: each.device_id)
-        running = await queries.open_jobs(tx, repo.id, JobState.RUNNING)
+        running = await overview.open_jobs(tx, repo.id, JobState.RUNNING)
     return await visit.render(
         "runners",
         repo=repo,

@@ -10,15 +10,16 @@ from cachetools import LRUCache
 from sqlalchemy import Text, func, select, type_coerce
 
 from kernelgate.engine.conclusion import Summary, summarize
+from kernelgate.engine.run import Purpose
 from kernelgate.engine.state import RunState
-from kernelgate.engine.verdict.judging import judge
-from kernelgate.model.jobs import JobState, TestSpec
+from kernelgate.model.jobs import JobState
 from kernelgate.model.results import AnyReport
 from kernelgate_bot.store import runs
 from kernelgate_bot.store.database import Database, Transaction
-from kernelgate_bot.store.rows import Job, Run, TaskKind
+from kernelgate_bot.store.rows import StoredJob, StoredRun
 from kernelgate_bot.store.schema import jobs, report_pieces
 from kernelgate_bot.store.schema import runs as run_table
+from kernelgate_bot.subject import State
 from kernelgate_bot.web.grid import Grid, grid_of
 from kernelgate_bot.web.memo import Memo
 
@@ -31,7 +32,7 @@ _RUN_STATE = [column for column in run_table.c if column.name not in ("config", 
 
 @dataclass(frozen=True)
 class Snapshot:
-    state: RunState
+    state: State
     summary: Summary | None
     """None for a round of probes, which has no verdict."""
     grid: Grid
@@ -63,11 +64,11 @@ async def _version(tx: Transaction, repository_id: int, run_id: int) -> str | No
     return repr((tuple(run), [tuple(job) for job in live]))
 
 
-async def _unparsed_jobs(tx: Transaction, run_id: int) -> tuple[list[Job], dict[int, list[str]]]:
+async def _unparsed_jobs(tx: Transaction, run_id: int) -> tuple[list[StoredJob], dict[int, list[str]]]:
     """The jobs without their reports, and the reports' pieces as they are stored."""
     live = (jobs.c.run_id == run_id) & jobs.c.live
     bare = select(*(column for column in jobs.c if column.name != "report")).where(live).order_by(jobs.c.id)
-    found = await tx.all(Job, bare)
+    found = await tx.all(StoredJob, bare)
     running = [job.id for job in found if job.state is JobState.RUNNING]
     ended = [job.id for job in found if not job.unfinished]
     pieces = select(report_pieces.c.job_id, type_coerce(report_pieces.c.piece, Text))
@@ -86,13 +87,14 @@ def _report(texts: Sequence[str]) -> AnyReport:
     return pieces[0] if len(pieces) == 1 else AnyReport.joined(pieces)
 
 
-def _lay_out(run: Run, bare: Sequence[Job], texts: Mapping[int, Sequence[str]], version: str) -> Snapshot:
+def _lay_out(
+    run: StoredRun, bare: Sequence[StoredJob], texts: Mapping[int, Sequence[str]], version: str
+) -> Snapshot:
     live = [job.model_copy(update={"report": _report(texts.get(job.id, ()))}) for job in bare]
-    judgement = judge(run.plan, [job.as_run for job in live if isinstance(job.spec, TestSpec)])
-    state = RunState(run, live, judgement, time.time())
-    summary = None if run.kind is TaskKind.TRACKING else summarize(state)
+    state = RunState(run, live, time.time())
+    summary = None if run.purpose is Purpose.PROBE else summarize(state)
     stored_bytes = sum(len(text) for pieces in texts.values() for text in pieces)
-    return Snapshot(state, summary, grid_of(judgement), version, stored_bytes)
+    return Snapshot(state, summary, grid_of(state.judgement), version, stored_bytes)
 
 
 def _weight(snapshot: Snapshot) -> int:

@@ -9,13 +9,13 @@ from enum import StrEnum, auto
 
 from aiohttp import web
 
+from kernelgate.engine.run import Conclusion
 from kernelgate.model.jobs import JobState, TestSpec
 from kernelgate_bot.errors import Outage
-from kernelgate_bot.scheduler.order import HEAD_START
-from kernelgate_bot.store import repositories
-from kernelgate_bot.store.rows import Conclusion, Pull, Repo
-from kernelgate_bot.web import queries
-from kernelgate_bot.web.queries import OpenJob, RunSummary
+from kernelgate_bot.scheduler.queue import HEAD_START
+from kernelgate_bot.store import overview, repositories
+from kernelgate_bot.store.overview import OpenJob, RunSummary
+from kernelgate_bot.store.rows import Pull, Repo
 from kernelgate_bot.web.rendering import page_of
 from kernelgate_bot.web.visit import Visit
 
@@ -95,8 +95,8 @@ async def show_triage(visit: Visit) -> web.Response:
     repo = await visit.repository()
     async with visit.site.database.read() as tx:
         pulls = await repositories.open_pulls(tx, repo.id)
-        runs = await queries.current_runs(tx, repo.id, [pull.number for pull in pulls])
-        jobs = await queries.open_jobs(tx, repo.id, JobState.QUEUED, JobState.RUNNING)
+        runs = await overview.current_runs(tx, repo.id, [pull.number for pull in pulls])
+        jobs = await overview.open_jobs(tx, repo.id, JobState.QUEUED, JobState.RUNNING)
     page = page_of(triage(pulls, runs, jobs), visit.request.query.get("page", ""), _PULLS_PER_PAGE)
     return await visit.render("triage", repo=repo, page=page, states=Counter(job.state for job in jobs))
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 from aiohttp import web
 
 from kernelgate_bot.services import Services
+from kernelgate_bot.store import overview
 from kernelgate_bot.store.rows import Repo
-from kernelgate_bot.web import queries
 from kernelgate_bot.web.access import Access
 from kernelgate_bot.web.cookies import Jar, Visitor
 from kernelgate_bot.web.flakiness import Flaky
@@ -54,7 +54,7 @@ class Visit:
         """The only way from an address to a repository."""
         name = "{owner}/{name}".format_map(self.request.match_info)
         async with self.site.database.read() as tx:
-            stored = await queries.repository_named(tx, name)
+            stored = await overview.repository_named(tx, name)
         if repo := await self.site.access.admit(self.visitor, name, stored):
             return repo
         raise Hidden

@@ -26,10 +26,8 @@ def command(
 
     with open_project(folder, head=head, base=base, config_file=config) as project:
         assert project.change is not None
-        suites = project.config.suites
-        affected = find_affected(
-            project.change, suites, project.base_config.suites if project.base_config else {}
-        )
+        configs = project.configs
+        affected = find_affected(project.change, configs.config.suites, configs.base_suites)
     typer.echo(_as_json(affected) if as_json else _as_text(affected))
 
 

@@ -38,8 +38,7 @@ def command(
         from kernelgate.engine.verdict.model import Verdict
         from kernelgate_cli.project import open_project
         from kernelgate_cli.testing import output
-        from kernelgate_cli.testing.narrowing import Wanted
-        from kernelgate_cli.testing.running import run_here
+        from kernelgate_cli.testing.running import Wanted, run_here
 
         with open_project(folder, base=base, config_file=config) as project:
             wanted = Wanted(device=device, suite=suite, variant=variant, tests=tuple(test or ()))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from kernelgate.disabled.blockers.parse import REPOSITORY, Reference
@@ -12,23 +13,26 @@ from kernelgate.errors import KernelgateError
 from kernelgate.git.repository import Repository
 from kernelgate_cli.project import Project
 
+if TYPE_CHECKING:
+    from kernelgate.config.models import Config
+
 _PUBLIC_API = "https://api.github.com"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REMOTE = re.compile(rf"(?:[\w+]+://)?(?:[^/@]+@)?([^/:]+)(?::\d+/|[:/]/?)({REPOSITORY})/?")
 _REQUEST_SECONDS = 20
 
 
-def scan_settings(project: Project, repository: str | None) -> ScanSettings:
-    """`repository` is what the user said this one is called."""
+def scan_settings(project: Project, repository: str | None, config: "Config | None" = None) -> ScanSettings:
+    """Return the settings of `config`, or the head's. `repository` is the user's name for this one."""
     if repository is not None and not re.fullmatch(REPOSITORY, repository):
         raise KernelgateError(f"--repo takes OWNER/NAME, such as acme/kernels, not {repository!r}")
     server = urlsplit(_api()).hostname or ""
     # A stand-in on this machine answers for github.com's URLs.
     host = "github.com" if server in _LOOPBACK else server.removeprefix("api.")
     repository = repository or _origin(project.repository, (server, host))
-    if project.optional_config is None:
+    if (config := config or project.optional_config) is None:
         return ScanSettings(repository, host=host)
-    policy = project.optional_config.disabled
+    policy = config.disabled
     return ScanSettings(policy.tracker or repository, policy.macros, policy.lists, host)
 
 

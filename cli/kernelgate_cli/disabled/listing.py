@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from kernelgate.disabled.blockers.judge import Facts, is_cleared, judge, references_of
 from kernelgate.disabled.blockers.parse import DriverVersion, parse_blocker
 from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared, references_of
 from kernelgate.disabled.markers.changes import marker_changes
 from kernelgate.disabled.markers.scan import ScanSettings, scan
 from kernelgate.model.markers import Kind, LeftOut, Marker
@@ -51,7 +51,9 @@ def list_markers(
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
     facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
     rows = [
-        Row(m, how, judge(m, facts), (old_ages if how == "removed" else ages).get((m.path, m.line)))
+        Row(
+            m, how, blocker_statuses(m, facts), (old_ages if how == "removed" else ages).get((m.path, m.line))
+        )
         if m.kind is Kind.DISABLED
         else Row(m, how, (), None)
         for m, how in found
@@ -59,16 +61,18 @@ def list_markers(
     return Listing(rows, scanned.left_out, facts.today, of_change=change is not None)
 
 
-def _facts(project: Project, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool) -> Facts:
+def _facts(
+    project: Project, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool
+) -> BlockerContext:
     today = datetime.now(UTC).date()
     references = github.look_up(references_of(markers)) if ask_github else {}
     blockers = (parse_blocker(text) for marker in markers for text in marker.blockers)
     if not (ask_drivers and any(isinstance(blocker, DriverVersion) for blocker in blockers)):
-        return Facts(today, references)
+        return BlockerContext(today, references)
     from kernelgate_runner import settings  # Slow to import.
     from kernelgate_runner.devices import discovery as devices
 
     suites = project.optional_config.suites.values() if project.optional_config else ()
     variants = [variant.features for suite in suites for variant in suite.variants.values()]
     here = [local.device for local in devices.find_devices(settings.load(None))]
-    return Facts(today, references, here, variants)
+    return BlockerContext(today, references, here, variants)

@@ -24,7 +24,7 @@ class Evidence:
     device: str
     """The name to show."""
     features: tuple[str, ...]
-    """From `telling_features`."""
+    """From `ranked_features`."""
     result: ProbeResult | None
     """None when the marker was not probed there."""
 
@@ -49,13 +49,13 @@ def lies_in(marker: Marker, suite: Suite) -> bool:
     return PurePosixPath(marker.path).is_relative_to(suite.root)
 
 
-def suites_to_ask(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
+def suites_to_probe(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
     """Return the suites in which the marker may switch tests off."""
     own = [name for name, suite in suites.items() if lies_in(marker, suite)]
     return own if own and not form_of(marker).crosses_suites else list(suites)
 
 
-def telling_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:
+def ranked_features(device: Device, variant_features: Sequence[str] = ()) -> tuple[str, ...]:
     """Order features as a narrowed condition should prefer them: the variant's, then the driver."""
     own = sorted(device.features, key=lambda name: (name != device.driver, name in ("fp16", "fp64")))
     return (*variant_features, *own)

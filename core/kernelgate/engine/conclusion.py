@@ -1,29 +1,39 @@
-"""The check's conclusion and the line that leads it. This is the only place that says `success`."""
+"""A run's conclusion and headline. This is the only place that says `success`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from kernelgate.engine.run import Conclusion, Run
 from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import Blame, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
-from kernelgate_bot.publish.markdown import count
-from kernelgate_bot.store.rows import Conclusion
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     conclusion: Conclusion | None
     """None while jobs are unfinished."""
     headline: str
     """Holds no free text, only counts, logins and the config's names."""
 
 
-def summarize(state: RunState) -> Summary:
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def verdict_of(state: RunState[Run]) -> Verdict:
+    """Return the tests' verdict, but never `pass` where the conclusion is not `success`."""
+    verdict, conclusion = state.judgement.verdict, summarize(state).conclusion
+    if verdict is Verdict.PASS and conclusion is not Conclusion.SUCCESS:
+        return Verdict.FAIL if conclusion is Conclusion.FAILURE else Verdict.INCOMPLETE
+    return verdict
+
+
+def summarize(state: RunState[Run]) -> Summary:
     run = state.run
-    if run.obstacle:
-        if run.obstacle.path:
-            where = "The base branch's config" if run.obstacle.on_base else "The config"
+    if run.plan_error:
+        if run.plan_error.path:
+            where = "The base branch's config" if run.plan_error.on_base else "The config"
             return Summary(Conclusion.FAILURE, f"{where} has a mistake")
         return Summary(Conclusion.ACTION_REQUIRED, "This commit cannot be tested")
     if run.paused and run.plan.jobs and not run.started:
@@ -34,19 +44,21 @@ def summarize(state: RunState) -> Summary:
         waiting = ", ".join(state.waiting)
         return Summary(None, f"Waiting for a runner with device {waiting}" if waiting else "Testing")
     if state.judgement.verdict is Verdict.PASS and not state.untracked_blocks:
-        return Summary(Conclusion.SUCCESS, _good_news(state))
+        return Summary(Conclusion.SUCCESS, _passing_headline(state))
     findings = state.findings
     if run.override and state.everything_ran and findings and findings <= set(run.override.accepted):
-        return Summary(Conclusion.SUCCESS, f"Overridden by {run.override.by}: {_bad_news(state).headline}")
-    return _bad_news(state)
+        return Summary(
+            Conclusion.SUCCESS, f"Overridden by {run.override.by}: {_failing_summary(state).headline}"
+        )
+    return _failing_summary(state)
 
 
 def _tests(outcomes: Iterable[Outcome]) -> int:
-    """A test counts once, on however many devices and variants it ran."""
+    """Count tests, each once, on however many devices and variants it ran."""
     return len({(outcome.cell.suite, outcome.result.id) for outcome in outcomes})
 
 
-def _good_news(state: RunState) -> str:
+def _passing_headline(state: RunState[Run]) -> str:
     judgement = state.judgement
     if not judgement.cells:
         return "No test is affected"
@@ -63,7 +75,7 @@ def _good_news(state: RunState) -> str:
     return ", ".join(parts)
 
 
-def _bad_news(state: RunState) -> Summary:
+def _failing_summary(state: RunState[Run]) -> Summary:
     judgement = state.judgement
     failures = _tests(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
     ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)

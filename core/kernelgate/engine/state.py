@@ -1,52 +1,72 @@
-"""All that is known about the commit being gated."""
+"""All that the engine knows about a run."""
 
-import asyncio
-import time
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Generic, TypeVar
 
+from kernelgate.engine.fleet import Fleet
+from kernelgate.engine.run import Run
 from kernelgate.engine.verdict.judging import judge
-from kernelgate.engine.verdict.model import Blame, ChangeKind, Judgement
-from kernelgate.model.jobs import JobState, TestSpec
+from kernelgate.engine.verdict.model import Blame, ChangeKind, Judgement, Verdict
+from kernelgate.globs import id_matches
+from kernelgate.model.jobs import Job, JobState, TestJob
 from kernelgate.model.markers import Kind, Marker
 from kernelgate.model.results import Status
-from kernelgate_bot.store import jobs
-from kernelgate_bot.store.database import Database
-from kernelgate_bot.store.rows import Job, Run, Task
+
+R = TypeVar("R", bound=Run, covariant=True)
 
 _WORKFLOW_START_SECONDS = 240
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A pull request or a merge group, as GitHub has it now."""
-
-    task: Task
-    head_sha: str
-    base_ref: str
-    active: bool
-    """Open, and not a draft."""
-    trusted: bool
-    """Its code may run without approval, and outside a sandbox."""
-    author: str = ""
-    claims_fix: bool = False
-
-
-@dataclass(frozen=True)
-class RunState:
-    run: Run
-    jobs: list[Job]
-    judgement: Judgement
+class RunState(Generic[R]):
+    run: R
+    jobs: Sequence[Job]
+    """Oldest first, without those that a retest has replaced."""
     now: float
+    fleet: Fleet = field(default_factory=Fleet)
+    active: bool = True
+    """False while its pull request is closed or a draft."""
+    trusted: bool = True
+    """Its code may run without approval, and outside a sandbox."""
+    reusable: Sequence[Job] = ()
+    """Jobs of an earlier commit whose results hold here. Needed only before the run starts."""
 
     @property
-    def tests(self) -> list[Job]:
-        """Probes inform, and take no part in the verdict."""
-        return [job for job in self.jobs if isinstance(job.spec, TestSpec)]
+    def may_run(self) -> bool:
+        return self.active and (self.trusted or self.run.approved_by is not None)
+
+    @cached_property
+    def tests(self) -> list[TestJob]:
+        """The jobs that the verdict rests on."""
+        return TestJob.among(job for job in self.jobs if job.commit == self.run.head_sha)
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        found = self.judgement_at(self.run.head_sha)
+        gaps = (*self.run.plan.gaps, *self._unmatched_filters(found))
+        verdict = Verdict.INCOMPLETE if gaps and found.verdict is Verdict.PASS else found.verdict
+        return replace(found, verdict=verdict, gaps=found.gaps + gaps)
+
+    def judgement_at(self, commit: str) -> Judgement:
+        """Judge the tests that ran at one of the run's commits."""
+        plan = self.run.plan
+        planned = tuple(job for job in plan.jobs if (job.commit or self.run.head_sha) == commit)
+        tests = TestJob.among(job for job in self.jobs if job.commit == commit)
+        return judge(plan.model_copy(update={"jobs": planned}), tests)
+
+    def _unmatched_filters(self, judgement: Judgement) -> Iterator[str]:
+        """Name each filter of the plan that matches no test, while others do."""
+        globs = dict.fromkeys(glob for job in self.run.plan.jobs for glob in job.spec.only_globs)
+        if globs and (ran := [outcome.result.id for outcome in judgement.outcomes]):
+            for glob in globs:
+                if not any(id_matches(test, (glob,)) for test in ran):
+                    yield f"--test {glob} matches no selected test."
 
     @property
     def held(self) -> bool:
-        """Waiting for `/ok-to-test`."""
+        """Whether it waits for `/ok-to-test`."""
         return bool(self.run.plan.jobs) and not (self.run.started or self.run.paused)
 
     @property
@@ -61,7 +81,7 @@ class RunState:
         }
 
     def markers(self, change: str) -> list[Marker]:
-        """The disables that the diff has `added` or `removed`. Deleting a file re-enables nothing."""
+        """Return the disables that the diff has `added` or `removed`. Deleting a file re-enables nothing."""
         deleted = {file.old for file in self.run.plan.files if file.new is None}
         return [
             each.marker
@@ -87,7 +107,7 @@ class RunState:
 
     @property
     def everything_ran(self) -> bool:
-        """Every required job reported on every test, whatever the outcomes."""
+        """Whether every required job reported on every test, whatever the outcomes."""
         return (
             (self.run.started or not self.run.plan.jobs)
             and all(
@@ -112,12 +132,3 @@ class RunState:
             *(f"untracked {each.path} {each.test}" for each in self.untracked if self.untracked_blocks),
             *judgement.gaps,
         }
-
-
-async def load_run_state(database: Database, run: Run) -> RunState:
-    async with database.read() as tx:
-        live = await jobs.of_run(tx, run.id)
-    judgement = await asyncio.to_thread(
-        judge, run.plan, [job.as_run for job in live if isinstance(job.spec, TestSpec)]
-    )
-    return RunState(run, live, judgement, time.time())

@@ -1,16 +1,16 @@
 """Jobs, and the spec that says what each kind of job is to do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import Discriminator, Tag
 
-from kernelgate.config.models import Suite
+from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.globs import id_matches
 from kernelgate.model.markers import Marker
 from kernelgate.model.record import Record
-from kernelgate.model.results import ProbeReport, Report, Result, TestReport
+from kernelgate.model.results import AnyReport, ProbeReport, Report, Result, TestReport
 
 REENABLED_RUNS = 5
 
@@ -51,12 +51,18 @@ class JobSpec(Record):
     """What every kind of job has in common."""
 
     kind: ClassVar[str]
-    """Also the capability that a runner must have to be given such a job."""
     report_type: ClassVar[type[Report]]
     needs_device: ClassVar[bool] = True
     """When false, the job needs only a runner: it takes no device's turn, and may run beside a sick one."""
+    idle: ClassVar[bool] = False
+    """When true, the job runs only while nothing else wants the device, and has no part in the verdict."""
 
     cell: Cell
+
+    @property
+    def requires(self) -> frozenset[str]:
+        """The capabilities that a runner needs for this job."""
+        return frozenset({self.kind})
 
 
 class TestSpec(JobSpec):
@@ -107,6 +113,7 @@ class ProbeSpec(JobSpec):
 
     kind = "probe"
     report_type = ProbeReport
+    idle = True
 
     suite: Suite
     probes: tuple[Marker, ...]
@@ -142,6 +149,27 @@ class Hints(Record):
     """The change says that it fixes something, so its passing tests may fail at the merge base."""
 
 
+class JobKey(NamedTuple):
+    """Names a job within its run. Shards and retries of a job share its key."""
+
+    kind: str
+    cell: Cell
+    commit: str
+
+
+class NewJob(Record):
+    """A job to be queued."""
+
+    spec: AnySpec
+    device: DeviceRule
+    fingerprint: str = ""
+    """Another commit's results for this job hold here too when this is equal and not empty."""
+    commit: str | None = None
+    """Default: the run's head."""
+    needs: tuple[JobKey, ...] = ()
+    """Jobs that must end without a problem before this one starts."""
+
+
 class JobState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
@@ -155,11 +183,61 @@ class JobState(StrEnum):
     CANCELLED = "cancelled"
 
 
-class JobRun(Record):
-    """A job and how far it got."""
+class Job(Record):
+    """A queued job, and how far it got."""
+
+    id: int = 0
+    spec: AnySpec
+    rule: DeviceRule
+    commit: str
+    """The commit that its results are about."""
+    needs: tuple[JobKey, ...] = ()
+    """The jobs that it still waits for."""
+    trusted: bool = True
+    fingerprint: str = ""
+    reused_from: str | None = None
+    """The earlier commit at which it really ran."""
+    state: JobState = JobState.QUEUED
+    queued_at: float = 0
+    deadline: float | None = None
+    """When it gives up. Set only while no runner offers its device."""
+    device: Device | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+    report: AnyReport = AnyReport()
+
+    @property
+    def key(self) -> JobKey:
+        return JobKey(self.spec.kind, self.spec.cell, self.commit)
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in (JobState.QUEUED, JobState.RUNNING)
+
+    @classmethod
+    def queued(cls, new: NewJob, head: str, now: float, **fields: Any) -> Self:
+        """Make the job that `new` asks for, in a run whose head is `head`."""
+        given = {"spec": new.spec, "rule": new.device, "fingerprint": new.fingerprint, "needs": new.needs}
+        return cls(**given, commit=new.commit or head, queued_at=now, **fields)
+
+    @classmethod
+    def among(cls, jobs: Iterable["Job"]) -> list[Self]:
+        """Pick the jobs of this class's kind, each with its own type of report."""
+        spec_type: Any = cls.model_fields["spec"].annotation
+        return [
+            cls(**{**dict(job), "report": spec_type.report_type.joined([job.report])})
+            for job in jobs
+            if isinstance(job.spec, spec_type)
+        ]
+
+
+class TestJob(Job):
+    __test__ = False
 
     spec: TestSpec
-    state: JobState
-    required: bool = True
-    device: Device | None = None
-    report: TestReport = TestReport()
+    report: TestReport = TestReport()  # type: ignore[assignment]
+
+
+class ProbeJob(Job):
+    spec: ProbeSpec
+    report: ProbeReport = ProbeReport()  # type: ignore[assignment]

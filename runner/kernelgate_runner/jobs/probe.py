@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
 
 from kernelgate.disabled.markers.forms import form_of
+from kernelgate.disabled.markers.index import is_on
 from kernelgate.disabled.markers.narrowing import applies_with, is_ruled_out
 from kernelgate.disabled.probes import NO_REMOVAL, OUT_OF_TIME, lies_in
-from kernelgate.engine.verdict.diff import is_on
 from kernelgate.errors import KernelgateError
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import ProbeSpec

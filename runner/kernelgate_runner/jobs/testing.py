@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kernelgate import limits
 from kernelgate.config.models import Suite
-from kernelgate.engine.verdict.diff import MarkerIndex
+from kernelgate.disabled.markers.index import MarkerIndex
 from kernelgate.errors import KernelgateError
 from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Hints, TestSpec

@@ -11,17 +11,16 @@ from hypothesis import strategies as st
 from kernelgate.config.models import Config, Suite
 from kernelgate.engine.conclusion import summarize
 from kernelgate.engine.plan.planning import plan_everything
+from kernelgate.engine.run import Override
 from kernelgate.engine.state import RunState
-from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import Outcome
-from kernelgate.model.jobs import Cell, Device, JobState, Selection
+from kernelgate.model.jobs import Cell, Device, Job, JobState, Selection
 from kernelgate.model.markers import Kind, Marker, MarkerChange, Scope
 from kernelgate.model.results import AnyReport, ListedTest, Problem, Result
 from kernelgate.selection.model import Affected, AffectedSuite, AffectedTest
 from kernelgate_bot.publish.markdown import prose
 from kernelgate_bot.publish.report import render_report, reproduce_command
-from kernelgate_bot.scheduler.order import new_jobs
-from kernelgate_bot.store.rows import Override, Run
+from kernelgate_bot.store.rows import StoredRun
 
 SYNTAX = ["`", "```", "~~~", "|", "\\", "\\|", "**", "# ", "- ", "<!--", "-->", "</details>"]
 SPACING = ["\n", "\r", "\n\n", " ", "    ", "\x1b[31m", "\u2028"]
@@ -59,7 +58,7 @@ def report_with(text):
             "marker_changes": (MarkerChange("added", marker),),
         }
     )
-    run = Run(
+    run = StoredRun(
         kind="pull",
         repository_id=1,
         subject="1",
@@ -79,9 +78,8 @@ def report_with(text):
         problems=[Problem(summary=f"failed: {text}", log=f"x{text}")],
     )
     device = Device(id="d", name=text, driver=text, driver_version=text, features=())
-    (job,) = new_jobs(run, plan.jobs, trusted=True, now=0)
-    job = job.model_copy(update={"state": JobState.DONE, "device": device, "report": report})
-    state = RunState(run, [job], judge(plan, [job.as_run]), 0)
+    job = Job.queued(plan.jobs[0], run.head_sha, 0, state=JobState.DONE, device=device, report=report)
+    state = RunState(run, [job], 0)
     return render_report(state, summarize(state), None, None)
 
 

@@ -1,20 +1,20 @@
 import asyncio
 import json
 import subprocess
-import time
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kernelgate.config.models import Config, DeviceRule, Suite
 from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.protocol import Ending, Hello, Update
 from kernelgate.model.results import AnyReport, Result
 from kernelgate_bot.scheduler.leases import MOST_ATTEMPTS
-from kernelgate_bot.scheduler.order import HEAD_START, new_jobs
+from kernelgate_bot.scheduler.queue import HEAD_START, ranked
 from kernelgate_bot.scheduler.sharding import split
-from kernelgate_bot.store.rows import CellHistory, Run, Urgency
+from kernelgate_bot.store.rows import CellHistory, StoredRun, Urgency
 from tests.support.bench import FAILING, ONE, PASSING, TWO, Wire, open_bench, report_of
 from tests.support.repos import kernelgate
 
@@ -155,8 +155,8 @@ def test_every_test_falls_to_exactly_one_share_and_each_share_pays_for_its_setup
         assert sum(share.share()(test) for share in shares) == 1
 
 
-def ranks(count, urgency):
-    run = Run(
+def ranks(count, urgency, now=0):
+    run = StoredRun(
         kind="pull",
         repository_id=1,
         subject="1",
@@ -167,7 +167,7 @@ def ranks(count, urgency):
         config=Config(suites={}),
     )
     planned = [PlannedJob(spec=SPEC, device=DeviceRule(match="cpu"))] * count
-    return [job.rank for job in new_jobs(run, planned, trusted=True, urgency=urgency, now=time.time())]
+    return [job.rank for job in ranked(RunState(run, [], now), planned, urgency)]
 
 
 def test_a_small_pull_request_gets_in_between_the_jobs_of_a_large_one():
@@ -176,11 +176,8 @@ def test_a_small_pull_request_gets_in_between_the_jobs_of_a_large_one():
     assert large[0] <= small < large[1]
 
 
-def test_a_job_that_has_waited_a_day_passes_the_most_urgent_newcomer(monkeypatch):
+def test_a_job_that_has_waited_a_day_passes_the_most_urgent_newcomer():
     (old,) = ranks(1, Urgency.LOW)
     assert ranks(1, Urgency.BLOCKER)[0] < old
 
-    later = time.time() + HEAD_START[Urgency.BLOCKER] + 1
-    monkeypatch.setattr(time, "time", lambda: later)
-
-    assert old < ranks(1, Urgency.BLOCKER)[0]
+    assert old < ranks(1, Urgency.BLOCKER, now=HEAD_START[Urgency.BLOCKER] + 1)[0]

@@ -9,13 +9,14 @@ from kernelgate_bot.store import inbox, jobs, tasks
 from kernelgate_bot.store.database import Signal, open_database
 from kernelgate_bot.store.inbox import Delivery
 from kernelgate_bot.store.jobs import Demand
-from kernelgate_bot.store.rows import Job, Runner, Task, TaskKind
+from kernelgate_bot.store.rows import Runner, StoredJob, Task, TaskKind
 from kernelgate_bot.store.tasks import Retry
 from tests.support.bench import CPU, PASSING
 from tests.support.hub import eventually
 
 TASK = Task(kind=TaskKind.PULL, repository_id=1, subject="1")
-JOB = Job(
+JOB = StoredJob(
+    commit="",
     run_id=1,
     repository_id=1,
     spec=TestSpec(cell=Cell("unit", "cpu", "default"), suite=None, selection=Selection()),
@@ -29,7 +30,7 @@ JOB = Job(
 
 async def lease(tx):
     runner = Runner(id=1, name="runner", revoked=False, created_at=0, job_id=None)
-    return await jobs.lease(tx, [Demand(1, "cpu", True, False)], runner, CPU, 60)
+    return await jobs.lease(tx, [Demand(1, "cpu", True, False, "test")], runner, CPU, 60)
 
 
 async def claim(database, owner, seconds=60):
@@ -132,7 +133,7 @@ async def test_a_task_runs_again_if_woken_meanwhile_or_if_its_owner_outlived_its
 async def test_giving_up_on_a_job_that_was_leased_meanwhile_leaves_its_report_whole(database):
     async with database.write() as tx:
         await jobs.add(tx, [JOB])
-        (seen_queued,) = await jobs.queued_in(tx, 1)
+        (seen_queued,) = await jobs.of_run(tx, 1)
         await jobs.add_piece(tx, (await lease(tx)).id, 1, PASSING)
 
         await jobs.end(tx, seen_queued, JobState.NO_DEVICE)

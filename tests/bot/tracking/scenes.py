@@ -52,7 +52,10 @@ async def queued_probes(bench):
     async with bench.database.read() as tx:
         current = await runs.current_in(tx, bench.project.repo.id)
         return [
-            job for run in current for job in await jobs.queued_in(tx, run.id) if job.spec.kind == "probe"
+            job
+            for run in current
+            for job in await jobs.of_run(tx, run.id)
+            if (job.spec.kind, job.state) == ("probe", "queued")
         ]
 
 

@@ -36,7 +36,7 @@ async def test_a_cleared_blocker_is_probed_in_every_variant_and_the_issue_carrie
 
     await bench.maintainer.close(number)
 
-    assert [job.idle for job in await queued_probes(bench)] == [True, True]
+    assert [job.spec.idle for job in await queued_probes(bench)] == [True, True]
     first = await probe(bench, wire)
     assert (first.source.head, names(first)) == (tip, ["test_fixed", "test_broken"])
     assert await section(bench, READY) == ""

@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 
 from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate.disabled.probes import Action, Decision
+from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.model.markers import Kind, Marker, Scope
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Stage, TrackedMarker, Tracker
@@ -11,7 +12,6 @@ from kernelgate_bot.tracking.assessing import Assessed
 from kernelgate_bot.tracking.issue import render_issue
 from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import blocker_link, fenced_patch
-from kernelgate_bot.triggers.planning import NO_CONFIG
 
 REPO = Repo(
     id=1, installation_id=1, full_name="a/b", private=False, default_branch="main", clone_url="", html_url=""

@@ -346,4 +346,4 @@ async def test_a_probe_that_is_resumed_still_waits_for_an_idle_device(bench):
         await bench.maintainer.set_draft(number, draft)
         await bench.settle()
 
-    assert [job.idle for job in await queued_probes(bench)] == [True]
+    assert [job.spec.idle for job in await queued_probes(bench)] == [True]

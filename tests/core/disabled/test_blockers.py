@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from kernelgate.disabled.blockers.closing import closing_references
-from kernelgate.disabled.blockers.judge import Facts, is_cleared, judge
 from kernelgate.disabled.blockers.lookup import graphql_endpoint, look_up, look_up_all
 from kernelgate.disabled.blockers.parse import OutsideKey, Reference, parse_blocker
 from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared
 from kernelgate.disabled.blockers.versions import parse_version
 from kernelgate.disabled.markers.scan import ScanSettings, scan_file
 from kernelgate.model.jobs import Device
@@ -87,8 +87,8 @@ def test_a_candidate_lies_between_its_release_and_the_one_before(numbers, candid
     ],
 )
 def test_a_driver_version_clears_only_when_every_device_concerned_has_it(on, devices, state):
-    facts = Facts(TODAY, devices=devices, variants=[["ze_debug4"]])
-    assert [status.state for status in judge(marker("pocl >= 3.1", on=on), facts)] == [state]
+    facts = BlockerContext(TODAY, devices=devices, variants=[["ze_debug4"]])
+    assert [status.state for status in blocker_statuses(marker("pocl >= 3.1", on=on), facts)] == [state]
 
 
 INTEL = "// REQUIRES-INTEL-DRIVER: lin: 26690"
@@ -114,18 +114,20 @@ SKIP = "@pytest.mark.skipif({}, reason='hangs')\ndef test_a(): f()"
 )
 def test_versions_that_the_scan_finds_are_compared_with_the_driver_they_mean(text, devices, states):
     (found,) = scan_file("a.cpp" if text.startswith("//") else "test_a.py", text.encode(), ScanSettings())
-    assert [status.state for status in judge(found, Facts(TODAY, devices=devices))] == states.split()
+    assert [
+        status.state for status in blocker_statuses(found, BlockerContext(TODAY, devices=devices))
+    ] == states.split()
 
 
 def test_a_marker_is_cleared_only_when_all_its_blockers_are():
-    facts = Facts(
+    facts = BlockerContext(
         TODAY,
         {"acme/gpu#1": BlockerStatus("acme/gpu#1", State.MERGED)},
         [device("pocl", "3.1"), device("nvidia", "550", "gpu")],
     )
 
     def cleared(found):
-        return is_cleared(found, judge(found, facts))
+        return is_cleared(found, blocker_statuses(found, facts))
 
     assert cleared(marker("Acme/GPU#1", "2026-06-14"))
     assert cleared(marker("pocl >= 3.1", "nvidia >= 535"))

@@ -7,7 +7,7 @@ from kernelgate.engine.plan.model import Plan, PlannedJob, RemovedNames
 from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import ChangeKind
 from kernelgate.git.trees import FileChange
-from kernelgate.model.jobs import REENABLED_RUNS, Cell, JobRun, JobState, Selection, TestSpec
+from kernelgate.model.jobs import REENABLED_RUNS, Cell, JobState, Selection, TestJob, TestSpec
 from kernelgate.model.results import ListedTest, Problem, Result, Status, TestReport
 
 SUITE = Suite(type="ctest", root="t", build_dir="b")
@@ -37,13 +37,17 @@ def plan(*specs, optional=()):
     )
 
 
+def job_of(spec, required=True, **fields):
+    return TestJob(spec=spec, rule=DeviceRule(match="cpu", required=required), commit="head", **fields)
+
+
 def results(runs, part=slice(None)):
     return [Result(id=test, status=LETTERS[letter]) for test, word in runs.items() for letter in word[part]]
 
 
 def run(head, base=None, *, job=None, state=JobState.DONE, required=True, off=(), **report):
     """`head` and `base` give each test's runs, a letter for each."""
-    return JobRun(
+    return job_of(
         spec=job or spec(),
         state=state,
         required=required,
@@ -222,7 +226,7 @@ def test_a_pass_means_that_every_test_has_a_result_and_no_unexcused_failure(test
         ]
         dropped = data.draw(st.integers(1, 3 * len(pieces)))
         kept = data.draw(st.permutations(pieces[:dropped] + pieces[dropped + 1 :]))
-        runs.append(JobRun(spec=job, state=data.draw(STATES), report=TestReport.joined(kept)))
+        runs.append(job_of(spec=job, state=data.draw(STATES), report=TestReport.joined(kept)))
 
     if verdict(*runs) != "pass":
         return
@@ -252,7 +256,7 @@ def test_a_file_that_imports_on_neither_side_is_no_test_run():
     report = TestReport(
         planned=[ListedTest(id="t/test_a.py", path="t/test_a.py")], results=failed, base_results=failed
     )
-    assert judge(plan(job), [JobRun(spec=job, state=JobState.DONE, report=report)]).verdict == "incomplete"
+    assert judge(plan(job), [job_of(spec=job, state=JobState.DONE, report=report)]).verdict == "incomplete"
 
 
 def test_a_googletest_case_is_deleted_only_where_its_suite_and_name_go_together():
@@ -284,7 +288,7 @@ def test_an_instantiation_in_another_file_deletes_only_its_own_suites_cases():
 def test_a_base_that_lacks_a_file_which_the_head_has_excuses_nothing(at_head, at_base, blame):
     head, base = ([Result(id="a", status=Status.FAILED, message=said)] for said in (at_head, at_base))
     report = TestReport(planned=[ListedTest(id="a")], results=head, base_results=base)
-    assert judge(plan(), [JobRun(spec=spec(), state=JobState.DONE, report=report)]).outcomes[0].blame == blame
+    assert judge(plan(), [job_of(spec=spec(), state=JobState.DONE, report=report)]).outcomes[0].blame == blame
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from kernelgate.model.jobs import Cell, Device, ProbeSpec
 from kernelgate.model.markers import Kind
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import ProbeReport
-from kernelgate_runner.environments.base import LocalDevice
+from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.local import local_environment
 from kernelgate_runner.jobs.probe import probe_markers
 

@@ -1,18 +1,14 @@
 """Everything that is read from git for one commit. The verdict needs nothing else but the jobs' reports."""
 
-from kernelgate.config.models import DeviceRule
 from kernelgate.git.trees import FileChange
-from kernelgate.model.jobs import AnySpec
+from kernelgate.model.jobs import NewJob, TestSpec
 from kernelgate.model.markers import Marker, MarkerChange
 from kernelgate.model.record import Record
 from kernelgate.selection.model import Affected
 
 
-class PlannedJob(Record):
-    spec: AnySpec
-    device: DeviceRule
-    fingerprint: str = ""
-    """Another commit's results for this job hold here too when this is equal and not empty."""
+class PlannedJob(NewJob):
+    spec: TestSpec
 
 
 class RemovedNames(Record):
@@ -35,3 +31,5 @@ class Plan(Record):
     erased: dict[str, RemovedNames] = {}
     """By the file's path at the merge base. Tells a deleted test from a lost one."""
     has_base: bool = True
+    gaps: tuple[str, ...] = ()
+    """What keeps the run from passing whatever its jobs find, a sentence each."""

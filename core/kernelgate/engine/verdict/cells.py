@@ -11,7 +11,7 @@ from kernelgate.config.models import Suite
 from kernelgate.engine.verdict.blame import blame, comparable
 from kernelgate.engine.verdict.model import Outcome
 from kernelgate.frameworks.base import framework_for
-from kernelgate.model.jobs import Cell, JobRun, JobState, TestSpec
+from kernelgate.model.jobs import Cell, JobState, TestJob, TestSpec
 from kernelgate.model.results import ListedTest, Problem, Result, Status
 
 _status = attrgetter("status")
@@ -47,7 +47,7 @@ class CellRuns:
     """The planned spec, or the first job's in a cell that only a retest asked for."""
     planned: bool
     required: bool
-    runs: list[JobRun] = field(default_factory=list)
+    runs: list[TestJob] = field(default_factory=list)
 
     @property
     def cell(self) -> Cell:
@@ -64,7 +64,7 @@ class CellRuns:
         return f"{suite} on {device}" + (f" ({variant})" if several else "")
 
     @cached_property
-    def current(self) -> Sequence[JobRun]:
+    def current(self) -> Sequence[TestJob]:
         """The jobs whose state and problems count: only a job for the whole cell supersedes earlier ones."""
         whole = [
             n for n, run in enumerate(self.runs) if self._takes_whole_cell(run.spec) and not run.spec.exclude
@@ -72,8 +72,8 @@ class CellRuns:
         return self.runs[whole[-1] if whole else 0 :]
 
     @cached_property
-    def counted(self) -> list[JobRun]:
-        return [run for run in self.current if run.required or run.state is not JobState.NO_DEVICE]
+    def counted(self) -> list[TestJob]:
+        return [run for run in self.current if run.rule.required or run.state is not JobState.NO_DEVICE]
 
     @property
     def waived(self) -> bool:
@@ -211,7 +211,7 @@ def _by_id(results: Iterable[Result]) -> dict[str, list[Result]]:
     return dict(grouped)
 
 
-def _at_head(run: JobRun) -> Iterator[HeadTest]:
+def _at_head(run: TestJob) -> Iterator[HeadTest]:
     report = run.report
     first, again, base = _by_id(report.results), _by_id(report.reruns), _by_id(report.base_results)
     listing = {test.id: test for test in report.planned}
@@ -249,7 +249,7 @@ def _deciding_result(test_id: str, results: Sequence[Result], needed: int | None
     return results[0]
 
 
-def _at_base(run: JobRun) -> Iterator[BaseTest]:
+def _at_base(run: TestJob) -> Iterator[BaseTest]:
     results = _by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
     for test in run.report.base_planned:
         statuses = list(map(_status, results.get(test.id, ())))

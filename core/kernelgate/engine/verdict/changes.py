@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kernelgate.config.models import ANY_DEVICE, Suite
+from kernelgate.disabled.markers.index import MarkerIndex
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.verdict.cells import BaseTest, CellRuns, HeadTest
-from kernelgate.engine.verdict.diff import MarkerIndex
 from kernelgate.engine.verdict.model import ChangedTest, ChangeKind
 from kernelgate.frameworks.base import framework_for
 from kernelgate.frameworks.diff import Diff

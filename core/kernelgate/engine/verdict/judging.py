@@ -9,11 +9,11 @@ from kernelgate.engine.verdict.changes import find_changes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
 from kernelgate.globs import path_matcher
-from kernelgate.model.jobs import JobRun, JobState
+from kernelgate.model.jobs import JobState, TestJob
 from kernelgate.syntax import suffixes
 
 
-def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
+def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
     """Return the verdict and its evidence. `runs` are the commit's live jobs, oldest first."""
     cells = _group(plan, runs)
     changes = find_changes(plan, cells)
@@ -65,11 +65,11 @@ def judge(plan: Plan, runs: Sequence[JobRun]) -> Judgement:
     )
 
 
-def _group(plan: Plan, runs: Sequence[JobRun]) -> list[CellRuns]:
+def _group(plan: Plan, runs: Sequence[TestJob]) -> list[CellRuns]:
     cells = {job.spec.cell: CellRuns(job.spec, True, job.device.required) for job in plan.jobs}
     for run in runs:
         if run.spec.cell not in cells:
-            cells[run.spec.cell] = CellRuns(run.spec, False, run.required)
+            cells[run.spec.cell] = CellRuns(run.spec, False, run.rule.required)
         cells[run.spec.cell].runs.append(run)
     return list(cells.values())
 
@@ -125,7 +125,7 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
             )
         if cell.waived:
             yield f"{cell.title} did not run: that device is optional, and none was available."
-    filters: dict[tuple[str, ...], list[JobRun]] = {}
+    filters: dict[tuple[str, ...], list[TestJob]] = {}
     for run in (run for cell in cells for run in cell.current if run.spec.only_globs):
         filters.setdefault(run.spec.only_globs, []).append(run)
     for globs, runs in filters.items():

@@ -2,10 +2,11 @@
 
 from sqlalchemy import Text, func, select, type_coerce
 
+from kernelgate.engine.run import Conclusion
 from kernelgate.model.jobs import AnySpec, Cell, JobState
 from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import Conclusion, Repo, TaskKind
+from kernelgate_bot.store.rows import Repo, TaskKind
 from kernelgate_bot.store.schema import histories, jobs, repositories, runs
 
 
@@ -45,7 +46,7 @@ async def repository_named(tx: Transaction, full_name: str) -> Repo | None:
 async def current_runs(tx: Transaction, repository_id: int, numbers: list[int]) -> dict[int, RunSummary]:
     """By pull request."""
     columns = [runs.c[name] for name in RunSummary.model_fields if name in runs.c]
-    current = select(*columns, runs.c.obstacle.is_not(None).label("obstructed")).where(
+    current = select(*columns, runs.c.plan_error.is_not(None).label("obstructed")).where(
         runs.c.repository_id == repository_id,
         runs.c.kind == TaskKind.PULL,
         runs.c.subject.in_([str(number) for number in numbers]),

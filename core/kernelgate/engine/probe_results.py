@@ -1,15 +1,14 @@
-"""Reading probe jobs' reports."""
+"""Read probe jobs' reports."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from kernelgate.disabled.probes import OUT_OF_TIME
-from kernelgate.model.jobs import JobState, ProbeSpec
+from kernelgate.engine.places import place_key, place_name
+from kernelgate.model.jobs import Job, JobState, ProbeJob
 from kernelgate.model.markers import Marker
 from kernelgate.model.results import ProbeOutcome, ProbeResult
-from kernelgate_bot.store.rows import Job
-from kernelgate_bot.tracking.places import place_key, place_name
 
 _SILENCE = {
     JobState.DONE: "its runner gave no result",
@@ -25,8 +24,8 @@ class ProbedMarker(NamedTuple):
     pending: bool
 
 
-def results_of(job: Job) -> Iterator[tuple[Marker, ProbeResult]]:
-    """Results come in the markers' order, and two markers may share a line."""
+def results_of(job: ProbeJob) -> Iterator[tuple[Marker, ProbeResult]]:
+    """Pair each marker with its result, by order, since two markers may share a line."""
     for marker, result in zip_longest(job.spec.probes, job.report.probes[: len(job.spec.probes)]):
         if result and (result.path, result.line) == (marker.path, marker.line):
             if result.message != OUT_OF_TIME:
@@ -45,11 +44,11 @@ def results_of(job: Job) -> Iterator[tuple[Marker, ProbeResult]]:
             )
 
 
-def outcomes_of(jobs: Sequence[Job]) -> list[ProbedMarker]:
-    """For each marker that these jobs probe, its latest result in each place."""
+def probed_markers(jobs: Sequence[Job]) -> list[ProbedMarker]:
+    """Return, for each marker that these jobs probe, its latest result in each place."""
     latest: dict[Marker, dict[str, tuple[str, ProbeResult]]] = {}
     pending: set[Marker] = set()
-    for job in (job for job in jobs if isinstance(job.spec, ProbeSpec)):
+    for job in ProbeJob.among(jobs):
         if job.unfinished:
             pending.update(job.spec.probes)
             latest.update({marker: {} for marker in job.spec.probes if marker not in latest})

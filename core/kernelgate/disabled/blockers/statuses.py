@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Facts:
+class BlockerContext:
     today: date
     references: Mapping[str, BlockerStatus] = field(default_factory=dict)
     """By `Reference.key`. Any other reference is not checked."""
@@ -34,7 +34,7 @@ def references_of(markers: Iterable[Marker]) -> list[Reference]:
     return [blocker for blocker in map(parse_blocker, texts) if isinstance(blocker, Reference)]
 
 
-def judge(marker: Marker, facts: Facts) -> tuple[BlockerStatus, ...]:
+def blocker_statuses(marker: Marker, facts: BlockerContext) -> tuple[BlockerStatus, ...]:
     """Return the status of each of `marker.blockers`."""
     return tuple(_status(text, marker, facts) for text in marker.blockers)
 
@@ -44,7 +44,7 @@ def is_cleared(marker: Marker, statuses: Iterable[BlockerStatus]) -> bool:
     return marker.kind is Kind.DISABLED and {status.state.cleared for status in statuses} == {True}
 
 
-def _status(text: str, marker: Marker, facts: Facts) -> BlockerStatus:
+def _status(text: str, marker: Marker, facts: BlockerContext) -> BlockerStatus:
     match blocker := parse_blocker(text):
         case Reference():
             return facts.references.get(blocker.key) or BlockerStatus(text, State.NOT_CHECKED)
@@ -55,7 +55,7 @@ def _status(text: str, marker: Marker, facts: Facts) -> BlockerStatus:
     return BlockerStatus(text, State.OUTSIDE)
 
 
-def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Facts) -> BlockerStatus:
+def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: BlockerContext) -> BlockerStatus:
     if facts.devices is None or (wanted.driver == ANY_DRIVER and not _shows_whose_driver(marker)):
         return BlockerStatus(text, State.NOT_CHECKED)
     applying = [

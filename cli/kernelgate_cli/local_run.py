@@ -1,0 +1,67 @@
+"""Feed the engine from a loop on this machine, and run its jobs one after another."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from kernelgate.engine.advance import Request, Step, advance
+from kernelgate.engine.fleet import Fleet, FleetDevice, matches
+from kernelgate.engine.run import Run
+from kernelgate.engine.state import RunState
+from kernelgate.git.trees import Tree
+from kernelgate.model.jobs import Hints, Job, JobState
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import AnyReport, Problem, Report
+from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.jobs.execute import execute
+
+Watcher = Callable[[Job], AbstractContextManager[Callable[[Report], None]]]
+"""Shows a job's progress, given each piece of its report."""
+
+
+def local_fleet(devices: Sequence[LocalDevice]) -> Fleet:
+    return Fleet([FleetDevice(device=local.device) for local in devices], local=True)
+
+
+def run_locally(
+    run: Run,
+    devices: Sequence[LocalDevice],
+    head: Path | Tree,
+    base: Tree | None,
+    watch: Watcher,
+    request: Request | None = None,
+) -> Step[Run]:
+    """Advance the run to its end, and return the last step."""
+    fleet, jobs = local_fleet(devices), dict[int, Job]()
+    while True:
+        now = time.time()
+        step = advance(RunState(run, list(jobs.values()), now, fleet), request)
+        run, request = run.model_copy(update=step.run_changes), None
+        jobs |= {job.id: job for job in step.update}
+        for number, new in enumerate(step.queue, len(jobs) + 1):
+            jobs[number] = Job.queued(new, run.head_sha, now, id=number)
+        if step.settled:
+            job = next((job for job in jobs.values() if job.unfinished and not job.needs), None)
+            if job is None:
+                return step
+            device = next(local for local in devices if matches(local.device, job.rule.match))
+            jobs[job.id] = _execute(
+                job.model_copy(update={"device": device.device}), device, head, base, watch
+            )
+
+
+def _execute(job: Job, device: LocalDevice, head: Path | Tree, base: Tree | None, watch: Watcher) -> Job:
+    pieces: list[Report] = []
+    with local_environment(device, head, base) as environment, watch(job) as show:
+
+        def emit(piece: Report) -> None:
+            pieces.append(piece)
+            show(piece)
+
+        if asyncio.run(execute(job.spec, Hints(), environment, emit)) is Ending.DEVICE_SICK:
+            sick = Problem(summary=f"the device fell sick: {environment.last_health_error}", in_code=False)
+            pieces.append(Report(problems=(sick,)))
+    return job.model_copy(update={"state": JobState.DONE, "report": AnyReport.joined(pieces)})

@@ -1,0 +1,60 @@
+"""The devices that a run can use, and which of them can take which job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kernelgate.digest import digest
+from kernelgate.features import satisfies
+from kernelgate.model.jobs import Device
+from kernelgate.model.protocol import CAPABILITIES
+from kernelgate.model.record import Record
+
+ONLINE_SECONDS = 90
+"""A runner polls or sends a heartbeat more often than this."""
+RECONNECT_SECONDS = 10
+"""A runner that could not reach the bot has tried again by then."""
+
+
+def kind_feature(device: Device) -> str:
+    """Return a feature that only devices with this driver, driver version and features have."""
+    return f"kind-{digest(device.driver, device.driver_version, sorted(device.features))}"
+
+
+def id_feature(device: Device) -> str:
+    """Return a feature that no other device of this runner has."""
+    return f"id-{digest(device.id)}"
+
+
+@lru_cache(maxsize=4096)
+def matches(device: Device, expression: str) -> bool:
+    return satisfies((*device.features, kind_feature(device), id_feature(device)), expression)
+
+
+class FleetDevice(Record):
+    """A device, with what its runner last said."""
+
+    device: Device
+    sandboxed: bool = False
+    capabilities: tuple[str, ...] = CAPABILITIES
+    health_error: str | None = None
+    seen_at: float = 0
+    previous_version: str | None = None
+    version_since: float = 0
+
+    def is_online(self, now: float) -> bool:
+        return now - self.seen_at < ONLINE_SECONDS
+
+    def can_take(self, match: str, requires: frozenset[str], *, trusted: bool) -> bool:
+        """Return whether it suits a job, whenever it is online."""
+        allowed = (trusted or self.sandboxed) and requires.issubset(self.capabilities)
+        return allowed and not self.health_error and matches(self.device, match)
+
+
+@dataclass(frozen=True)
+class Fleet:
+    devices: Sequence[FleetDevice] = ()
+    local: bool = False
+    """These are one machine's devices: all are online, no other will join, and no workflow starts one."""
+    heard_by: float = 0
+    """Until then a device may only look offline, because the bot or its database was."""
