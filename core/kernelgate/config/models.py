@@ -208,6 +208,16 @@ class TrustPolicy(Section):
     """The most slash commands that one person may give on one pull request."""
 
 
+Excuse = Literal["already_failing", "flaky"]
+
+
+class VerdictPolicy(Section):
+    excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
+    """The failures that do not block, given evidence from the base branch. `[]` excuses nothing."""
+    merge: bool = True
+    """Test a pull request merged with the tip of its base branch."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a config's values were written, which has no bearing on whether two configs are equal."""
@@ -226,6 +236,8 @@ class Config(Section):
     """The test suites, by name."""
     devices: dict[Name, DeviceRule] = {}
     """The kinds of device that suites name. `any`, `cpu` and `gpu` are predefined."""
+    verdict: VerdictPolicy = VerdictPolicy()
+    """What is tested, and what may be excused."""
     labels: LabelPolicy = LabelPolicy()
     """How pull requests are labelled."""
     disabled: DisabledPolicy = DisabledPolicy()

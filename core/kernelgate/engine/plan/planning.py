@@ -15,7 +15,7 @@ from kernelgate.frameworks.base import framework_for
 from kernelgate.git.trees import Change, FileChange
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.markers import MarkerChange
-from kernelgate.selection.model import AffectedSuite
+from kernelgate.selection.model import Affected, AffectedSuite
 
 _EVERYTHING = Selection(everything=True)
 
@@ -32,7 +32,12 @@ def plan_everything(config: Config) -> Plan:
 
 
 def plan_change(
-    change: Change, config: Config, base_suites: Mapping[str, Suite], settings: ScanSettings
+    change: Change,
+    config: Config,
+    base_suites: Mapping[str, Suite],
+    settings: ScanSettings,
+    *,
+    everything: bool = False,
 ) -> Plan:
     """Plan a change's jobs. `config` has the head's suites and the base branch's other settings."""
     from kernelgate.disabled.markers.changes import marker_changes
@@ -40,6 +45,8 @@ def plan_change(
     from kernelgate.selection.find import find_affected  # A run of everything needs neither analysis.
 
     affected = find_affected(change, config.suites, base_suites)
+    if everything:
+        affected = _widened(affected, config)
     dropped = list(_dropped_jobs(config, base_suites))
     _check_job_count(len(dropped) + sum(_cell_count(config.suites[name]) for name in affected.suites))
     markers = tuple(
@@ -62,6 +69,21 @@ def plan_change(
         restated=tuple(replace(m, removal=()) for m in restated_markers(change, settings)) if jobs else (),
         erased=removed_names(change) if needs_words else {},
     )
+
+
+def _widened(affected: Affected, config: Config) -> Affected:
+    """Select every test of every suite, whatever the change affects."""
+    changed = {name for name, found in affected.suites.items() if found.config_changed}
+    suites = {
+        name: AffectedSuite(
+            selection=_EVERYTHING,
+            whole_reason="all tests were asked for",
+            config_changed=name in changed,
+            fingerprint="",
+        )
+        for name in config.suites
+    }
+    return affected.model_copy(update={"suites": suites})
 
 
 def _specs(
