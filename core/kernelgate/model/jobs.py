@@ -147,6 +147,8 @@ class Hints(Record):
     """Ids that failed on another commit of the base branch: if they pass now, ask the merge base."""
     claims_fix: bool = False
     """The change says that it fixes something, so its passing tests may fail at the merge base."""
+    distrust_caches: bool = False
+    """A retest: even the first run gets empty kernel caches, and `base_results` are not used."""
 
 
 class JobKey(NamedTuple):

@@ -45,12 +45,34 @@ class ListedTest(Record):
 
 
 class Result(Record):
+    """One run of one test.
+
+    A failure is excused by comparing its `message` and `log` with the base's, so they are its evidence.
+    An adapter fills the fields down to `retried`; the job fills the rest.
+    """
+
     id: str
     status: Status
     seconds: float = 0
     message: str = ""
     """The few lines that matter: the assertion, the compiler's error, the reason for a skip."""
     log: str = ""
+    """For a failure: every failed check or subtest, and all that this test printed, but no other test.
+
+    An adapter gives it whole, and the job clips it. One that comes with a `[...]` line is never excused.
+    """
+    in_setup: bool = False
+    """It failed before the test's body began: an import, a fixture, a program that could not start."""
+    retried: bool = False
+    """It passed only when the project's own tool retried it. `message` and `log` show the failed try."""
+    digest: str = ""
+    """A hash of a failure's whole evidence, less times and the like. Without one there is no excuse."""
+    order: str = ""
+    """A hash of the ids of the tests that ran before it. A cached failure holds only for the same order."""
+    alone: bool = False
+    """It ran apart from the job's order, to see whether it needs an earlier test to fail."""
+    cause: str = ""
+    """On a run alone that passed: the earlier test after which it fails."""
 
 
 class Problem(Record):

@@ -1,12 +1,14 @@
 """The interface that each suite type's adapter implements."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kernelgate.config.models import Suite, Variant
 from kernelgate.model.results import ListedTest, Problem, Result
+from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.processes.launcher import Finished
@@ -32,6 +34,7 @@ class Workspace:
     suite: Suite
     device: LocalDevice
     variant: Variant
+    leftovers: Leftovers = field(default_factory=Leftovers, compare=False)
 
     @property
     def features(self) -> frozenset[str]:
@@ -41,11 +44,17 @@ class Workspace:
     def env(self) -> Mapping[str, str]:
         """Return the variables for every program of the job. A variant cannot override the device's."""
         return {
+            "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "").replace("random", "") or "0",
+            **self.leftovers.env,
             **self.device.cache_env(own_pyopencl=bool(self.suite.build or self.suite.python)),
             **self.variant.env,
             **self.device.env,
             "KERNELGATE_FEATURES": " ".join(sorted(self.features)),
         }
+
+    def before_tests(self) -> None:
+        """Note that the build is over and tests are about to start. Call it before reading `env`."""
+        self.leftovers.watch(self.checkout)
 
     async def run(self, *argv: str | Path, timeout: float, env: Mapping[str, str] | None = None) -> Finished:
         """Run a program in the checkout's root, with the job's variables and those of `env`."""
@@ -70,6 +79,8 @@ class Adapter(ABC):
         self.workspace = workspace
         self.installed: tuple[str, ...] = ()
         """The folders of the checkout's packages for which tests get an installed copy. Listing sets it."""
+        self.narrows = True
+        """False if `run` executes the whole suite, whichever tests it is given."""
 
     @abstractmethod
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
@@ -77,14 +88,22 @@ class Adapter(ABC):
 
     @abstractmethod
     def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
-        """Run listed tests, in this order where the tool allows. May be called again, for reruns.
+        """Run listed tests as the project's tool would, in this order where the tool allows.
 
-        After a crash or a timeout, no test starts until the caller asks for the next result.
+        Build, call `workspace.before_tests()`, then run. Tests share a process where the tool has them do so,
+        and only a crash or a timeout restarts it; after one, no test starts until the caller asks for the
+        next result. The job deals with a failure that spoils later tests: it calls `reset`, and then this
+        again with fewer tests. The caller may stop early. `Result` says what a failure must hold.
         """
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         """Trace changed files to tests. None means that this suite type cannot, so everything runs."""
         return None
+
+    async def reset(self) -> None:
+        """Give the next `run` fresh processes, empty caches, and none of the files that tests have made."""
+        await self.close()
+        await self.workspace.leftovers.clear()
 
     async def close(self) -> None:  # noqa: B027
         """End any process that was kept warm."""

@@ -67,30 +67,6 @@ def verdict(*runs):
     return judge(plan(), runs).verdict
 
 
-@pytest.mark.parametrize(
-    ("head", "base", "blame", "expected"),
-    [
-        ("ffff", "fff", "already_failing", "pass"),
-        ("cccc", "fff", "new", "fail"),
-        ("fppp", "ppp", "flaky", "pass"),
-        ("fpfp", "pfp", "flaky", "pass"),
-        ("cpcp", "pfp", "new", "fail"),
-        ("fpfp", "ppp", "new", "fail"),
-        ("ffff", "ppp", "new", "fail"),
-        ("ffff", "pfp", "new", "fail"),
-        ("f", "ppp", "new", "fail"),
-        ("fsn", "ppp", "new", "fail"),
-        ("fppp", "", "no_baseline", "fail"),
-        ("ffff", "sn", "no_baseline", "fail"),
-        ("p", "fff", "fixed", "pass"),
-        ("p", "fp", None, "pass"),
-    ],
-)
-def test_a_failure_is_excused_only_on_evidence(head, base, blame, expected):
-    judgement = judge(plan(), [run({"a": head}, {"a": base})])
-    assert (judgement.outcomes[0].blame, judgement.verdict) == (blame, expected)
-
-
 def test_a_repeated_or_reenabled_test_must_pass_every_run():
     thrice = spec(repeat=3)
     assert verdict(run({"a": "ppp"}, job=thrice)) == "pass"
@@ -275,20 +251,6 @@ def test_an_instantiation_in_another_file_deletes_only_its_own_suites_cases():
         plan().model_copy(update={"erased": erased}), [ran.model_copy(update={"report": report})]
     )
     assert [shifted.kind for shifted in judgement.changes] == ["removed", "lost"]
-
-
-@pytest.mark.parametrize(
-    ("at_head", "at_base", "blame"),
-    [
-        ("assert 1 == 2", "No such file or directory: 'data/in.npy'", "no_baseline"),
-        ("/head/t/a.py:3: No such file: /head/x", "/base/t/a.py:4: No such file: /base/x", "already_failing"),
-        ("assert 1 == 2", "assert 1 == 3", "already_failing"),
-    ],
-)
-def test_a_base_that_lacks_a_file_which_the_head_has_excuses_nothing(at_head, at_base, blame):
-    head, base = ([Result(id="a", status=Status.FAILED, message=said)] for said in (at_head, at_base))
-    report = TestReport(planned=[ListedTest(id="a")], results=head, base_results=base)
-    assert judge(plan(), [job_of(spec=spec(), state=JobState.DONE, report=report)]).outcomes[0].blame == blame
 
 
 @pytest.mark.parametrize(

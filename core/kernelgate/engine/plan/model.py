@@ -1,5 +1,6 @@
 """Everything that is read from git for one commit. The verdict needs nothing else but the jobs' reports."""
 
+from kernelgate.config.models import Excuse
 from kernelgate.git.trees import FileChange
 from kernelgate.model.jobs import NewJob, TestSpec
 from kernelgate.model.markers import Marker, MarkerChange
@@ -31,5 +32,7 @@ class Plan(Record):
     erased: dict[str, RemovedNames] = {}
     """By the file's path at the merge base. Tells a deleted test from a lost one."""
     has_base: bool = True
+    excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
+    """The failures that do not block, given evidence: the config's `verdict.excuse`."""
     gaps: tuple[str, ...] = ()
     """What keeps the run from passing whatever its jobs find, a sentence each."""

@@ -7,9 +7,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
-from kernelgate.config.models import Suite
+from kernelgate.config.models import Excuse, Suite
 from kernelgate.engine.verdict.blame import blame, comparable
-from kernelgate.engine.verdict.model import Outcome
+from kernelgate.engine.verdict.model import Blame, Outcome
 from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Cell, JobState, TestJob, TestSpec
 from kernelgate.model.results import ListedTest, Problem, Result, Status
@@ -47,6 +47,7 @@ class CellRuns:
     """The planned spec, or the first job's in a cell that only a retest asked for."""
     planned: bool
     required: bool
+    excuse: tuple[Excuse, ...]
     runs: list[TestJob] = field(default_factory=list)
 
     @property
@@ -222,13 +223,15 @@ def _at_head(run: TestJob) -> Iterator[HeadTest]:
         needed = run.spec.runs_of(reenabled=test_id in reenabled)
         head_runs = tuple(map(_status, results))
         base_runs = tuple(map(_status, comparable(base[test_id], results))) if test_id in base else ()
+        blamed = blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1)
         outcome = Outcome(
             cell=run.spec.cell,
             device=run.device,
             result=_deciding_result(test_id, results, needed if test_id in first else None),
             path=listed.path,
             line=listed.line,
-            blame=blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1),
+            blame=blamed,
+            blocks=blamed in (Blame.NEW, Blame.NO_BASELINE),
             head_runs=head_runs,
             base_runs=base_runs,
         )

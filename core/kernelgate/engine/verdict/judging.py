@@ -66,10 +66,10 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
 
 
 def _group(plan: Plan, runs: Sequence[TestJob]) -> list[CellRuns]:
-    cells = {job.spec.cell: CellRuns(job.spec, True, job.device.required) for job in plan.jobs}
+    cells = {job.spec.cell: CellRuns(job.spec, True, job.device.required, plan.excuse) for job in plan.jobs}
     for run in runs:
         if run.spec.cell not in cells:
-            cells[run.spec.cell] = CellRuns(run.spec, False, run.rule.required)
+            cells[run.spec.cell] = CellRuns(run.spec, False, run.rule.required, plan.excuse)
         cells[run.spec.cell].runs.append(run)
     return list(cells.values())
 

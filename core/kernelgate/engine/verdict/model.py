@@ -14,15 +14,20 @@ class Verdict(StrEnum):
 
 
 class Blame(StrEnum):
+    """Whose failure it is. `Outcome.blocks` says whether it fails the check."""
+
     NEW = "new"
     NO_BASELINE = "no_baseline"
     ALREADY_FAILING = "already_failing"
     FLAKY = "flaky"
     FIXED = "fixed"
+    ENVIRONMENT = "environment"
+    """The test cannot run here, with or without the change. That leaves the verdict incomplete."""
 
     @property
     def blocks(self) -> bool:
-        return self in (Blame.NEW, Blame.NO_BASELINE)
+        """Whether no `verdict.excuse` lets a failure of this kind pass."""
+        return self in (Blame.NEW, Blame.NO_BASELINE, Blame.ENVIRONMENT)
 
 
 class ChangeKind(StrEnum):
@@ -51,10 +56,16 @@ class Outcome:
     blame: Blame | None = None
     head_runs: tuple[Status, ...] = ()
     base_runs: tuple[Status, ...] = ()
-
-    @property
-    def blocks(self) -> bool:
-        return self.blame is not None and self.blame.blocks
+    blocks: bool = False
+    """It fails the check. An old or flaky failure does too if `verdict.excuse` leaves its kind out."""
+    explanation: str = ""
+    """Plain sentences: how often it failed on each side, the earlier test it needs, why it has no excuse."""
+    difference: str = ""
+    """The first lines in which the failure differs from the base's, marked `-` (base) and `+` (head)."""
+    retest_with: tuple[str, ...] = ()
+    """The other tests that a retest must run too, for its pass to clear this failure."""
+    cleared: Result | None = None
+    """The blocking failure of an earlier job that a retest has cleared."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +113,14 @@ class Judgement:
     @property
     def outcomes(self) -> list[Outcome]:
         return [outcome for cell in self.cells for outcome in cell.outcomes]
+
+    @property
+    def blocking(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.blocks]
+
+    @property
+    def excused(self) -> list[Outcome]:
+        return [outcome for outcome in self.blamed(Blame.ALREADY_FAILING, Blame.FLAKY) if not outcome.blocks]
 
     def blamed(self, *blames: Blame) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.blame in blames]
