@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,24 @@ class Project:
     change: Change | None
     base_tip: Tree | None
     config_file: Path | None
+    merged: bool = False
+    """`head` is a merge, which the work tree does not hold."""
+    notes: tuple[str, ...] = ()
+
+    def with_tip_merged(self) -> "Project":
+        """Return the project with the base's tip merged in. Failing that, note why."""
+        from kernelgate.engine.plan.merging import unmerged_note
+        from kernelgate.git.merge import CannotMerge, merge_with_tip
+
+        if self.change is None or self.base_tip is None:
+            raise KernelgateError("--merge needs --base REV, to merge with")
+        if self.base_tip.revision == self.change.base.revision:
+            return self
+        try:
+            change = merge_with_tip(self.change, self.base_tip)
+        except CannotMerge as why:
+            return replace(self, notes=(unmerged_note(str(why)),))
+        return replace(self, head=change.head, change=change, merged=True)
 
     @cached_property
     def config(self) -> "Config":

@@ -30,6 +30,7 @@ class Invocation:
     repository_labels: list[str]
     markers: Collection[Marker] = ()
     """The disables at the head. Read, like the labels, only for a command that says it needs them."""
+    base_tip: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,8 @@ class Effect(Request):
     """A request to the engine, and what else a command does."""
 
     plan_again: bool = False
+    everything: bool = False
+    """Plan every test, whatever the change affects."""
     labels: Mapping[str, bool] = field(default_factory=dict)
     reply: str = ""
 
@@ -51,6 +54,7 @@ class Command:
     needs: Access = Access.WRITE
     reads_labels: bool = False
     reads_markers: bool = False
+    reads_base: bool = False
     author_may: bool = False
     """The pull request's author needs no access."""
 

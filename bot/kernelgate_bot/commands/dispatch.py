@@ -5,6 +5,7 @@ import logging
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from typing import Protocol
 
 from kernelgate_bot.commands.base import Effect, Invocation, Refusal
 from kernelgate_bot.commands.registry import COMMANDS, who_may
@@ -14,11 +15,15 @@ from kernelgate_bot.publish.labels import choose
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import commands, repositories, runs
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import StoredCommand, Task
+from kernelgate_bot.store.rows import StoredCommand, StoredRun, Task
 from kernelgate_bot.subject import Decider, Decision, State, Subject
 from kernelgate_bot.tracking.scanning import scan_commit
 
 log = logging.getLogger(__name__)
+
+
+class Planner(Protocol):
+    async def __call__(self, run: StoredRun, *, everything: bool) -> StoredRun: ...
 
 
 def decide(call: Invocation, given_before: int) -> Effect:
@@ -37,15 +42,22 @@ def decide(call: Invocation, given_before: int) -> Effect:
     return command.decide(call)
 
 
-async def waiting_commands(services: Services, github: RepositoryApi, subject: Subject) -> list[Decider]:
+async def waiting_commands(
+    services: Services, github: RepositoryApi, subject: Subject, plan_again: Planner
+) -> list[Decider]:
     """Return a decider for each command that is not decided yet, in the order in which they were given."""
     async with services.database.read() as tx:
         waiting = [each for each in await commands.unanswered(tx, subject.task) if each.accepted is None]
-    return [partial(_decide_stored, services, github, subject, each) for each in waiting]
+    return [partial(_decide_stored, services, github, subject, plan_again, each) for each in waiting]
 
 
 async def _decide_stored(
-    services: Services, github: RepositoryApi, subject: Subject, stored: StoredCommand, state: State
+    services: Services,
+    github: RepositoryApi,
+    subject: Subject,
+    plan_again: Planner,
+    stored: StoredCommand,
+    state: State,
 ) -> Decision:
     command, run = COMMANDS[stored.name], state.run
     async with services.database.read() as tx:
@@ -56,15 +68,21 @@ async def _decide_stored(
         call = replace(
             call, markers=(await scan_commit(services, github.repo, run.head_sha, run.config)).blobs
         )
+    if command.reads_base and call.access >= command.needs:
+        call = replace(call, base_tip=await github.branch_tip(run.base_ref))
     try:
         effect, accepted = await asyncio.to_thread(decide, call, given_before), True
     except Refusal as refusal:
         effect, accepted = Effect(reply=str(refusal) and f"`/{stored.name}`: {refusal}"), False
     log.info("/%s by %s %s", stored.name, stored.author, "accepted" if accepted else "refused")
+    planned = None
+    if effect.plan_again:
+        noted = run.model_copy(update={"retested": (*run.retested, *effect.retested)})
+        planned = await plan_again(noted, everything=effect.everything)
 
     async def record(tx: Transaction) -> None:
-        if effect.plan_again:
-            await runs.retire(tx, subject.task)
+        if planned:
+            await runs.add(tx, planned)
         if effect.labels:
             before = await repositories.pull(tx, run.repository_id, int(run.subject))
             await repositories.change_pull(

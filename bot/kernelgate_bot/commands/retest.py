@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from kernelgate import limits
+from kernelgate.engine.known_failures import failures_by_driver, newly_retested, pinned
 from kernelgate.engine.narrowing import as_required, device_choices, on_device, with_spec
 from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.run import Purpose
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Verdict
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell, JobState
@@ -23,19 +25,31 @@ from kernelgate_bot.publish.markdown import code
 from kernelgate_bot.subject import State
 
 KEYS = ("device", "suite", "variant", "test", "repeat")
-SCOPES = ("failed", "all")
+SCOPES = ("failed", "all", "everything")
 
 
 def decide(call: Invocation) -> Effect:
     options = read_options(call.command.arguments, KEYS, SCOPES)
-    state = call.state
+    state, run = call.state, call.state.run
     require_active(call)
-    if not state.run.plan.jobs:
-        if state.run.plan_error or not options.keys() - {""}:
-            return Effect(plan_again=True)
-        raise Refusal("This change affects no test, so there is nothing to run.")
+    everything, plain = options.get("") == "everything", options.keys() <= {""}
+    if everything and not plain:
+        raise Refusal("`everything` takes no other argument. Narrow it with another `/retest` afterwards.")
+    if not run.plan.jobs:
+        if run.plan_error or plain:
+            return Effect(plan_again=True, everything=everything)
+        raise Refusal("This change affects no test. `/retest everything` runs them all.")
     require_approved(call)
-    repeat = _repeat(options.get("repeat", "1"))
+    stale_merge = run.purpose is Purpose.CHANGE and run.config.verdict.merge and call.base_tip != run.base_sha
+    if everything or (stale_merge and plain and options.get("") != "failed"):
+        failures = newly_retested(state, call.command.author, {each.cell for each in state.judgement.cells})
+        return Effect(plan_again=True, everything=everything, retested=list(failures))
+    return _within_run(call, options)
+
+
+def _within_run(call: Invocation, options: Mapping[str, str]) -> Effect:
+    """Queue jobs on the commits that the run already tests."""
+    state, repeat = call.state, _repeat(options.get("repeat", "1"))
     verdicts = {each.cell: each for each in state.judgement.cells}
     general = options.keys() <= {"", "repeat"} and options.get("") != "failed"
     replaced = _stranded(state) if general else set()
@@ -47,13 +61,14 @@ def decide(call: Invocation) -> Effect:
         changes = _narrowing(state, verdict, options)
         if changes is None or cell in replaced:
             continue
-        # Otherwise a failure would go away with its device.
-        has_failed = verdict is not None and verdict.verdict is Verdict.FAIL
-        wanted = as_required(job) if has_failed or cell in asked_for else job
-        queue.append(with_spec(wanted, **changes, repeat=repeat))
+        failures = failures_by_driver(verdict) if verdict else []
+        wanted = pinned(job, failures[0][0]) if failures else as_required(job) if cell in asked_for else job
+        first = with_spec(wanted, **changes, repeat=repeat)
+        # Shards may have failed on several drivers. Later jobs have the last word on their tests.
+        queue += [first, *(with_spec(pinned(first, device), only=tuple(ids)) for device, ids in failures[1:])]
         if not changes:
             replaced.add(cell)
-            planned += [wanted] * has_failed
+            planned += [wanted] * bool(failures)
     if not (queue or replaced):
         failed = "failed " * (options.get("") == "failed")
         raise Refusal(
@@ -62,9 +77,10 @@ def decide(call: Invocation) -> Effect:
             else "Nothing has failed."
         )
     return Effect(
-        queue=tuple(queue),
-        planned=tuple(planned),
-        replace=tuple(job.id for job in state.tests if job.spec.cell in replaced),
+        queue=queue,
+        planned=planned,
+        replace=[job.id for job in state.tests if job.spec.cell in replaced],
+        retested=list(newly_retested(state, call.command.author, {job.spec.cell for job in queue})),
     )
 
 
@@ -88,7 +104,10 @@ def _chosen(call: Invocation, options: Mapping[str, str]) -> list[PlannedJob]:
         return chosen
     rules = device_choices(state.run.config, state.fleet)
     devices = dict.fromkeys(pick("device", typed, rules) for typed in options["device"].split(","))
-    return [job for device in devices for job in on_device(chosen, device, rules[device], state.fleet)]
+    moved = [job for device in devices for job in on_device(chosen, device, rules[device], state.fleet)]
+    # A cell that is held to the driver on which it failed stays so.
+    held = {job.spec.cell: as_required(job) for job in chosen}
+    return [held.get(job.spec.cell, job) for job in moved]
 
 
 def _extra_cells(state: State) -> list[CellVerdict]:
@@ -151,6 +170,7 @@ COMMAND = Command(
     "retest",
     "device=gpu test=*conv* repeat=10",
     "Run the affected tests again. All optional: `device=`, `suite=` and `variant=` (names, with commas), "
-    "`test=` (a glob), `repeat=`, and `failed` or `all`.",
+    "`test=` (a glob), `repeat=`, and `failed` or `all`. `everything` runs every test of every suite.",
     decide,
+    reads_base=True,
 )

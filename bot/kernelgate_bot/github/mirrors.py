@@ -5,10 +5,13 @@ import fcntl
 import hashlib
 import os
 import shutil
+import tempfile
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,9 +24,12 @@ from kernelgate_bot.github.app import App
 from kernelgate_bot.store.rows import Repo
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _PARSED_FILES = 400_000
 _LIFETIME_SECONDS = 7 * 24 * 3600
+_READERS = 3
+"""Of one repository at a time: enough to get past a huge pull request, and to leave threads for others."""
 _READY = "kernelgate-ready"
 
 
@@ -33,69 +39,123 @@ def _environment(repo: Repo, token: str) -> dict[str, str]:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with folder.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+def _locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with path.open("w") as lock:
+        fcntl.flock(lock, mode)
         yield
 
 
+def _in_use(folder: Path, mode: int) -> AbstractContextManager[None]:
+    """Lock a mirror: shared among those who read or fetch, and exclusive to remove it."""
+    return _locked(folder.with_suffix(".use"), mode)
+
+
+def _missing(mirror: Repository, commits: Collection[str]) -> list[str]:
+    return [sha for sha in set(commits) if not (mirror.path / "refs" / "fetched" / sha).exists()]
+
+
 def _fetch(mirror: Repository, commits: Collection[str]) -> None:
-    if not (mirror.path / _READY).exists():
-        shutil.rmtree(mirror.path, ignore_errors=True)
-        mirror.path.mkdir()
-        mirror.run("init", "--quiet", "--bare", "--template=")
-        (mirror.path / _READY).touch()
-    missing = [sha for sha in set(commits) if not (mirror.path / "refs" / "fetched" / sha).exists()]
-    if missing:
-        for left_by_a_kill in (*mirror.path.glob("*.lock"), *mirror.path.glob("refs/fetched/*.lock")):
-            left_by_a_kill.unlink(missing_ok=True)
-        specs = [f"+{sha}:refs/fetched/{sha}" for sha in missing]
-        mirror.run("fetch", "--quiet", "--no-tags", "--depth=1", "--filter=blob:limit=1m", "origin", *specs)
+    with _locked(mirror.path.with_suffix(".lock")):
+        if not (mirror.path / _READY).exists():
+            shutil.rmtree(mirror.path, ignore_errors=True)
+            mirror.path.mkdir()
+            mirror.run("init", "--quiet", "--bare", "--template=")
+            (mirror.path / _READY).touch()
+        if missing := _missing(mirror, commits):
+            for left_by_a_kill in (*mirror.path.glob("*.lock"), *mirror.path.glob("refs/fetched/*.lock")):
+                left_by_a_kill.unlink(missing_ok=True)
+            specs = [f"+{sha}:refs/fetched/{sha}" for sha in missing]
+            mirror.run(
+                "fetch", "--quiet", "--no-tags", "--depth=1", "--filter=blob:limit=1m", "origin", *specs
+            )
+
+
+def _replace(mirror: Repository, commits: Collection[str]) -> None:
+    """Fetch a new mirror beside one that may be damaged. If that fails too, the old one was not the cause."""
+    with tempfile.TemporaryDirectory(dir=mirror.path.parent) as scratch:
+        fresh = replace(mirror, path=Path(scratch, "fresh.git"))
+        _fetch(fresh, commits)
+        with _in_use(mirror.path, fcntl.LOCK_EX):
+            shutil.rmtree(mirror.path, ignore_errors=True)
+            fresh.path.rename(mirror.path)
+            mirror.cache.clear()
+
+
+class _Parsed(LRUCache[Hashable, Any]):
+    """What was parsed from one repository, which several threads share."""
+
+    def __init__(self) -> None:
+        super().__init__(_PARSED_FILES)
+        self._lock = threading.RLock()
+
+    def __getitem__(self, key: Hashable) -> Any:
+        with self._lock:
+            return super().__getitem__(key)
+
+    def __setitem__(self, key: Hashable, value: Any) -> None:
+        with self._lock:
+            super().__setitem__(key, value)
 
 
 class Mirrors:
     def __init__(self, folder: Path, app: App) -> None:
         self._folder = folder
         self._app = app
-        self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._fetching: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._reading: defaultdict[int, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_READERS))
         self._awaited: defaultdict[int, set[str]] = defaultdict(set)
-        self._parsed: LRUCache[int, LRUCache[Hashable, Any]] = LRUCache(8)
+        self._parsed: LRUCache[int, _Parsed] = LRUCache(8)
 
     async def read(
         self, repo: Repo, commits: Collection[str], work: Callable[[Repository], T], *, write: bool = False
     ) -> T:
-        """Fetch the commits, then run `work` in a thread. A repository serves one reader at a time.
+        """Fetch the commits, then run `work` in a thread, beside other readers. With `write`, it may push."""
+        try:
+            return await self._attempt(await self._open(repo, write), repo, commits, work, together=True)
+        except GitError:  # The cause may be the token, or a commit that another reader wanted.
+            mirror = await self._open(repo, write, renew=True)
+        try:
+            return await self._attempt(mirror, repo, commits, work)
+        except GitError:
+            if write or not commits:
+                raise
+        await asyncio.to_thread(_replace, mirror, commits)
+        return await self._attempt(mirror, repo, commits, work)
 
-        With `write`, `work` may push.
-        """
+    async def _open(self, repo: Repo, write: bool, renew: bool = False) -> Repository:
+        token = await (
+            self._app.token(repo.installation_id, renew) if write else self._app.read_token(repo, renew)
+        )
         host = hashlib.sha256(repo.clone_url.split("/")[2].encode()).hexdigest()[:8]
         folder = self._folder / f"{host}-{repo.id}.git"
-        cache = self._parsed.setdefault(repo.id, LRUCache(_PARSED_FILES))
+        return Repository(folder, _environment(repo, token), self._parsed.setdefault(repo.id, _Parsed()))
 
-        def fetch_and_work(token: str, wanted: Collection[str]) -> T:
-            mirror = Repository(folder, _environment(repo, token), cache)
-            with _locked(folder):
-                _fetch(mirror, wanted)
-                return work(mirror)
+    async def _attempt(
+        self,
+        mirror: Repository,
+        repo: Repo,
+        commits: Collection[str],
+        work: Callable[[Repository], T],
+        *,
+        together: bool = False,
+    ) -> T:
+        def holding(wanted: Collection[str], then: Callable[[Repository], R]) -> R:
+            with _in_use(mirror.path, fcntl.LOCK_SH):
+                if _missing(mirror, wanted) or not (mirror.path / _READY).exists():
+                    _fetch(mirror, wanted)
+                return then(mirror)
 
-        async def token(renew: bool) -> str:
-            return await (
-                self._app.token(repo.installation_id, renew) if write else self._app.read_token(repo, renew)
-            )
-
-        self._awaited[repo.id].update(commits)
-        async with self._turns[repo.id]:
-            # One fetch serves all who are waiting. Should it fail, the cause may be another's commit.
-            together = {*commits, *self._awaited.pop(repo.id, ())}
-            try:
-                return await asyncio.to_thread(fetch_and_work, await token(renew=False), together)
-            except GitError:
-                return await asyncio.to_thread(fetch_and_work, await token(renew=True), commits)
+        if together and _missing(mirror, commits):  # One fetch serves all who are waiting.
+            self._awaited[repo.id].update(commits)
+            async with self._fetching[repo.id]:
+                await asyncio.to_thread(holding, self._awaited.pop(repo.id, ()), lambda _: None)
+        async with self._reading[repo.id]:
+            return await asyncio.to_thread(holding, commits, work)
 
     def discard_old(self) -> None:
-        """Mirrors only grow, so each is begun afresh after a week."""
+        """Remove each mirror that is a week old, since mirrors only grow."""
         for ready in self._folder.glob(f"*.git/{_READY}"):
             if ready.stat().st_mtime < time.time() - _LIFETIME_SECONDS:
-                with _locked(ready.parent):
+                with _in_use(ready.parent, fcntl.LOCK_EX):
                     shutil.rmtree(ready.parent, ignore_errors=True)

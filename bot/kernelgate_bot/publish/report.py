@@ -53,7 +53,9 @@ def _place(outcome: Outcome) -> dict[str, str]:
 
 
 def reproduce_command(outcome: Outcome) -> str:
-    options = _place(outcome) | {"test": re.sub(r"[\x00-\x1f\x7f]", "?", outcome.result.id)}
+    driver = {"driver": f"{outcome.device.driver} {outcome.device.driver_version}"} if outcome.device else {}
+    options = _place(outcome) | driver | {"test": outcome.result.id}
+    options = {name: re.sub(r"[\x00-\x1f\x7f]", "?", value) for name, value in options.items()}
     return shlex.join(
         ["kernelgate", "test", *(word for name, value in options.items() for word in (f"--{name}", value))]
     )

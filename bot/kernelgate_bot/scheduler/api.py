@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from kernelgate import limits
 from kernelgate.engine.fleet import FleetDevice
 from kernelgate.model import protocol
-from kernelgate.model.jobs import Device
-from kernelgate.model.protocol import CloneSource, Hello, Lease, LeaseRequest, Update, Welcome
+from kernelgate.model.jobs import MERGE, Device, JobState
+from kernelgate.model.protocol import CloneSource, CloneToken, Hello, Lease, LeaseRequest, Update, Welcome
 from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.scheduler import learning, leases
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 M = TypeVar("M", bound=BaseModel)
 
+_GONE = "this job was cancelled, or its lease expired"
 _PUT_OFF_SECONDS = 5
 _PREEMPT_AFTER_SECONDS = 3
 """An idle device would have taken a job by then."""
@@ -86,6 +87,7 @@ class RunnerApi:
             web.post(f"{protocol.PREFIX}/hello", self._hello),
             web.post(f"{protocol.PREFIX}/leases", self._lease),
             web.post(f"{protocol.PREFIX}/leases/{{id:[0-9a-f]+}}/updates", self._update),
+            web.post(f"{protocol.PREFIX}/leases/{{id:[0-9a-f]+}}/token", self._token),
         ]
 
     async def _runner(self, request: web.Request) -> Runner:
@@ -111,7 +113,10 @@ class RunnerApi:
         if await runners.report_device(tx, runner.id, told):
             device = told.device
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
-            await tracking.wake(tx, [each for _, each in await runners.granted(tx, [runner.id])])
+            served = [each for _, each in await runners.granted(tx, [runner.id]) if each]
+            await tracking.wake(tx, served)
+            if MERGE not in told.capabilities:  # Merged runs that wait for this device need another plan.
+                await tasks.wake(tx, [Task(kind=TaskKind.OPEN_PULLS, repository_id=each) for each in served])
 
     async def _lease(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
@@ -144,6 +149,7 @@ class RunnerApi:
         async with self._database.read() as tx:
             run = await runs.brief(tx, job.run_id)
             hints = await learning.hints_for(tx, job, run)
+            merge = await runs.merge_of(tx, run.id) if MERGE in job.spec.requires else None
         if job.deadline:  # The comment still says that no runner is online.
             async with self._database.write() as tx:
                 await tasks.wake(tx, [run.task])
@@ -153,6 +159,7 @@ class RunnerApi:
             token=await self._services.app.read_token(repo, renew=job.attempts > 0),
             head=job.commit,
             base=run.base_sha,
+            merge=merge,
         )
         assert job.lease
         seconds = self._services.settings.lease_seconds
@@ -165,6 +172,19 @@ class RunnerApi:
             spec=job.spec,
             hints=hints,
         )
+
+    async def _token(self, request: web.Request) -> web.Response:
+        runner = await self._runner(request)
+        async with self._database.write() as tx:
+            held = await jobs.holding(tx, request.match_info["id"], runner.id)
+            if not held or held.state != JobState.RUNNING:
+                raise refusal(web.HTTPGone, _GONE)
+            run = await runs.brief(tx, held.run_id)
+        try:
+            repo = (await self._services.github(run.repository_id)).repo
+            return answer(CloneToken(token=await self._services.app.read_token(repo)))
+        except InstallationGone:
+            raise refusal(web.HTTPGone, _GONE) from None
 
     async def _update(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
@@ -184,7 +204,7 @@ class RunnerApi:
                 await leases.hand_on(tx, await jobs.get(tx, held.id), attempts=0)
                 go_on = False
         if not go_on:
-            raise refusal(web.HTTPGone, "this job was cancelled, or its lease expired")
+            raise refusal(web.HTTPGone, _GONE)
         return web.Response(status=204)
 
 

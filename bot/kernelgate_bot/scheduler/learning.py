@@ -54,7 +54,7 @@ async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, second
 async def hints_for(tx: Transaction, job: StoredJob, run: Brief) -> Hints:
     tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
     base_results: tuple[Result, ...] = ()
-    if run.base_sha and job.device:
+    if run.base_sha and job.device and not run.round:  # A retest trusts no cache.
         base_results = await history.baseline(tx, job.repository_id, run.base_sha, job.spec.cell, job.device)
     return Hints(
         seconds={test: past.seconds for test, past in tests.items()},

@@ -4,7 +4,7 @@ import logging
 
 from kernelgate.engine.fleet import RECONNECT_SECONDS
 from kernelgate.model.jobs import AnySpec, JobState, ProbeSpec, TestSpec
-from kernelgate.model.protocol import Ending, Update
+from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Update
 from kernelgate.model.results import AnyReport, Status
 from kernelgate_bot import logs
 from kernelgate_bot.scheduler import learning
@@ -58,7 +58,8 @@ async def accept(tx: Transaction, held: Holding, runner_id: int, update: Update,
 
 async def _end(tx: Transaction, job: StoredJob, ending: Ending) -> None:
     problems = job.report.problems
-    machine_failed = problems and not (job.report.results or any(problem.in_code for problem in problems))
+    would_recur = any(problem.in_code or problem.summary.startswith(STOPPED_AT_LIMIT) for problem in problems)
+    machine_failed = problems and not (job.report.results or would_recur)
     last_attempt = job.attempts + 1 >= MOST_ATTEMPTS
     if ending is Ending.GAVE_BACK or (machine_failed and not last_attempt):
         await give_back(tx, job, problems[0].summary if problems else "its runner gave it back")

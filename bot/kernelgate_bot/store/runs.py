@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, insert, select, update
 
 from kernelgate.engine.run import Conclusion
+from kernelgate.model.protocol import TestMerge
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import StoredRun, Task, TaskKind
@@ -19,6 +20,7 @@ class Brief(Task):
     base_sha: str | None
     claims_fix: bool
     paused: bool
+    round: int
     conclusion: Conclusion | None
     headline: str
 
@@ -43,14 +45,19 @@ async def brief(tx: Transaction, run_id: int) -> Brief:
     return found
 
 
+async def merge_of(tx: Transaction, run_id: int) -> TestMerge | None:
+    merge: TestMerge | None = await tx.scalar(select(runs.c.merge).where(runs.c.id == run_id))
+    return merge
+
+
 async def current(tx: Transaction, task: Task) -> StoredRun | None:
     return await tx.first(StoredRun, select(runs).where(_of(task), runs.c.current))
 
 
-async def previous(tx: Transaction, run: StoredRun) -> StoredRun | None:
-    """The latest earlier run that had jobs."""
-    earlier = select(runs).where(_of(run.task), runs.c.id < run.id, runs.c.started)
-    return await tx.first(StoredRun, earlier.order_by(runs.c.id.desc()).limit(1))
+async def previous(tx: Transaction, task: Task) -> StoredRun | None:
+    """Return the task's latest run that has had jobs."""
+    started = select(runs).where(_of(task), runs.c.started)
+    return await tx.first(StoredRun, started.order_by(runs.c.id.desc()).limit(1))
 
 
 async def current_in(tx: Transaction, repository_id: int, head_sha: str | None = None) -> list[Brief]:

@@ -7,9 +7,10 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Larg
 from kernelgate.config.models import Config, DeviceRule
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.engine.plan.model import Plan
-from kernelgate.engine.run import Override, PlanError
+from kernelgate.engine.run import Override, PlanError, Retested
 from kernelgate.model.jobs import AnySpec, Cell, Device, JobKey
 from kernelgate.model.markers import LeftOut, Marker
+from kernelgate.model.protocol import TestMerge
 from kernelgate.model.results import AnyReport, ProbeResult, Result
 from kernelgate_bot.store.columns import Json, Serial, Words
 from kernelgate_bot.store.rows import CellHistory, PullNotes, Repo
@@ -89,7 +90,8 @@ runs = _numbered(
     *_optional(base_sha=Text, approved_by=Words, override=Json(Override)),
     *_optional(conclusion=Text, decided_at=Double, notes=Json(PullNotes)),
     Column("obstacle", Json(PlanError), key="plan_error"),
-    *_required(purpose=Text),
+    *_required(purpose=Text, retested=Json(tuple[Retested, ...])),
+    *_optional(merge=Json(TestMerge)),
     Index("runs_subject", "repository_id", "kind", "subject"),
     Index("runs_commit", "repository_id", "head_sha"),
 )

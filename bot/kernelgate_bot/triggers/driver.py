@@ -18,40 +18,32 @@ from kernelgate_bot.triggers.reuse import reusable_jobs
 
 async def drive(
     services: Services, github: RepositoryApi, subject: Subject, deciders: Sequence[Decider]
-) -> Step[StoredRun] | None:
-    """Advance the subject's run until it is settled, and again after each decision.
-
-    Returns None when a decision has retired the run, which must then be planned again.
-    """
+) -> Step[StoredRun]:
+    """Advance the subject's run until it is settled, and again after each decision."""
     step = await _settle(services, github, subject)
     for decide in deciders:
-        if step and (decision := await decide(step.state)):
+        if decision := await decide(step.state):
             async with services.database.write() as tx:
                 await save_step(tx, advance(step.state, decision.request), subject.urgency)
                 if decision.record:
                     await decision.record(tx)
             step = await _settle(services, github, subject)
-    if step:
-        await asyncio.to_thread(lambda: step.summary)  # Judging a large run would hold up the event loop.
+    await asyncio.to_thread(lambda: step.summary)  # Judging a large run would hold up the event loop.
     return step
 
 
-async def _settle(services: Services, github: RepositoryApi, subject: Subject) -> Step[StoredRun] | None:
-    while state := await _gather(services, github, subject):
-        step = advance(state)
-        if step.settled:
-            return step
+async def _settle(services: Services, github: RepositoryApi, subject: Subject) -> Step[StoredRun]:
+    while not (step := advance(await _gather(services, github, subject))).settled:
         async with services.database.write() as tx:
             await save_step(tx, step, subject.urgency)
-    return None
+    return step
 
 
-async def _gather(services: Services, github: RepositoryApi, subject: Subject) -> State | None:
+async def _gather(services: Services, github: RepositoryApi, subject: Subject) -> State:
     database = services.database
     async with database.read() as tx:
         run = await runs.current(tx, subject.task)
-        if run is None:
-            return None
+        assert run, "only this task retires its run"
         live, devices = await jobs.of_run(tx, run.id), await runners.devices_for(tx, run.repository_id)
     fleet = Fleet(devices, heard_by=max(database.opened_at, database.failed_at) + RECONNECT_SECONDS)
     state = RunState(run, live, services.now(), fleet, active=subject.active, trusted=subject.trusted)

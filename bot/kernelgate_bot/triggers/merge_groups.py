@@ -17,7 +17,8 @@ from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import MergeGroup, Task, TaskKind, Urgency
 from kernelgate_bot.subject import Decision, State, Subject
 from kernelgate_bot.triggers.driver import drive
-from kernelgate_bot.triggers.planning import current_run
+from kernelgate_bot.triggers.opening import current_run
+from kernelgate_bot.triggers.planning import plan_again
 
 _URGENCY = Urgency.HIGH  # Everything behind a group waits for it.
 
@@ -39,10 +40,10 @@ async def reconcile(services: Services, task: Task) -> float | None:
     )
     if await current_run(services, github, subject, plan=subject.active) is None:
         return None
-    commands = await waiting_commands(services, github, subject)
+    commands = await waiting_commands(
+        services, github, subject, partial(plan_again, services, github, subject)
+    )
     step = await drive(services, github, subject, [*commands, partial(_inherit_overrides, github, overrides)])
-    if step is None:
-        return services.now()
     url = links.run_url(services.settings, github.repo, step.state.run.id)
     await answer_commands(services, github, task)
     await report_check(

@@ -1,83 +1,72 @@
-"""Open the run of a commit, with its config and plan read from git."""
+"""Plan a run: read its config, its test merge and its jobs from git."""
 
+import asyncio
+import base64
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 
+from kernelgate import limits
 from kernelgate.config.loading import config_at
 from kernelgate.config.models import Config
+from kernelgate.engine.fleet import Fleet
+from kernelgate.engine.known_failures import carry_failures
+from kernelgate.engine.narrowing import with_spec
 from kernelgate.engine.plan.configs import NO_CONFIG, policy_at, resolve_configs
+from kernelgate.engine.plan.merging import OLD_RUNNERS, needs_old_runner, unmerged_note
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.plan.planning import plan_change
-from kernelgate.engine.run import PlanError, Purpose
+from kernelgate.engine.run import Conclusion, PlanError, Purpose, Run
+from kernelgate.engine.state import RunState
 from kernelgate.errors import ConfigError, GitError, KernelgateError
+from kernelgate.git.merge import CannotMerge, merge_with_tip, pack_merge
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Change, Tree
+from kernelgate.model.protocol import TestMerge
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.publish.check import withdraw_green
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import runs, tasks
+from kernelgate_bot.store import jobs, runners, runs
 from kernelgate_bot.store.rows import Repo, StoredRun, TaskKind
 from kernelgate_bot.subject import Subject
 from kernelgate_bot.tracking.scanning import scan_settings
 
 
-async def current_run(
-    services: Services, github: RepositoryApi, subject: Subject, *, plan: bool
-) -> StoredRun | None:
-    """Return the run of the subject's commit, planned if need be. An earlier commit's is cancelled first."""
+async def plan_run(
+    services: Services, github: RepositoryApi, subject: Subject, *, everything: bool = False
+) -> StoredRun:
+    """Plan the subject's commit, keeping to whatever made its previous run fail."""
+    now, task = services.now(), subject.task
     async with services.database.read() as tx:
-        run = await runs.current(tx, subject.task)
-    same_commit = run is not None and run.head_sha == subject.head_sha
-    if run and same_commit and await _has_same_base(github, subject, run):
-        return run
-    if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
-        async with services.database.write() as tx:
-            await runs.change(tx, run.id, check_open=True, conclusion=None)
-        await withdraw_green(github, run)
-    if run:
-        async with services.database.write() as tx:
-            await runs.retire(tx, subject.task)
-            if not (same_commit and plan):
-                await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run)])
-    if not plan:
-        return None
-    planned = await _plan_run(services, github, subject)
-    async with services.database.write() as tx:
-        return await runs.add(tx, planned)
-
-
-async def _has_same_base(github: RepositoryApi, subject: Subject, run: StoredRun) -> bool:
-    """Return whether the merge base is still on the base branch. If not, the plan is stale."""
-    if run.base_ref != subject.base_ref:
-        return False
-    if not (subject.active and run.base_sha):
-        return True
-    return await github.contains(await github.branch_tip(run.base_ref), run.base_sha)
-
-
-async def _plan_run(services: Services, github: RepositoryApi, subject: Subject) -> StoredRun:
+        fleet = Fleet(await runners.devices_for(tx, task.repository_id))
+        earlier = await runs.previous(tx, task)
+        unsettled = earlier and earlier.conclusion is not Conclusion.SUCCESS
+        past = RunState(earlier, await jobs.of_run(tx, earlier.id), now) if earlier and unsettled else None
+    purpose = Purpose.MERGE_GROUP if task.kind is TaskKind.MERGE_GROUP else Purpose.CHANGE
     tip = await github.branch_tip(subject.base_ref)
-    base = await github.merge_base(tip, subject.head_sha)
-
-    def read(mirror: Repository) -> tuple[Config, Plan, PlanError | None]:
-        return _plan(
-            github.repo, Tree(mirror, tip), Change(Tree(mirror, base), Tree(mirror, subject.head_sha))
-        )
-
-    config, plan, plan_error = await services.mirrors.read(github.repo, (tip, base, subject.head_sha), read)
-    if config.trust.authors and subject.base_ref != github.repo.default_branch:
-        config = await _with_authors_still_trusted(services, github, config)
-    return StoredRun(
-        **dict(subject.task),
-        purpose=Purpose.MERGE_GROUP if subject.task.kind is TaskKind.MERGE_GROUP else Purpose.CHANGE,
-        head_sha=subject.head_sha,
-        base_ref=subject.base_ref,
-        base_sha=base,
-        claims_fix=subject.claims_fix,
-        created_at=services.now(),
-        config=config,
-        plan=plan,
-        plan_error=plan_error,
+    commits = tip, await github.merge_base(tip, subject.head_sha), subject.head_sha
+    planner = _Planner(
+        github.repo, purpose, fleet, now, everything or bool(past and past.run.plan.everything)
     )
+    run = await services.mirrors.read(github.repo, commits, lambda mirror: planner.read(mirror, *commits))
+    changes: dict[str, Any] = {
+        "base_ref": subject.base_ref,
+        "claims_fix": subject.claims_fix,
+        "created_at": now,
+    }
+    if past:
+        changes["plan"] = await asyncio.to_thread(carry_failures, run, past, fleet)
+    if run.config.trust.authors and subject.base_ref != github.repo.default_branch:
+        changes["config"] = await _with_authors_still_trusted(services, github, run.config)
+    return StoredRun(**dict(run) | dict(task) | changes)
+
+
+async def plan_again(
+    services: Services, github: RepositoryApi, subject: Subject, run: StoredRun, *, everything: bool = False
+) -> StoredRun:
+    """Plan a new round for the same commit, which keeps what maintainers have said of it."""
+    planned = await plan_run(services, github, subject, everything=everything or run.plan.everything)
+    kept = {"approved_by": run.approved_by, "override": run.override, "retested": run.retested}
+    return planned.model_copy(update={**kept, "round": run.round + run.started})
 
 
 async def _with_authors_still_trusted(services: Services, github: RepositoryApi, config: Config) -> Config:
@@ -94,16 +83,71 @@ async def _with_authors_still_trusted(services: Services, github: RepositoryApi,
     return config.model_copy(update={"trust": config.trust.model_copy(update={"authors": authors})})
 
 
-def _plan(repo: Repo, tip: Tree, change: Change) -> tuple[Config, Plan, PlanError | None]:
-    unplanned, policy = Plan(files=change.files), None
-    try:
-        policy = policy_at(tip, change)
-        config, base_suites = resolve_configs(change, policy)
-        return config, plan_change(change, config, base_suites, scan_settings(repo, config)), None
-    except ConfigError as error:
-        mistake = PlanError(problem=error.problem, path=error.path, line=error.line, on_base=policy is None)
-        return policy or NO_CONFIG, unplanned, mistake
-    except GitError:
-        raise
-    except KernelgateError as error:
-        return policy or NO_CONFIG, unplanned, PlanError(problem=str(error))
+@dataclass(frozen=True)
+class _Planner:
+    repo: Repo
+    purpose: Purpose
+    fleet: Fleet
+    now: float
+    everything: bool
+
+    def read(self, mirror: Repository, tip_sha: str, base_sha: str, head_sha: str) -> Run:
+        """Plan the merged change where that is wanted and possible, and otherwise the head."""
+        tip, change = Tree(mirror, tip_sha), Change(Tree(mirror, base_sha), Tree(mirror, head_sha))
+        notes: tuple[str, ...] = ()
+        if self.purpose is Purpose.CHANGE and tip_sha != base_sha and _wants_merge(tip):
+            try:
+                return self._merged(tip, change)
+            except CannotMerge as why:
+                notes = (unmerged_note(str(why)),)
+        run = self._planned(tip, change, head_sha)
+        return run.model_copy(update={"plan": run.plan.model_copy(update={"notes": notes})})
+
+    def _merged(self, tip: Tree, change: Change) -> Run:
+        merged = merge_with_tip(change, tip)
+        run = self._planned(tip, merged, change.head.revision)
+        if needs_old_runner(run.plan.jobs, self.fleet, self.now):
+            raise CannotMerge(OLD_RUNNERS)
+        commit, pack = pack_merge(merged, run.head_sha)
+        if len(pack) > limits.MERGE_BYTES:
+            raise CannotMerge(
+                f"the files that both change come to over {limits.MERGE_BYTES // limits.MIB} MiB"
+            )
+        plan = run.plan.model_copy(
+            update={"jobs": tuple(with_spec(job, merged=True) for job in run.plan.jobs)}
+        )
+        merge = TestMerge(commit=commit, pack=base64.b64encode(pack).decode())
+        return run.model_copy(update={"plan": plan, "merge": merge})
+
+    def _planned(self, tip: Tree, change: Change, head_sha: str) -> Run:
+        policy, plan, error = None, Plan(files=change.files), None
+        try:
+            policy = policy_at(tip, change)
+            config, base_suites = resolve_configs(change, policy)
+            settings = scan_settings(self.repo, config)
+            plan, policy = (
+                plan_change(change, config, base_suites, settings, everything=self.everything),
+                config,
+            )
+        except ConfigError as mistake:
+            error = PlanError(
+                problem=mistake.problem, path=mistake.path, line=mistake.line, on_base=policy is None
+            )
+        except GitError:
+            raise
+        except KernelgateError as refusal:
+            error = PlanError(problem=str(refusal))
+        return Run(
+            purpose=self.purpose,
+            head_sha=head_sha,
+            base_sha=change.base.revision,
+            config=policy or NO_CONFIG,
+            plan=plan.model_copy(update={"everything": self.everything}),
+            plan_error=error,
+        )
+
+
+def _wants_merge(tip: Tree) -> bool:
+    with suppress(ConfigError):
+        return (config_at(tip) or NO_CONFIG).verdict.merge
+    return NO_CONFIG.verdict.merge

@@ -31,7 +31,8 @@ from kernelgate_bot.store.rows import Pull, StoredRun, Task
 from kernelgate_bot.subject import State, Subject
 from kernelgate_bot.tracking.pulls import note_markers
 from kernelgate_bot.triggers.driver import drive
-from kernelgate_bot.triggers.planning import current_run
+from kernelgate_bot.triggers.opening import current_run
+from kernelgate_bot.triggers.planning import plan_again
 
 log = logging.getLogger(__name__)
 
@@ -54,12 +55,12 @@ async def reconcile(services: Services, task: Task) -> float | None:
     if facts is None:
         return None
     github, subject = facts.github, facts.subject
-    commands = await waiting_commands(services, github, subject)
+    commands = await waiting_commands(
+        services, github, subject, partial(plan_again, services, github, subject)
+    )
     step = await drive(
         services, github, subject, [*commands, partial(note_markers, services, github, facts.pull)]
     )
-    if step is None:
-        return services.now()
     put_off = await _publish(services, facts, step)
     return min(filter(None, (step.look_again_at, put_off)), default=None)
 

@@ -13,16 +13,12 @@ from kernelgate_bot.store.rows import StoredJob, StoredRun
 async def reusable_jobs(services: Services, github: RepositoryApi, run: StoredRun) -> list[Job]:
     """Return copies, for `run`, of all the jobs of each cell that need not run again."""
     async with services.database.read() as tx:
-        earlier = await runs.previous(tx, run)
+        earlier = await runs.previous(tx, run.task)
         done = await jobs.of_run(tx, earlier.id) if earlier else []
-    if earlier is None:
+    if earlier is None or run.round:  # A retest reuses nothing.
         return []
-    before = {job.spec.cell: job.fingerprint for job in earlier.plan.jobs}
-    cells = {
-        job.spec.cell
-        for job in run.plan.jobs
-        if job.fingerprint and job.fingerprint == before.get(job.spec.cell)
-    }
+    before = {job.fingerprint for job in earlier.plan.jobs if job.fingerprint}
+    cells = {job.spec.cell for job in run.plan.jobs if job.fingerprint in before}
     tests = [job for job in done if not job.spec.idle and job.commit == earlier.head_sha]
     cells -= {job.spec.cell for job in tests if not _is_whole(job)}
     if cells and earlier.base_sha != run.base_sha:

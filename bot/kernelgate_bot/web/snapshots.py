@@ -27,7 +27,7 @@ _KEPT_BYTES = 256 * 2**20
 _BYTES_PER_RESULT = 3000
 _RESULTS_PER_SECOND = 5000
 """While a run is unfinished, it is judged again no faster than this."""
-_RUN_STATE = [column for column in run_table.c if column.name not in ("config", "plan", "notes")]
+_RUN_STATE = [column for column in run_table.c if column.name not in ("config", "plan", "notes", "merge")]
 
 
 @dataclass(frozen=True)

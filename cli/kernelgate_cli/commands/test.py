@@ -10,8 +10,15 @@ from kernelgate_cli.options import Base, ConfigFile, Folder, Json
 
 def command(
     base: Base = None,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Test the work tree merged with --base, as the bot does.")
+    ] = False,
     device: Annotated[
         str | None, typer.Option(metavar="NAME", help="A configured name, a feature or a device's id.")
+    ] = None,
+    driver: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only devices with this driver, as in pocl or 'pocl 3.1'."),
     ] = None,
     suite: Annotated[str | None, typer.Option(metavar="NAME", help="Only this suite.")] = None,
     variant: Annotated[str | None, typer.Option(metavar="NAME", help="Only this variant.")] = None,
@@ -41,7 +48,11 @@ def command(
         from kernelgate_cli.testing.running import Wanted, run_here
 
         with open_project(folder, base=base, config_file=config) as project:
-            wanted = Wanted(device=device, suite=suite, variant=variant, tests=tuple(test or ()))
-            judgement = run_here(project, wanted, found.result, quiet=as_json)
+            wanted = Wanted(
+                device=device, driver=driver, suite=suite, variant=variant, tests=tuple(test or ())
+            )
+            judgement = run_here(
+                project.with_tip_merged() if merge else project, wanted, found.result, quiet=as_json
+            )
     typer.echo(output.as_json(judgement) if as_json else output.as_text(judgement))
     raise typer.Exit(0 if judgement.verdict is Verdict.PASS else 1)

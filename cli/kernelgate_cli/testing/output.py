@@ -1,13 +1,13 @@
 """A judgement for a terminal or for a program."""
 
 import json
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import typer
 
+from kernelgate.ansi import strip_ansi
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangeKind, Judgement, Outcome, Verdict
 from kernelgate.model.jobs import Cell
 from kernelgate.model.results import Status
@@ -15,7 +15,6 @@ from kernelgate_cli.terminal import one_line
 
 _MOST_ITEMS = 50
 _MOST_LOG_LINES = 20
-_COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _COLORS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.INCOMPLETE: "yellow"}
 _BLAMES = {
     Blame.NEW: "new",
@@ -73,7 +72,7 @@ def as_text(judgement: Judgement) -> str:
 
 def printable(text: str) -> str:
     """A test's name or log must not steer the terminal."""
-    return "\n".join(map(one_line, _COLOR_CODE.sub("", text).expandtabs().splitlines()))
+    return "\n".join(map(one_line, strip_ansi(text).expandtabs().splitlines()))
 
 
 def _details(judgement: Judgement) -> Iterator[str]:

@@ -17,7 +17,7 @@ from kernelgate.engine.run import Run
 from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import Judgement
 from kernelgate.errors import KernelgateError
-from kernelgate.model.jobs import JobState
+from kernelgate.model.jobs import Device, JobState
 from kernelgate_cli.disabled.github import scan_settings
 from kernelgate_cli.local_run import local_fleet, run_locally
 from kernelgate_cli.project import Project
@@ -30,6 +30,7 @@ class Wanted:
     """The options that narrow a run."""
 
     device: str | None = None
+    driver: str | None = None
     suite: str | None = None
     variant: str | None = None
     tests: tuple[str, ...] = ()
@@ -41,18 +42,31 @@ def run_here(
     """Return the tests' judgement, with the engine's verdict on the whole run."""
     config, plan = project.configs.config, _plan(project)
     chosen = _filtered(plan.jobs, wanted, config)
-    devices = find_devices() if chosen else []
+    found = find_devices() if chosen else []
+    devices = [local for local in found if _has_driver(local.device, wanted.driver)]
     jobs = _on_device(chosen, wanted.device, config, local_fleet(devices)) if wanted.device else chosen
-    plan = plan.model_copy(update={"jobs": tuple(jobs), "gaps": tuple(_gaps(project, wanted, jobs))})
+    gaps = tuple(_gaps(project, wanted, jobs))
+    plan = plan.model_copy(update={"jobs": tuple(jobs), "gaps": gaps, "notes": project.notes})
     step = run_locally(
         Run(head_sha=project.head.revision, config=config, plan=plan),
         devices,
-        project.repository.path if project.repository.has_work_tree else project.head,
+        project.repository.path if _runs_in_place(project) else project.head,
         project.change.base if project.change else None,
         partial(progress_bar, quiet=quiet),
     )
-    notes = (*step.state.judgement.notes, *_notes(step.state, wanted, chosen))
+    notes = (*step.state.judgement.notes, *_notes(step.state, wanted, chosen, found))
     return replace(step.state.judgement, verdict=step.verdict, notes=notes)
+
+
+def _runs_in_place(project: Project) -> bool:
+    return project.repository.has_work_tree and not project.merged
+
+
+def _has_driver(device: Device, wanted: str | None) -> bool:
+    return wanted is None or " ".join(wanted.split()).casefold() in (
+        device.driver.casefold(),
+        " ".join(f"{device.driver} {device.driver_version}".split()).casefold(),
+    )
 
 
 def _plan(project: Project) -> Plan:
@@ -96,7 +110,7 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
     elif not jobs and wanted.tests:
         yield "The change affects no test, so --test matches none."
     roots = {job.spec.suite.root for job in jobs if job.spec.suite}
-    if roots and project.repository.has_work_tree:
+    if roots and _runs_in_place(project):
         for path in project.head.files:
             absent = not os.path.lexists(f"{project.repository.path}/{path}")
             if absent and any(map(PurePosixPath(path).is_relative_to, roots)):
@@ -104,11 +118,16 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
                 break
 
 
-def _notes(state: RunState[Run], wanted: Wanted, chosen: Sequence[PlannedJob]) -> Iterator[str]:
+def _notes(
+    state: RunState[Run], wanted: Wanted, chosen: Sequence[PlannedJob], found: Sequence[LocalDevice]
+) -> Iterator[str]:
     if left_out := {job.spec.cell.suite for job in chosen} - {job.spec.cell.suite for job in state.jobs}:
         yield f"Left out, as they do not run on {wanted.device}: {', '.join(sorted(left_out))}."
     if any(job.rule.required and job.state is JobState.NO_DEVICE for job in state.jobs):
-        ids = ", ".join(each.device.id for each in state.fleet.devices)
+        drivers = (
+            f" ({each.device.driver} {each.device.driver_version})" * bool(wanted.driver) for each in found
+        )
+        ids = ", ".join(each.device.id + driver for each, driver in zip(found, drivers, strict=True))
         yield f"This machine's devices: {ids or 'none'}."
     for marker in state.untracked if state.untracked_blocks else ():
         place = f"{marker.path}:{marker.line}"

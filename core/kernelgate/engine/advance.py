@@ -7,7 +7,7 @@ from typing import Any, Generic
 
 from kernelgate.engine.conclusion import Summary, summarize, verdict_of
 from kernelgate.engine.plan.model import PlannedJob
-from kernelgate.engine.run import Override, Purpose
+from kernelgate.engine.run import Override, Purpose, Retested
 from kernelgate.engine.state import R, RunState
 from kernelgate.engine.verdict.model import Verdict
 from kernelgate.engine.waiting import look_again_at, review_queued
@@ -23,6 +23,7 @@ class Request:
     """Jobs that join the plan, each in place of any for the same cell."""
     replace: Sequence[int] = ()
     """Ids of jobs that no longer count."""
+    retested: Sequence[Retested] = ()
     cancel: bool = False
     approve_by: str | None = None
     withdraw_approval: bool = False
@@ -89,6 +90,8 @@ def _grant(state: RunState[R], request: Request) -> Step[R]:
     if request.planned:
         by_cell = {job.spec.cell: job for job in (*run.plan.jobs, *request.planned)}
         changes["plan"] = run.plan.model_copy(update={"jobs": tuple(by_cell.values())})
+    if request.retested:
+        changes["retested"] = (*run.retested, *request.retested)
     if request.override:
         changes["override"] = request.override
     if request.withdraw_approval:

@@ -72,6 +72,8 @@ def _passing_headline(state: RunState[Run]) -> str:
     for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
         if blamed := _tests(judgement.blamed(blame)):
             parts.append(f"{blamed:,} {words}")
+    if cleared := len({(each.cell.suite, each.id) for each in state.cleared}):
+        parts.append(f"{count(cleared, 'failure')} cleared by a retest")
     return ", ".join(parts)
 
 

@@ -14,6 +14,7 @@ ONLINE_SECONDS = 90
 """A runner polls or sends a heartbeat more often than this."""
 RECONNECT_SECONDS = 10
 """A runner that could not reach the bot has tried again by then."""
+DRIVER_FEATURE = "driver-of-"
 
 
 def kind_feature(device: Device) -> str:
@@ -26,9 +27,16 @@ def id_feature(device: Device) -> str:
     return f"id-{digest(device.id)}"
 
 
+def driver_feature(device: Device, version: str | None = None) -> str:
+    """Return a feature that only this model of device has, with this driver and version."""
+    return f"{DRIVER_FEATURE}{digest(device.name, device.driver, version or device.driver_version)}"
+
+
 @lru_cache(maxsize=4096)
-def matches(device: Device, expression: str) -> bool:
-    return satisfies((*device.features, kind_feature(device), id_feature(device)), expression)
+def matches(device: Device, expression: str, previous_version: str | None = None) -> bool:
+    """Return whether a device satisfies an expression. An updated driver answers for the one it replaced."""
+    drivers = driver_feature(device), driver_feature(device, previous_version)
+    return satisfies((*device.features, kind_feature(device), id_feature(device), *drivers), expression)
 
 
 class FleetDevice(Record):
@@ -48,7 +56,7 @@ class FleetDevice(Record):
     def can_take(self, match: str, requires: frozenset[str], *, trusted: bool) -> bool:
         """Return whether it suits a job, whenever it is online."""
         allowed = (trusted or self.sandboxed) and requires.issubset(self.capabilities)
-        return allowed and not self.health_error and matches(self.device, match)
+        return allowed and not self.health_error and matches(self.device, match, self.previous_version)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from kernelgate.config.models import Config
 from kernelgate.engine.plan.model import Plan
+from kernelgate.model.jobs import Cell
+from kernelgate.model.protocol import TestMerge
 from kernelgate.model.record import Record
 
 
@@ -42,11 +44,20 @@ class Override(Record):
     accepted: tuple[str, ...]
 
 
+class Retested(Record):
+    """A blocking failure that a maintainer asked to run again."""
+
+    by: str
+    cell: Cell
+    id: str
+
+
 class Run(Record):
     purpose: Purpose = Purpose.CHANGE
     head_sha: str
     base_sha: str | None = None
-    """The merge base."""
+    """What the head is compared with: the tip that it was merged with, or else the merge base."""
+    merge: TestMerge | None = None
     config: Config
     """The commit's suites with the base branch's other settings."""
     plan: Plan = Plan()
@@ -57,6 +68,7 @@ class Run(Record):
     """Its pull request is closed or a draft."""
     round: int = 0
     """Goes up with each retest."""
+    retested: tuple[Retested, ...] = ()
     approved_by: str | None = None
     override: Override | None = None
     conclusion: Conclusion | None = None

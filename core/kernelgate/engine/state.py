@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from kernelgate.engine.fleet import Fleet
-from kernelgate.engine.run import Run
+from kernelgate.engine.run import Retested, Run
 from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import Blame, ChangeKind, Judgement, Verdict
 from kernelgate.globs import id_matches
@@ -47,7 +47,9 @@ class RunState(Generic[R]):
         found = self.judgement_at(self.run.head_sha)
         gaps = (*self.run.plan.gaps, *self._unmatched_filters(found))
         verdict = Verdict.INCOMPLETE if gaps and found.verdict is Verdict.PASS else found.verdict
-        return replace(found, verdict=verdict, gaps=found.gaps + gaps)
+        return replace(
+            found, verdict=verdict, gaps=found.gaps + gaps, notes=self.run.plan.notes + found.notes
+        )
 
     def judgement_at(self, commit: str) -> Judgement:
         """Judge the tests that ran at one of the run's commits."""
@@ -79,6 +81,13 @@ class RunState(Generic[R]):
             and job.deadline
             and not (job.rule.workflow and self.now < job.queued_at + _WORKFLOW_START_SECONDS)
         }
+
+    @cached_property
+    def cleared(self) -> list[Retested]:
+        """The failures that passed when they were retested."""
+        outcomes = self.judgement.outcomes if self.run.retested else ()
+        passed = {(each.cell, each.result.id) for each in outcomes if each.result.status is Status.PASSED}
+        return [each for each in self.run.retested if (each.cell, each.id) in passed]
 
     def markers(self, change: str) -> list[Marker]:
         """Return the disables that the diff has `added` or `removed`. Deleting a file re-enables nothing."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from threading import get_ident
 from typing import NamedTuple, TypeVar, cast
 
 from cachetools import LRUCache
@@ -88,7 +89,9 @@ class Tree:
     def _recent(self) -> LRUCache[str, bytes]:
         """A cache of git objects. Planning reads the same few often, at a process or two each time."""
         recent: LRUCache[str, bytes] = LRUCache(_RECENT_BYTES, lambda content: len(content) + 256)
-        return cast("LRUCache[str, bytes]", self.repository.cache.setdefault("recent objects", recent))
+        return cast(
+            "LRUCache[str, bytes]", self.repository.cache.setdefault(("recent objects", get_ident()), recent)
+        )
 
     def _remember(self, objects: dict[str, bytes]) -> None:
         self._recent.update(each for each in objects.items() if len(each[1]) <= _RECENT_BYTES // 2)

@@ -13,6 +13,8 @@ from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport, ProbeReport, Report, Result, TestReport
 
 REENABLED_RUNS = 5
+MERGE = "merge"
+"""The capability of checking out a test merge."""
 
 
 class Cell(NamedTuple):
@@ -89,6 +91,12 @@ class TestSpec(JobSpec):
     """Runs of each test, all of which must pass."""
     reenabled: tuple[Marker, ...] = ()
     """Markers that the change removes. Their tests run several times where they were off."""
+    merged: bool = False
+    """The head is the run's test merge, and the base is the tip that it was merged with."""
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return super().requires | ({MERGE} if self.merged else set())
 
     @property
     def narrowed(self) -> bool:

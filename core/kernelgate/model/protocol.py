@@ -3,6 +3,7 @@
     POST /api/v1/hello                 Hello -> Welcome
     POST /api/v1/leases                LeaseRequest -> Lease, or 204 after `wait_seconds`
     POST /api/v1/leases/{id}/updates   Update -> 204, or 410 once the lease is cancelled or expired
+    POST /api/v1/leases/{id}/token     -> CloneToken, for a job that outlasts its first; 410 as above
     POST /api/v1/actions/token         ActionsClaim -> ActionsGrant; the bearer is an Actions OIDC token
 
 A refusal is `{"error": TEXT}`: 401 for a bad or revoked token, 426 for another protocol version,
@@ -15,17 +16,19 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from kernelgate.model.jobs import AnySpec, Device, Hints
+from kernelgate.model.jobs import MERGE, AnySpec, Device, Hints
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 
 VERSION = 1
 VERSION_HEADER = "Kernelgate-Protocol"
 PREFIX = "/api/v1"
+STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
+"""Begins the problem of a job that ran out of time, which another attempt would too."""
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = FIRST_CAPABILITIES
+CAPABILITIES = (*FIRST_CAPABILITIES, MERGE)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 
@@ -57,6 +60,20 @@ class LeaseRequest(Record):
     wait_seconds: float = Field(default=25, ge=0, le=50)
 
 
+class TestMerge(Record):
+    """A merge of a head and a base that exists on no remote."""
+
+    __test__ = False
+
+    commit: str = Field(pattern=r"^[0-9a-f]{40,64}$")
+    pack: str = Field(repr=False)
+    """A git pack, in base64, of the objects that neither parent has."""
+
+
+class CloneToken(Record):
+    token: str = Field(repr=False)
+
+
 class CloneSource(Record):
     repository: str
     clone_url: str
@@ -64,6 +81,8 @@ class CloneSource(Record):
     """Reads this repository and nothing else. Log in as `x-access-token`."""
     head: str = Field(pattern=r"^[0-9a-f]{40,64}$")
     base: str | None = Field(default=None, pattern=r"^[0-9a-f]{40,64}$")
+    merge: TestMerge | None = None
+    """To be checked out in place of `head`."""
 
 
 class Lease(Record):

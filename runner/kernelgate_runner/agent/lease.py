@@ -7,7 +7,7 @@ from functools import partial
 from http import HTTPStatus
 
 from kernelgate.git.environment import basic_credentials
-from kernelgate.model.protocol import Ending, Lease
+from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease
 from kernelgate.model.results import Problem, Report
 from kernelgate_runner.agent.client import BotError, Client
 from kernelgate_runner.agent.slot import DeviceSlot
@@ -23,6 +23,7 @@ _log = logging.getLogger(__name__)
 
 class LeaseRun:
     def __init__(self, client: Client, slot: DeviceSlot, lease: Lease, give_back: asyncio.Event) -> None:
+        self._client = client
         self._slot = slot
         self._lease = lease
         self._give_back = give_back
@@ -75,14 +76,16 @@ class LeaseRun:
             try:
                 async with asyncio.timeout(minutes * 60) as limit:
                     folder = await cleanup.enter_async_context(host.work.temporary())
-                    environment = SandboxedEnvironment(self._slot, self._lease, folder)
+                    environment = SandboxedEnvironment(
+                        self._slot, self._lease, folder, partial(self._renew_token, cleanup)
+                    )
                     cleanup.push_async_callback(environment.mirror.collect_garbage)
                     return await self._execute(environment)
             except BotError:
                 raise
             except Exception as error:
                 summary = (
-                    f"The job was stopped at the runner's limit of {minutes:g} minutes"
+                    f"{STOPPED_AT_LIMIT} of {minutes:g} minutes"
                     if limit.expired()
                     else f"The runner failed: {type(error).__name__}: {error}"
                 )
@@ -97,6 +100,15 @@ class LeaseRun:
                 return Ending.GAVE_BACK
             environment.cleared.set()
             return await job
+
+    async def _renew_token(self, cleanup: AsyncExitStack) -> str:
+        """Return a new token for git. If the bot is away or too old to give one, the lease's has to do."""
+        try:
+            token = (await self._client.clone_token(self._lease)).token
+        except BotError:
+            return self._lease.source.token
+        cleanup.enter_context(hiding(token, basic_credentials(token)))
+        return token
 
     async def _device_is_fit(self) -> bool:
         """Return whether the device is healthy, and still has the driver that the lease was given for."""

@@ -3,6 +3,7 @@
 The folder gets a repository of its own, with that commit alone. git never runs there once a job has.
 """
 
+import base64
 import os
 import re
 from contextlib import suppress
@@ -45,11 +46,11 @@ def submodule_url(parent: str, written: str) -> str | None:
     return None
 
 
-async def _git(folder: Path, *args: str, stdin: str = "") -> str:
+async def _git(folder: Path, *args: str, stdin: bytes = b"") -> str:
     """Run a git command that uses no network, ignoring the operator's config and enclosing repositories."""
     env = config_variables(_ALWAYS) | NO_USER_CONFIG | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     git = Repository(folder, env, isolated=True)
-    return await git.run_async(*args, stdin=stdin.encode(), timeout=_GIT_SECONDS)
+    return await git.run_async(*args, stdin=stdin, timeout=_GIT_SECONDS)
 
 
 async def _init(folder: Path, sha: str, *options: str) -> None:
@@ -71,18 +72,24 @@ class Mirror:
         # By the job's repository too: naming another project as a submodule must not open that one's mirror.
         return self.folder / folder_name(self.source.repository, self.url)
 
-    async def check_out(self, sha: str, root: Path) -> None:
-        await _init(root, sha)
+    async def check_out(self, sha: str, root: Path, *, merged: bool = False) -> None:
+        """Check out a commit, or with `merged` the source's test merge of it.
+
+        After a failure it tries a new mirror, and keeps that one if it works: the old one was damaged.
+        """
         async with locked(self.path.with_suffix(".lock")):
             try:
-                await self._copy(sha, root)
+                await self._check_out(sha, root, merged)
             except GitError:
-                await self._repair()
-                await self._copy(sha, root)
-        (root / ".git/shallow").write_text(f"{sha}\n")
-        await _git(root, "checkout", "-q", "--detach", sha)
-        if (root / ".git/HEAD").read_text().strip() != sha:
-            raise GitError(f"{sha} is not a commit")
+                fresh = replace(self, folder=self.path.with_suffix(".new"))
+                try:
+                    await remove_tree(root)
+                    await remove_tree(fresh.folder)
+                    await fresh._check_out(sha, root, merged)
+                    await remove_tree(self.path)
+                    fresh.path.rename(self.path)
+                finally:
+                    await remove_tree(fresh.folder)
 
     async def collect_garbage(self) -> None:
         """Let git drop old commits, when enough have gathered."""
@@ -91,15 +98,30 @@ class Mirror:
                 with suppress(GitError):
                     await _git(self.path, "-c", "gc.pruneExpire=now", "gc", "--auto", "--quiet")
 
-    async def _copy(self, sha: str, root: Path) -> None:
+    async def _check_out(self, sha: str, root: Path, merged: bool) -> None:
+        await _init(root, sha)
+        await self._bring(sha)
+        if merged and self.source.merge and self.source.base:
+            await self._bring(self.source.base)
+            await _git(self.path, "unpack-objects", "-q", stdin=base64.b64decode(self.source.merge.pack))
+            sha = self.source.merge.commit
+        pack = str(root / ".git/objects/pack/pack")
+        await _git(self.path, "pack-objects", "-q", "--revs", "--window=0", pack, stdin=f"{sha}\n".encode())
+        (root / ".git/shallow").write_text(f"{sha}\n")
+        await _git(root, "checkout", "-q", "--detach", sha)
+        # git leaves out a file whose object it cannot read, and may still exit with 0.
+        if lacking := await _git(root, "ls-files", "--deleted"):
+            raise GitError(f"git could not write {lacking.splitlines()[0]}")
+        if (root / ".git/HEAD").read_text().strip() != sha:
+            raise GitError(f"{sha} is not a commit")
+
+    async def _bring(self, sha: str) -> None:
         # Sixteen recent commits keep a ref, so that a fetch brings only what differs from them.
         ref = f"refs/recent/{sha[0]}"
         if not self.path.exists():
             await _init(self.path, sha, "--bare")
         if (await _git(self.path, "for-each-ref", "--format=%(objectname)", ref)).strip() != sha:
             await self._fetch(f"+{sha}:{ref}")
-        pack = str(root / ".git/objects/pack/pack")
-        await _git(self.path, "pack-objects", "-q", "--revs", "--window=0", pack, stdin=f"{sha}\n")
 
     async def _fetch(self, refspec: str) -> None:
         config = config_variables(_ALWAYS | _FETCHING | token_config(self.url, self.source.token))
@@ -110,15 +132,6 @@ class Mirror:
             await git.run_async("fetch", *options, "--", self.url, refspec, timeout=_GIT_SECONDS)
         except GitError as error:
             raise GitError(str(error).replace("git fetch", f"git fetch from {self.url}", 1)) from None
-
-    async def _repair(self) -> None:
-        """Remove stale locks, and the whole mirror if a killed fetch or a full disk has damaged it."""
-        for stale in self.path.rglob("*.lock"):
-            stale.unlink()
-        try:
-            await _git(self.path, "fsck", "--connectivity-only", "--no-dangling")
-        except GitError:
-            await remove_tree(self.path)
 
 
 async def check_out_submodules(mirror: Mirror, root: Path) -> list[str]:

@@ -24,7 +24,7 @@ def pick_device(rule: DeviceRule, devices: Sequence[LocalDevice]) -> LocalDevice
 
 
 class _BaseLauncher(Launcher):
-    """A launcher that redirects the user's paths from the work tree to the merge base."""
+    """A launcher that redirects the user's paths from the work tree to an exported tree."""
 
     def __init__(self, work_tree: Path, base: Path, folder: Path) -> None:
         self._redirect, self._folder = redirect.Redirect(work_tree.resolve(), base), folder
@@ -68,7 +68,7 @@ class LocalEnvironment:
         root = self.folder / side / "source"
         _export(tree, root, self.folder / side / "index")
         work_tree = tree.repository.path if tree.repository.has_work_tree else None
-        if work_tree and side == "base":
+        if work_tree and self.sides["base"]:
             return Checkout(
                 root, scratch, _BaseLauncher(work_tree, root, root.with_name("redirect")), work_tree
             )

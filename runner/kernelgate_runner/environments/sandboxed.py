@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -52,7 +53,10 @@ class Slot(Protocol):
 
 
 class SandboxedEnvironment:
-    def __init__(self, slot: Slot, lease: Lease, folder: Path) -> None:
+    def __init__(
+        self, slot: Slot, lease: Lease, folder: Path, renew_token: Callable[[], Awaitable[str]]
+    ) -> None:
+        self._renew_token = renew_token
         self._slot = slot
         self._lease = lease
         self._folder = folder
@@ -94,7 +98,10 @@ class SandboxedEnvironment:
             cache = host.work.cache(folder_name(source.repository, source.clone_url), side)
         for folder in (scratch, home, cache):
             folder.mkdir(parents=True, exist_ok=True)
-        await self.mirror.check_out(sha, root)
+        if side == "base":  # It is fetched late, and the lease's token lasts an hour at most.
+            renewed = source.model_copy(update={"token": await self._renew_token()})
+            self.mirror = replace(self.mirror, source=renewed)
+        await self.mirror.check_out(sha, root, merged=side == "head")
         # What an outsider names as a submodule is not kept after the job.
         mirror = self.mirror if trusted else replace(self.mirror, folder=self._folder)
         for note in await check_out_submodules(mirror, root):

@@ -34,5 +34,9 @@ class Plan(Record):
     has_base: bool = True
     excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
     """The failures that do not block, given evidence: the config's `verdict.excuse`."""
+    everything: bool = False
+    """Every test was asked for, whatever the change affects."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know of how the change is tested, a sentence each."""
     gaps: tuple[str, ...] = ()
     """What keeps the run from passing whatever its jobs find, a sentence each."""
