@@ -24,25 +24,20 @@ COMMAND = [sys.executable, "-m", "kernelgate_cli", "demo"]
 
 @pytest.fixture
 def installed(tmp_path):
-    """The command, in a new environment that has only the wheel and what it depends on."""
+    """Return the command, in a new environment that has only the wheel and its dependencies."""
 
     def run(*words):
         subprocess.run([sys.executable, "-m", *words], cwd=ROOT, check=True)
 
     run("hatchling", "build", "--target", "wheel", "--directory", tmp_path / "dist")
     run("venv", "--without-pip", tmp_path / "venv")
-    into = [
-        "--python",
-        tmp_path / "venv/bin/python",
-        "--compile-bytecode",
-        "--constraint",
-        "requirements.txt",
-    ]
+    into = ["--python", tmp_path / "venv/bin/python", "--constraint", "requirements.txt"]
     run("uv", "pip", "install", "--quiet", *into, *(tmp_path / "dist").glob("*.whl"))
     return tmp_path / "venv/bin/kernelgate"
 
 
-def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path):
+def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Compile only what is imported, once.
     done = subprocess.run([installed, "demo", "--json"], cwd=tmp_path, capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr

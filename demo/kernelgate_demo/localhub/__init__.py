@@ -3,17 +3,6 @@
 from kernelgate_demo.localhub.hub import LocalGitHub
 from kernelgate_demo.localhub.person import Person, Refused
 from kernelgate_demo.localhub.quota import Limits
-from kernelgate_demo.localhub.state import Account, App, Installation, MergeGroup, Repo, WorkflowRun
+from kernelgate_demo.localhub.state import App, Installation, Repo
 
-__all__ = [
-    "Account",
-    "App",
-    "Installation",
-    "Limits",
-    "LocalGitHub",
-    "MergeGroup",
-    "Person",
-    "Refused",
-    "Repo",
-    "WorkflowRun",
-]
+__all__ = ["App", "Installation", "Limits", "LocalGitHub", "Person", "Refused", "Repo"]

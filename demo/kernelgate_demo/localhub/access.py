@@ -90,11 +90,8 @@ class Caller:
     def sees(self, state: State, repo: Repo) -> bool:
         if not repo.private or self.covers(repo):
             return True
-        if (
-            self.token
-            and self.token.via
-            and all(it.app is not self.token.via for it in state.installed_on(repo))
-        ):
+        via = self.token and self.token.via
+        if via and all(it.app is not via for it in state.installed_on(repo)):
             return False
         return repo.role(self.account) != "none"
 

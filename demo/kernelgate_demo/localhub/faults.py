@@ -19,8 +19,8 @@ class Fault:
     path: str
     count: float
     error: Callable[[], ApiError] | None
-    before: Callable[[], object] | None = None
-    after: Callable[[], object] | None = None
+    hook: Callable[[], object] = lambda: None
+    applied: bool = False  # Whether the request takes effect first.
     hits: int = 0
 
 
@@ -54,15 +54,10 @@ class Faults:
     ) -> Fault:
         return self._add(Fault(method, path, 1, lambda: secondary_limit(retry_after, status)))
 
-    def hang(self, method: str = "", path: str = "", *, seconds: float = 3600, count: float = 1) -> Fault:
-        """Wait for `seconds`, or until `clear()`, then answer 504 without applying the request."""
-        cleared = self._cleared
-
-        async def wait() -> None:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(cleared.wait(), seconds)
-
-        return self._add(Fault(method, path, count, lambda: ApiError(504, "Gateway Timeout"), before=wait))
+    def hang(self, method: str = "", path: str = "", *, count: float = 1) -> Fault:
+        """Wait until `clear()`, then answer 504 without applying the request."""
+        wait = self._cleared.wait
+        return self._add(Fault(method, path, count, lambda: ApiError(504, "Gateway Timeout"), wait))
 
     def after_write(
         self,
@@ -75,7 +70,7 @@ class Faults:
     ) -> Fault:
         """Apply the request, call `hook` (it may be async), then answer `status`, or truthfully if None."""
         error = None if status is None else lambda: ApiError(status, "Injected failure")
-        return self._add(Fault(method, path, count, error, after=hook))
+        return self._add(Fault(method, path, count, error, hook, applied=True))
 
     def clear(self) -> None:
         self._faults.clear()
@@ -90,10 +85,9 @@ class Faults:
             yield
             return
         fault.hits += 1
-        if fault.after:
+        if fault.applied:
             yield
-        hook = fault.after or fault.before
-        if hook and inspect.isawaitable(result := hook()):
+        if inspect.isawaitable(result := fault.hook()):
             await result
         if fault.error:
             raise fault.error()

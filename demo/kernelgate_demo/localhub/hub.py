@@ -188,19 +188,13 @@ class LocalGitHub:
             if token.installation or token.via:
                 token.expires = 0
 
-    def _drop_comments(self, issue: Issue) -> None:
-        for comment in issue.comments:
-            del issue.repo.comments[comment.id]
-
     def transfer_issue(self, repo: Repo, number: int, to: Repo) -> int:
         old = repo.issues[number]
         new = Issue(
             to, len(to.issues) + 1, old.user, old.title, old.body, old.state, old.state_reason, old.closed
         )
         new.comments = [replace(comment, issue=new) for comment in old.comments]
-        to.comments |= {comment.id: comment for comment in new.comments}
         to.issues[new.number] = old.moved_to = new
-        self._drop_comments(old)
         changes = {"new_issue": self._shapes.issue(new), "new_repository": self._shapes.repo(to)}
         self.webhooks.emit_about(old, "transferred", repo.owner, changes=changes)
         return new.number
@@ -208,7 +202,6 @@ class LocalGitHub:
     def delete_issue(self, repo: Repo, number: int) -> None:
         issue = repo.issues[number]
         issue.deleted = True
-        self._drop_comments(issue)
         self.webhooks.emit_about(issue, "deleted", repo.owner)
 
     def mark_duplicate(self, repo: Repo, number: int, of_repo: Repo, of_number: int) -> None:

@@ -2,7 +2,6 @@
 
 import functools
 import time
-import uuid
 
 import jwt
 from aiohttp import web
@@ -10,7 +9,6 @@ from jwt.algorithms import RSAAlgorithm
 
 from kernelgate_demo.localhub.access import new_key
 from kernelgate_demo.localhub.calls import WORLD
-from kernelgate_demo.localhub.state import Json, WorkflowRun
 
 routes = web.RouteTableDef()
 PATH = "/_services/token"
@@ -31,28 +29,6 @@ async def keys(request: web.Request) -> web.Response:
     return web.json_response({"keys": [{**key, "kid": _KEY_ID, "alg": "RS256", "use": "sig"}]})
 
 
-def _claims(run: WorkflowRun) -> Json:
-    repo, workflow = run.repo, run.env["GITHUB_WORKFLOW_REF"]
-    return {
-        "sub": f"repo:{repo.full_name}:ref:{run.ref}",
-        "repository": repo.full_name,
-        "repository_id": str(repo.id),
-        "repository_owner": repo.owner.login,
-        "repository_owner_id": str(repo.owner.id),
-        "repository_visibility": "private" if repo.private else "public",
-        **dict.fromkeys(("workflow_ref", "job_workflow_ref"), workflow),
-        **dict.fromkeys(("sha", "workflow_sha", "job_workflow_sha"), run.commit.sha),
-        "ref": run.ref,
-        "ref_type": "tag" if run.ref.startswith("refs/tags/") else "branch",
-        "event_name": "workflow_dispatch",
-        "run_id": str(run.id),
-        "run_attempt": "1",
-        "actor": run.actor.login,
-        "actor_id": str(run.actor.id),
-        "runner_environment": "self-hosted",
-    }
-
-
 @routes.get(PATH + r"/{repo:\d{1,18}}/{run:\d{1,18}}")
 async def issue_token(request: web.Request) -> web.Response:
     state, now = request.app[WORLD].state, int(time.time())
@@ -62,12 +38,15 @@ async def issue_token(request: web.Request) -> web.Response:
     if run is None or run.status == "completed" or secret != run.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]:
         return web.json_response({"message": "Bad credentials"}, status=401)
     claims = {
-        **_claims(run),
+        "sub": f"repo:{run.repo.full_name}:ref:{run.ref}",
+        "repository_id": str(run.repo.id),
+        "workflow_ref": f"{run.repo.full_name}/{run.path}@{run.ref}",
+        "ref": run.ref,
+        "event_name": "workflow_dispatch",
+        "run_id": str(run.id),
         "iss": state.url + PATH,
         "aud": request.query.get("audience", f"{state.url}/{run.repo.owner.login}"),
-        "jti": str(uuid.uuid4()),
         "iat": now,
-        "nbf": now - _LIFETIME,
         "exp": now + _LIFETIME,
     }
     return web.json_response({"value": jwt.encode(claims, _signing_key(), "RS256", {"kid": _KEY_ID})})

@@ -58,12 +58,8 @@ async def repository(request: web.Request) -> web.Response:
 @routes.get(r"/{owner}/{name}/{kind:pull|issues}/{number:\d{1,18}}")
 async def thread(request: web.Request) -> web.Response:
     issue: Issue | None = _repo(request).issues.get(int(request.match_info["number"]))
-    if issue is None or issue.deleted:
+    if issue is None or issue.deleted or issue.moved_to:
         raise web.HTTPNotFound
-    if issue.moved_to:
-        if issue.moved_to.repo.private:
-            raise web.HTTPNotFound
-        raise web.HTTPFound(request.app[WORLD].shapes.page(issue.moved_to))
     return render("issue", title=f"{issue.title} #{issue.number}", issue=issue)
 
 

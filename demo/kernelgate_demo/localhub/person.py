@@ -30,7 +30,6 @@ class SeenComment:
     body: str
     app_id: int | None
     reactions: tuple[str, ...]
-    url: str
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ class SeenIssue:
     title: str
     body: str
     state: str
-    url: str
 
 
 @dataclass(frozen=True)
@@ -208,7 +206,6 @@ class Person:
                 it["body"],
                 (it["performed_via_github_app"] or {}).get("id"),
                 tuple(name for name in REACTIONS if it["reactions"][name]),
-                it["html_url"],
             )
             for it in await self.request("GET", f"/issues/{number}/comments")
         ]
@@ -216,9 +213,7 @@ class Person:
     async def issues(self, state: str = "open", *, pulls: bool = False) -> list[SeenIssue]:
         """Return the issues, or the pull requests, oldest first."""
         return [
-            SeenIssue(
-                it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"], it["html_url"]
-            )
+            SeenIssue(it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"])
             for it in await self.request("GET", f"/issues?state={state}&direction=asc&per_page=100")
             if ("pull_request" in it) == pulls
         ]

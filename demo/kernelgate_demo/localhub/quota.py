@@ -11,15 +11,13 @@ from kernelgate_demo.localhub.refusals import ApiError
 
 @dataclass
 class Limits:
-    """Rate limits, by default GitHub's. `minute` and `hour` are in seconds, for tests to shorten."""
+    """Rate limits. The defaults are GitHub's."""
 
     requests_per_hour: int = 5000
     anonymous_per_hour: int = 60
     points_per_minute: int = 900
     content_per_minute: int = 80
     content_per_hour: int = 500
-    minute: float = 60
-    hour: float = 3600
 
     @classmethod
     def off(cls) -> "Limits":
@@ -53,7 +51,7 @@ class Quota:
     def _of(self, caller: Caller) -> _Usage:
         usage = self._usage[caller.installation or caller.account or caller.app]
         if usage.reset <= time.time():
-            usage.used, usage.reset = 0, time.time() + self.limits.hour
+            usage.used, usage.reset = 0, time.time() + 3600
         return usage
 
     def usage(self, caller: Caller) -> dict[str, int]:
@@ -70,10 +68,10 @@ class Quota:
         usage, limits, now = self._of(caller), self.limits, time.time()
         if self.usage(caller)["remaining"] == 0:
             raise primary_limit(usage.reset)
-        windows = [(usage.points, 5 if write else 1, limits.points_per_minute, limits.minute)]
+        windows = [(usage.points, 5 if write else 1, limits.points_per_minute, 60)]
         if creates:
-            windows.append((usage.content_minute, 1, limits.content_per_minute, limits.minute))
-            windows.append((usage.content_hour, 1, limits.content_per_hour, limits.hour))
+            windows.append((usage.content_minute, 1, limits.content_per_minute, 60))
+            windows.append((usage.content_hour, 1, limits.content_per_hour, 3600))
         for spent, cost, limit, length in windows:
             while spent and spent[0] <= now - length:
                 spent.popleft()

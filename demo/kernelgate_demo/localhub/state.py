@@ -171,7 +171,6 @@ class WorkflowRun(Record):
     path: str
     ref: str
     commit: Commit
-    actor: Account
     inputs: dict[str, str]
     env: dict[str, str] = field(default_factory=dict, repr=False)  # What a step of the run would be given.
     status: str = "queued"
@@ -197,7 +196,6 @@ class Repo(Record):
     parent: "Repo | None" = field(default=None, repr=False)
     roles: dict[Account, Role] = field(default_factory=dict, repr=False)
     issues: dict[int, Issue] = field(default_factory=dict, repr=False)
-    comments: dict[int, Comment] = field(default_factory=dict, repr=False)
     labels: dict[str, Label] = field(default_factory=dict, repr=False)  # By lower-case name.
     suites: dict[str, list[CheckSuite]] = field(default_factory=dict, repr=False)  # By commit.
     check_runs: dict[int, CheckRun] = field(default_factory=dict, repr=False)

@@ -179,11 +179,8 @@ async def _post(session: aiohttp.ClientSession, delivery: Delivery) -> tuple[str
         return "the local GitHub delivers to loopback only", 502
     headers = {
         "Content-Type": "application/json",
-        "User-Agent": "GitHub-Hookshot/local",
         "X-GitHub-Event": delivery.event,
         "X-GitHub-Delivery": delivery.guid,
-        "X-GitHub-Hook-Installation-Target-ID": str(app.id),
-        "X-GitHub-Hook-Installation-Target-Type": "integration",
         "X-Hub-Signature-256": "sha256=" + hmac.new(app.webhook_secret.encode(), body, "sha256").hexdigest(),
     }
     try:

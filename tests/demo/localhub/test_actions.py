@@ -27,7 +27,7 @@ async def test_a_dispatched_run_proves_itself_until_it_is_cancelled(hub):
     keys = jwt.PyJWKSet.from_dict((await Client(hub)(f"GET {discovery['jwks_uri']}")).json)
     key = keys[jwt.get_unverified_header(token)["kid"]]
     claims = jwt.decode(token, key, ["RS256"], audience="bot", issuer=discovery["issuer"])
-    assert claims["job_workflow_ref"] == f"acme/kernels/{WORKFLOW}@refs/heads/main"
+    assert claims["workflow_ref"] == f"acme/kernels/{WORKFLOW}@refs/heads/main"
     assert (claims["run_id"], claims["repository_id"]) == (str(run.id), str(project.repo.id))
     await Client(hub, first.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"])(ask, status=401)
 

@@ -41,7 +41,7 @@ async def test_secondary_limits_count_content_and_points(hub, bot):
     hub.quota.limits.points_per_minute = 80 * 5 + 1
     await bot("GET ~/labels/over", status=404)
     await bot("GET ~", status=403)
-    hub.quota.limits = Limits(minute=0, content_per_hour=81)
+    hub.quota.limits = Limits(content_per_minute=100, content_per_hour=81)
     await bot("POST ~/labels", {"name": "over"})
     assert int((await bot("POST ~/labels", {"name": "more"}, status=403)).headers["retry-after"]) > 60
 

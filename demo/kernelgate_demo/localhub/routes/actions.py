@@ -5,32 +5,14 @@ import secrets
 import zlib
 
 from kernelgate.errors import GitError
+from kernelgate_demo.localhub import oidc
 from kernelgate_demo.localhub.calls import Call, Routes
 from kernelgate_demo.localhub.refusals import ApiError, found
 from kernelgate_demo.localhub.shapes import dated, links, simple_commit
-from kernelgate_demo.localhub.state import Json, State, WorkflowRun
+from kernelgate_demo.localhub.state import Json, WorkflowRun
 
 routes = Routes()
 INPUT_LIMIT = 25
-
-
-def _step_environment(state: State, run: WorkflowRun) -> dict[str, str]:
-    return {
-        "CI": "true",
-        "GITHUB_ACTIONS": "true",
-        "GITHUB_SERVER_URL": state.url,
-        "GITHUB_API_URL": state.api,
-        "GITHUB_REPOSITORY": run.repo.full_name,
-        "GITHUB_REPOSITORY_ID": str(run.repo.id),
-        "GITHUB_RUN_ID": str(run.id),
-        "GITHUB_RUN_ATTEMPT": "1",
-        "GITHUB_EVENT_NAME": "workflow_dispatch",
-        "GITHUB_REF": run.ref,
-        "GITHUB_SHA": run.commit.sha,
-        "GITHUB_WORKFLOW_REF": f"{run.repo.full_name}/{run.path}@{run.ref}",
-        "ACTIONS_ID_TOKEN_REQUEST_URL": f"{state.url}/_services/token/{run.repo.id}/{run.id}?api-version=2.0",
-        "ACTIONS_ID_TOKEN_REQUEST_TOKEN": secrets.token_urlsafe(32),
-    }
 
 
 @routes("POST ~/actions/workflows/{file}/dispatches", "actions:write", role="write", status=204)
@@ -51,8 +33,11 @@ async def dispatch(call: Call) -> Json | None:
     if len(given) > INPUT_LIMIT:
         raise ApiError(422, f"No more than {INPUT_LIMIT} inputs are allowed")
     inputs = {key: value if isinstance(value, str) else json.dumps(value) for key, value in given.items()}
-    run = WorkflowRun(repo, path, ref, found(await repo.git.commit(ref)), call.actor, inputs)
-    run.env = _step_environment(call.world.state, run)
+    run = WorkflowRun(repo, path, ref, found(await repo.git.commit(ref)), inputs)
+    run.env = {
+        "ACTIONS_ID_TOKEN_REQUEST_URL": f"{call.world.state.url}{oidc.PATH}/{repo.id}/{run.id}?api-version=2",
+        "ACTIONS_ID_TOKEN_REQUEST_TOKEN": secrets.token_urlsafe(32),
+    }
     repo.workflow_runs[run.id] = run
     call.world.dispatched.put_nowait(run)
     if not call.body.get("return_run_details", bool):

@@ -81,11 +81,11 @@ async def get_installation(call: Call) -> Json:
 
 
 def _chosen_repos(call: Call, installation: Installation) -> list[Repo] | None:
-    wanted = [*(call.body.get("repository_ids", list) or []), *(call.body.get("repositories", list) or [])]
-    known = [key for repo in installation.repos for key in (repo.id, repo.name)]
-    if len(wanted) > 500 or any(key not in known for key in wanted):
+    wanted = call.body.get("repository_ids", list) or []
+    chosen = [repo for repo in installation.repos if repo.id in wanted]
+    if len(chosen) < len(wanted):
         raise ApiError(422, "At least one repository does not exist or is not accessible to the installation")
-    return [repo for repo in installation.repos if repo.id in wanted or repo.name in wanted] or None
+    return chosen or None
 
 
 @routes("POST /app/installations/{id}/access_tokens", status=201)

@@ -136,7 +136,6 @@ async def list_for_ref(call: Call) -> Json:
         if call.number("app_id", suite.app.id) == suite.app.id
         for run in (suite.runs if call.query.get("filter") == "all" else suite.latest())
         if call.query.get("check_name", run.name) == run.name
-        and call.query.get("status", run.status) == run.status
     ]
     runs.sort(key=lambda run: -run.id)
     return {"total_count": len(runs), "check_runs": [call.shapes.check_run(run) for run in call.page(runs)]}

@@ -11,7 +11,8 @@ READ, WRITE = "issues|pull_requests:read", "issues|pull_requests:write"
 
 
 def _comment(call: Call) -> Comment:
-    return found(call.repo.comments.get(int(call.params["id"])))
+    comments = (comment for issue in call.repo.listed() for comment in issue.comments)
+    return found(next((each for each in comments if each.id == int(call.params["id"])), None))
 
 
 def _announce(call: Call, comment: Comment, action: str, **more: object) -> Json:
@@ -34,7 +35,6 @@ async def create_comment(call: Call) -> Json:
     call.may_change(issue)
     comment = Comment(issue, call.actor, call.body.need_text("body", BODY_LIMIT))
     issue.comments.append(comment)
-    call.repo.comments[comment.id] = comment
     return _announce(call, comment, "created")
 
 
@@ -57,7 +57,6 @@ async def delete_comment(call: Call) -> None:
     comment = _comment(call)
     call.may_change(comment.issue, "write", author=comment.user)
     comment.issue.comments.remove(comment)
-    del call.repo.comments[comment.id]
     _announce(call, comment, "deleted")
 
 

@@ -61,7 +61,6 @@ def _set_draft(call: Call, mutation: str, variables: Fields) -> Json:
     if pull.draft != draft:
         pull.draft = draft
         pull.touch()
-        call.world.webhooks.emit_about(
-            pull, "converted_to_draft" if draft else "ready_for_review", call.actor
-        )
+        action = "converted_to_draft" if draft else "ready_for_review"
+        call.world.webhooks.emit_about(pull, action, call.actor)
     return {"data": {mutation: {"pullRequest": {"isDraft": draft}}}}
