@@ -15,7 +15,7 @@ from kernelgate_bot.scheduler.leases import MOST_ATTEMPTS
 from kernelgate_bot.scheduler.queue import HEAD_START, ranked
 from kernelgate_bot.scheduler.sharding import split
 from kernelgate_bot.store.rows import CellHistory, StoredRun, Urgency
-from tests.support.bench import FAILING, ONE, PASSING, TWO, Wire, open_bench, report_of
+from tests.support.bench import FAILING, ONE, PASSING, TWO, Wire, report_of
 from tests.support.repos import kernelgate
 
 SPEC = TestSpec(
@@ -71,17 +71,18 @@ async def test_a_leases_token_reads_the_repository_and_can_do_nothing_else(bench
         assert reply.status == 403
 
 
-async def test_an_expired_lease_goes_to_another_runner(hub, tmp_path):
-    async with open_bench(hub, tmp_path, lease_seconds=2) as bench:
-        silent, other = await bench.wire(), await bench.wire()
-        number = await bench.pull()
-        lease = await silent.lease()
-        await silent.send(lease, AnyReport(planned=PASSING.planned, results=PASSING.results[:1]))
+async def test_an_expired_lease_goes_to_another_runner(bench):
+    silent, other = await bench.wire(), await bench.wire()
+    number = await bench.pull()
+    lease = await silent.lease()
+    await silent.send(lease, AnyReport(planned=PASSING.planned, results=PASSING.results[:1]))
+    await bench.settle()
 
-        assert (await other.work(FAILING)).job == lease.job
+    bench.skip(bench.bot.services.settings.lease_seconds + 1)
 
-        assert await silent.send(lease, PASSING, Ending.DONE) == 410
-        assert (await bench.check(number)).title == "1 of 2 tests failed"
+    assert (await other.work(FAILING)).job == lease.job
+    assert await silent.send(lease, PASSING, Ending.DONE) == 410
+    assert (await bench.check(number)).title == "1 of 2 tests failed"
 
 
 async def test_a_repeated_update_counts_once_and_a_missing_one_voids_the_attempt(bench):

@@ -19,8 +19,8 @@ WORKFLOW = ".github/workflows/kernelgate-runner.yml"
 SHIPPED = (ROOT / "config/kernelgate-runner.yml").read_text()
 
 
-def files(minutes=60):
-    rule = {"match": "cpu", "wait_minutes": minutes, "workflow": {"runs_on": ["self-hosted", "big"]}}
+def files():
+    rule = {"match": "cpu", "wait_minutes": 60, "workflow": {"runs_on": ["self-hosted", "big"]}}
     device = f"devices: {json.dumps({'cpu': rule})}\n"
     return FILES | {CONFIG: SUITE + device, WORKFLOW: SHIPPED, ".github/workflows/other.yml": SHIPPED}
 
@@ -32,7 +32,7 @@ async def fleet(request, hub, tmp_path):
     project = await create_project(
         hub, getattr(request, "param", files()), permissions=PERMISSIONS | {"actions": "write"}
     )
-    settings = {"port": port, "public_url": f"http://127.0.0.1:{port}", "lease_seconds": 4}
+    settings = {"port": port, "public_url": f"http://127.0.0.1:{port}"}
     async with open_bench(hub, tmp_path, project=project, **settings) as bench:
         yield bench
 
@@ -50,6 +50,12 @@ async def open_pull(bench):
     await bench.maintainer.push("work", bench.edit())
     number = await bench.maintainer.open_pull("work")
     return number, await asyncio.wait_for(bench.hub.dispatched(), 60)
+
+
+async def next_look(bench):
+    """Skip to the bot's next look at its workflow runs."""
+    await bench.settle()
+    bench.skip(bench.bot.services.settings.lease_seconds / 2)
 
 
 async def test_the_shipped_workflow_runs_its_job_with_no_stored_secret(fleet, tmp_path):
@@ -128,19 +134,24 @@ async def test_runs_that_end_without_taking_the_job_are_retried_and_then_reporte
     number, run = await open_pull(fleet)
     for _ in range(2):
         run.complete("failure")
+        await next_look(fleet)
         run = await asyncio.wait_for(fleet.hub.dispatched(), 60)
     run.complete("failure")
+    await next_look(fleet)
 
     check = await fleet.verdict(number)
     assert check.conclusion == "failure"
     assert "keep ending without a result" in check.summary
 
 
-@pytest.mark.parametrize("fleet", [files(minutes=0.03)], indirect=True)
 async def test_a_run_that_never_starts_is_noticed_and_cancelled(fleet):
     number, run = await open_pull(fleet)
 
+    await fleet.settle()
+    fleet.skip(3600)
+
     assert (await fleet.verdict(number)).conclusion == "timed_out"
+    await next_look(fleet)
     await eventually(lambda: run.conclusion == "cancelled")
 
 
