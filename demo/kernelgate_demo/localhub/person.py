@@ -1,6 +1,7 @@
 """A client that acts as one user, through the REST API and real git."""
 
 import asyncio
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,7 +64,7 @@ def _commit_script(author: str, message: str, parent: str | None, files: Files) 
     header = f"commit refs/heads/work\nmark :1\ncommitter {author} <{author}@example.invalid> now"
     lines = [header.encode(), data(f"{message}\n"), *([f"from {parent}".encode()] if parent else [])]
     for name, content in files.items():
-        path = b'"%b"' % b"".join(b"\\%03o" % byte for byte in name.encode())  # Any name survives in octal.
+        path = b'"%b"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(name))  # Octal suits any name.
         lines.append(b"D " + path if content is None else b"M 644 inline %b\n%b" % (path, data(content)))
     return b"\n".join([*lines, b"", b"get-mark :1\n"])
 
