@@ -2,7 +2,6 @@ import asyncio
 import json
 import logging
 import re
-import time
 from itertools import pairwise
 
 import pytest
@@ -55,7 +54,7 @@ async def test_logs_are_json_and_carry_delivery_pull_request_and_job(bench, capl
     assert lease.source.token not in caplog.text
 
 
-async def test_old_logs_and_events_expire_and_the_verdict_stays(bench, monkeypatch):
+async def test_old_logs_and_events_expire_and_the_verdict_stays(bench):
     wire = await bench.wire()
     number = await bench.pull()
     logged = (Result(id=ONE, status="failed", message="short", log="long"), FAILING.results[1])
@@ -63,10 +62,9 @@ async def test_old_logs_and_events_expire_and_the_verdict_stays(bench, monkeypat
     await bench.settle()
 
     async def kept(days_later):
-        later = time.time() + days_later * 24 * 3600
-        with monkeypatch.context() as patch:
-            patch.setattr(retention, "time", type("Clock", (), {"time": staticmethod(lambda: later)}))
-            await retention.expire(bench.bot.services, None)
+        bench.database.clock.skipped = days_later * 24 * 3600
+        await retention.expire(bench.bot.services, None)
+        bench.database.clock.skipped = 0
         async with bench.database.read() as tx:
             first = (await jobs.get(tx, lease.job)).report.results[0]
             return first.message, first.log, bool(await tx.scalar(select(func.count()).select_from(inbox)))

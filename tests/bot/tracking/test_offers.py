@@ -39,7 +39,8 @@ async def probe_all(bench, wire, outcome="passes", **by_test):
     """The jobs of the bot's own pull requests come first, and get an empty report."""
     while await queued_probes(bench):
         lease = await wire.lease()
-        await wire.send(lease, probed(lease, outcome, **by_test), Ending.DONE)
+        report = probed(lease, outcome, **by_test) if lease.spec.kind == "probe" else None
+        await wire.send(lease, report, Ending.DONE)
 
 
 async def test_disabled_closed_probed_offered_green_and_merged_with_a_real_runner(writer):
