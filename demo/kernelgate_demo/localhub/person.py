@@ -1,6 +1,7 @@
 """A client that acts as one user, through the REST API and real git."""
 
 import asyncio
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,6 @@ class SeenComment:
     body: str
     app_id: int | None
     reactions: tuple[str, ...]
-    url: str
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,6 @@ class SeenIssue:
     title: str
     body: str
     state: str
-    url: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def _commit_script(author: str, message: str, parent: str | None, files: Files) 
     header = f"commit refs/heads/work\nmark :1\ncommitter {author} <{author}@example.invalid> now"
     lines = [header.encode(), data(f"{message}\n"), *([f"from {parent}".encode()] if parent else [])]
     for name, content in files.items():
-        path = b'"%b"' % b"".join(b"\\%03o" % byte for byte in name.encode())  # Any name survives in octal.
+        path = b'"%b"' % b"".join(b"\\%03o" % byte for byte in os.fsencode(name))  # Octal suits any name.
         lines.append(b"D " + path if content is None else b"M 644 inline %b\n%b" % (path, data(content)))
     return b"\n".join([*lines, b"", b"get-mark :1\n"])
 
@@ -208,7 +207,6 @@ class Person:
                 it["body"],
                 (it["performed_via_github_app"] or {}).get("id"),
                 tuple(name for name in REACTIONS if it["reactions"][name]),
-                it["html_url"],
             )
             for it in await self.request("GET", f"/issues/{number}/comments")
         ]
@@ -216,9 +214,7 @@ class Person:
     async def issues(self, state: str = "open", *, pulls: bool = False) -> list[SeenIssue]:
         """Return the issues, or the pull requests, oldest first."""
         return [
-            SeenIssue(
-                it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"], it["html_url"]
-            )
+            SeenIssue(it["number"], it["user"]["login"], it["title"], it["body"] or "", it["state"])
             for it in await self.request("GET", f"/issues?state={state}&direction=asc&per_page=100")
             if ("pull_request" in it) == pulls
         ]
