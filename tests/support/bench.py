@@ -72,6 +72,7 @@ class Wire:
     token: str
     device: Device = CPU
     sandboxed: bool = True
+    capabilities: tuple = protocol.FIRST_CAPABILITIES
     sent: dict = field(default_factory=dict)
 
     async def post(self, path, body, version=protocol.VERSION):
@@ -84,10 +85,14 @@ class Wire:
 
     async def hello(self, sickness=None):
         status = DeviceStatus(device=self.device, sickness=sickness)
-        return await self.post("/hello", Hello(devices=[status], sandboxed=self.sandboxed))
+        return await self.post(
+            "/hello", Hello(devices=[status], sandboxed=self.sandboxed, capabilities=self.capabilities)
+        )
 
     async def poll(self, seconds=0):
-        request = LeaseRequest(device=self.device, sandboxed=self.sandboxed, wait_seconds=seconds)
+        request = LeaseRequest(
+            device=self.device, sandboxed=self.sandboxed, capabilities=self.capabilities, wait_seconds=seconds
+        )
         status, body = await self.post("/leases", request)
         assert status in (200, 204, 503), body
         return Lease.model_validate_json(body) if status == 200 else None
@@ -152,8 +157,8 @@ class Bench:
         async with self.database.write() as tx:
             return await runners.add(tx, self._name("runner"), repositories or [self.project.repo.full_name])
 
-    async def wire(self, device=CPU, *repositories, sandboxed=True):
-        wire = Wire(self.hub.session, self.url, await self.token(*repositories), device, sandboxed)
+    async def wire(self, device=CPU, *repositories, **options):
+        wire = Wire(self.hub.session, self.url, await self.token(*repositories), device, **options)
         assert (await wire.hello())[0] == 200
         return wire
 

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.repos import ROOT
 
+SHARED = ROOT / Path(os.environ.get("KERNELGATE_SHARED", "../shared"))
+
 
 def need(present, reason):
     if not present:
@@ -21,6 +23,5 @@ def need_program(name):
 
 
 def shared_folder():
-    folder = ROOT / Path(os.environ.get("KERNELGATE_SHARED", "../shared"))
-    need(folder.is_dir(), f"no reference data in {folder}; set KERNELGATE_SHARED")
-    return folder
+    need(SHARED.is_dir(), f"no reference data in {SHARED}; set KERNELGATE_SHARED")
+    return SHARED

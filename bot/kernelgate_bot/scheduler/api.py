@@ -109,21 +109,22 @@ class RunnerApi:
             names = await runners.granted_names(tx, runner.id)
         return answer(Welcome(runner=runner.name, repositories=tuple(names)))
 
-    async def _note_device(self, tx: Transaction, runner: Runner, told: FleetDevice) -> None:
-        if await runners.report_device(tx, runner.id, told):
+    async def _note_device(self, tx: Transaction, runner: Runner, told: FleetDevice) -> FleetDevice:
+        stored, changed = await runners.report_device(tx, runner.id, told)
+        if changed:
             device = told.device
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
             served = [each for _, each in await runners.granted(tx, [runner.id]) if each]
             await tracking.wake(tx, served)
             if MERGE not in told.capabilities:  # Merged runs that wait for this device need another plan.
                 await tasks.wake(tx, [Task(kind=TaskKind.OPEN_PULLS, repository_id=each) for each in served])
+        return stored
 
     async def _lease(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
         asked = await read_body(request, LeaseRequest)
-        offer = _offer(asked, asked.device)
         async with self._database.write() as tx:
-            await self._note_device(tx, runner, offer)
+            offer = await self._note_device(tx, runner, _offer(asked, asked.device))
             for forgotten in await jobs.held_by(tx, runner.id, asked.device.id):
                 await leases.give_back(tx, forgotten, "its device asked for other work")
         waiter = WaitingRunner(runner, offer, lambda: request.transport is not None)

@@ -90,8 +90,8 @@ async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]
     return await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed)))
 
 
-async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> bool:
-    """Store what a runner says of a device. Return whether it is new or has another driver version."""
+async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> tuple[RunnerDevice, bool]:
+    """Store what a runner says of a device. Return its row, and whether it or its driver is new."""
     now = tx.now()
     device = told.device
     stored = select(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device.id)
@@ -113,7 +113,7 @@ async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> b
             update={"previous_version": known.previous_version, "version_since": known.version_since}
         )
     await tx.put(devices, dict(row))
-    return changed
+    return row, changed
 
 
 async def touch(tx: Transaction, runner_id: int, device_id: str) -> None:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from kernelgate.config.models import Config
+from kernelgate.config.models import Config, DeviceRule
 from kernelgate.engine.advance import advance
 from kernelgate.engine.fleet import Fleet, FleetDevice
 from kernelgate.engine.plan.planning import plan_everything
 from kernelgate.engine.run import Run
 from kernelgate.engine.state import RunState
-from kernelgate.model.jobs import Job, JobState
+from kernelgate.model.jobs import Job, JobState, NewJob
 from kernelgate.model.results import AnyReport, Problem
 from tests.support.bench import CPU, FAILING, GPU, ONE, PASSING, TWO, report_of
 
@@ -84,3 +84,44 @@ def test_an_optional_device_that_a_runner_offers_is_awaited_and_counts():
 
     assert advance(state).summary == (None, "Testing")
     assert advance(reported(state, FAILING, "gpu")).summary.conclusion == "failure"
+
+
+def with_follower(state, **fields):
+    """Add a job on `gpu` that needs the run's first job."""
+    (first,) = state.jobs
+    spec = first.spec.model_copy(update={"cell": first.spec.cell._replace(device="gpu")})
+    new = NewJob(spec=spec, device=DeviceRule(match="gpu"), needs=[first.key], **fields)
+    return settled(state, jobs=[first, Job.queued(new, "head", START, id=9)])
+
+
+def test_a_job_is_released_once_what_it_needs_has_ended_well():
+    state = with_follower(started(online=(CPU, GPU)))
+    assert state.jobs[1].needs
+
+    follower = reported(state, PASSING).jobs[1]
+    assert (follower.state, follower.needs) == (JobState.QUEUED, ())
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [
+        ({"state": JobState.DONE, "report": AnyReport(problems=[Problem(summary="build failed")])}, "fail"),
+        ({"state": JobState.ABANDONED}, "incomplete"),
+    ],
+)
+def test_a_job_never_starts_if_what_it_needs_went_wrong(ending, verdict):
+    state = with_follower(started(online=(CPU, GPU)))
+
+    state = settled(state, jobs=[state.jobs[0].model_copy(update=ending), state.jobs[1]])
+
+    assert not state.jobs[1].unfinished
+    assert [cell.verdict for cell in state.judgement.cells] == [verdict, verdict]
+
+
+def test_results_at_another_commit_are_judged_apart():
+    state = reported(with_follower(started(online=(CPU, GPU)), commit="older"), PASSING)
+
+    state = reported(state, FAILING, "gpu")
+
+    assert advance(state).summary == ("success", "2 tests passed")
+    assert state.judgement_at("older").verdict == "fail"

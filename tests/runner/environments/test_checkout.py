@@ -74,7 +74,16 @@ async def test_a_damaged_mirror_repairs_itself(hosted, mirror, tmp_path):
     for folder in mirror.path.glob("objects/??"):
         shutil.rmtree(folder)
     await mirror.check_out(sha, tmp_path / "emptied")
-    assert [(tmp_path / name / "a.cl").read_text() for name in ("locked", "emptied")] == ["two", "two"]
+    blob = hosted.git("rev-parse", "HEAD:a.cl")
+    (stored,) = mirror.path.glob(f"objects/{blob[:2]}/{blob[2:]}")
+    content = stored.read_bytes()
+    stored.unlink()
+    stored.write_bytes(content[:-6] + b"rotten")
+    await mirror.check_out(sha, tmp_path / "rotten")
+    (mirror.path / "config").write_text("[rubbish")
+    await mirror.check_out(sha, tmp_path / "unreadable")
+    for name in ("locked", "emptied", "rotten", "unreadable"):
+        assert (tmp_path / name / "a.cl").read_text() == "two"
 
 
 async def test_submodules_come_from_the_same_host_and_others_are_named(hosted, mirror, tmp_path):
