@@ -8,6 +8,8 @@ from kernelgate.config.models import Suite
 from kernelgate.git.trees import Tree
 from kernelgate.syntax import suffixes
 
+CYTHON = (".pyx", ".pxd", ".pxi")
+
 
 class Role(IntEnum):
     """How a file is read. The roles from NAME on stand for groups of files, which keeps the graph linear."""
@@ -17,12 +19,17 @@ class Role(IntEnum):
     PYTHON = auto()
     LIT_TEST = auto()
     LIT_CONFIG = auto()
+    BUILD = auto()
     NAME = auto()
     MODULE = auto()
     FOLDER = auto()
     PATTERN = auto()
     MENTIONS = auto()
     """What a manifest or a script mentions. From this role on, a link is no evidence of use."""
+    TARGETS = auto()
+    """The files that a build file may compile, or give to a test."""
+    FOLDER_DATA = auto()
+    """The files of a folder that a string names, except code, which is reached by its own name."""
     GUESS = auto()
     """A pattern as wide as `*.cl`."""
     ANY_INCLUDE = auto()
@@ -41,7 +48,8 @@ class Use(NamedTuple):
 
 
 def use_of(path: str) -> Use:
-    if path.endswith(".py"):
+    """Return a file's node, with the role that its suffix implies."""
+    if path.endswith((".py", *CYTHON)):
         return Use(path, Role.PYTHON)
     return Use(path, Role.C if path.lower().endswith(suffixes.C_FAMILY) else Role.DATA)
 

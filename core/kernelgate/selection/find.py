@@ -5,17 +5,17 @@ from functools import cache
 
 from kernelgate.config.models import Suite
 from kernelgate.git.trees import Change
-from kernelgate.selection import kinds
 from kernelgate.selection.impact import Impact
 from kernelgate.selection.index import FileIndex
 from kernelgate.selection.model import Affected
+from kernelgate.syntax import suffixes
 
 
 def find_affected(change: Change, suites: Mapping[str, Suite], base_suites: Mapping[str, Suite]) -> Affected:
     head = change.head
     index = FileIndex(head, deleted=(path for path in change.paths if path not in head.files))
     base_index = cache(lambda: FileIndex(change.base))
-    unreached = [path for path in change.paths if path.endswith(kinds.KERNELS) and path in head.files]
+    unreached = [path for path in change.paths if path.endswith(suffixes.KERNELS) and path in head.files]
     affected = {}
     for name, suite in suites.items():
         impact = Impact(change, index, base_index, suite)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from kernelgate.config.models import Suite
-from kernelgate.frameworks.layout import Role, Use, use_of
+from kernelgate.frameworks.layout import Role, Use
 from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.git.trees import Change
 from kernelgate.model.jobs import Selection
@@ -14,6 +14,7 @@ from kernelgate.selection.index import FileIndex, folder_of, is_under, name_of
 from kernelgate.selection.model import AffectedSuite, AffectedTest
 from kernelgate.selection.scope import Scope
 from kernelgate.selection.suite_graph import SuiteGraph
+from kernelgate.syntax import suffixes
 
 _CHAIN_STEPS = 6
 
@@ -93,7 +94,12 @@ class Impact:
         changed = set(self.change.paths)
         for use in self.head.config:
             if use.is_file and use.path in changed:
-                yield f"test config changed: {_chain(steps(self.head.config, use)[::-1])}"
+                what = "dependencies" if use.path in self.head.dependencies else "test config"
+                what = "test config" if use in self.head.layout.config else what
+                yield f"{what} changed: {_chain(steps(self.head.config, use)[::-1])}"
+        for use in self.head.untraced_inputs:
+            if use.role == Role.BUILD and use.path in changed:
+                yield f"test config changed: {_chain(steps(self.head.untraced_inputs, use)[::-1])}"
 
     def _unknown_user_reasons(self) -> Iterator[str]:
         head, scope = self.head, self.scope
@@ -108,6 +114,18 @@ class Impact:
                 yield f"{path} changed, and {lack}"
         if not head.layout.is_traced:
             yield from self._library_reasons()
+        yield from self._build_reasons()
+
+    def _build_reasons(self) -> Iterator[str]:
+        """Yield a reason for each changed file that the suite's commands may put into any test."""
+        inputs, scope = self.head.untraced_inputs, self.scope
+        changed = {path for path in self.change.paths if not scope.globs_for(path)}
+        for use in inputs:
+            if use.is_file and use.path in changed:
+                yield f"an input of the suite's commands changed: {_chain(steps(inputs, use)[::-1])}"
+        for path in sorted(changed) if scope.is_built or scope.suite.run else ():
+            if path.endswith(kinds.UNSCANNED_CODE):
+                yield f"{path} changed, and the suite's commands may compile it"
 
     def _library_reasons(self) -> Iterator[str]:
         scope = self.scope
@@ -155,22 +173,30 @@ class Impact:
     def _traces(self) -> dict[str, tuple[str, ...]]:
         """Map each changed file that CMake may compile, from any folder, to the files that include it."""
         head, scope = self.head, self.scope
-        code = [use_of(path) for path in head.index.paths if path.endswith(kinds.C_FAMILY)]
-        users = Users(head.graph, head.graph.reach([*head.used, *code]))
+        users, inputs = Users(head.graph, head.compiled), files_in(head.build_inputs)
         traces = {}
         for path in self.change.paths:
             includers = files_in(users.of([path], guesses=False)) - {path}
             guessed = files_in(users.of([path])) - includers - {path}
             if scope.globs_for(path):
-                wanted = any(file.endswith(kinds.COMPILED) for file in (path, *includers))
+                wanted = any(file.endswith(suffixes.COMPILED) for file in (path, *includers))
             else:
-                wanted = bool(includers) or path.endswith(kinds.C_FAMILY) or head.is_source(path)
-            if wanted and (includers or path.endswith(kinds.COMPILED)):
+                wanted = any(file in inputs or head.is_source(file) for file in (path, *includers, *guessed))
+            if wanted and (includers or path.endswith(suffixes.COMPILED)):
                 traces[path] = tuple(sorted(includers | guessed))
+                # A kernel that nothing names is loaded in an unknown way, whoever else uses its header.
+                for kernel in sorted(includers - traces.keys()):
+                    if kernel.endswith(suffixes.KERNELS) and self._is_orphan(kernel, users):
+                        traces[kernel] = ()
             elif wanted:
                 # Listed apart, so that a guess does not pass for the file's only user.
                 traces |= dict.fromkeys([*sorted(guessed - traces.keys()), path], ())
         return traces
+
+    def _is_orphan(self, path: str, users: Users) -> bool:
+        """Return whether a source has no user and no rule."""
+        is_unused = files_in(users.of([path])) == {path}
+        return is_unused and self.head.is_source(path) and not self.scope.globs_for(path)
 
     def _why(self, test: Use) -> str:
         chain = steps(self._users, test)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from kernelgate.frameworks.layout import Role, Use
 from kernelgate.selection.index import FileIndex, folder_of, folders_above
 
+_ENDINGS = (".py", "/__init__.py", ".pyx", ".pxd", "/__init__.pxd")
+
 
 def import_uses(index: FileIndex, importer: str, module: str) -> Iterator[Use]:
     name = module.lstrip(".")
@@ -17,7 +19,7 @@ def import_uses(index: FileIndex, importer: str, module: str) -> Iterator[Use]:
     if "*" in name:
         package = folders[0] if folders and module.startswith(".") else ""
         pattern = "/".join(filter(None, [package, *parts]))
-        yield from (Use(f"{pattern}{ending}", Role.GUESS) for ending in (".py", "/__init__.py"))
+        yield from (Use(f"{pattern}{ending}", Role.GUESS) for ending in _ENDINGS)
     yield from (Use(path, Role.PYTHON) for folder in folders for path in _files(index, folder, parts))
     if not module.startswith(".") and parts[0] not in sys.stdlib_module_names:
         yield Use(name, Role.MODULE)
@@ -42,10 +44,10 @@ def package_uses(index: FileIndex, path: str) -> Iterator[Use]:
 def _candidates(parts: list[str]) -> Iterator[str]:
     for length in range(1, len(parts) + 1):
         stem = "/".join(parts[:length])
-        yield from (f"{stem}.py", f"{stem}/__init__.py")
+        yield from (stem + ending for ending in _ENDINGS)
 
 
 def _files(index: FileIndex, folder: str, parts: list[str]) -> Iterator[str]:
-    if parts[0] in index.names or f"{parts[0]}.py" in index.names:
+    if any(parts[0] + ending in index.names for ending in ("", *_ENDINGS)):
         for file in _candidates(parts):
             yield from index.locate(folder, file)

@@ -5,10 +5,11 @@ import posixpath
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from kernelgate.git.trees import Tree
-from kernelgate.selection import kinds
+from kernelgate.syntax import suffixes
 
 _LINK_HOPS = 40  # As in Linux.
 
@@ -33,6 +34,16 @@ def folders_above(path: str) -> list[str]:
 
 def is_under(path: str, folder: str) -> bool:
     return not folder or path.startswith(f"{folder}/")
+
+
+def matching(paths: Iterable[str], pattern: str) -> list[str]:
+    """List the paths that a pattern would match from some folder. Its `*` also matches `/`."""
+    glob = "*/" + pattern.replace("**/", "*").replace("[", "[[]")
+    tail = pattern.rpartition("*")[2]
+    longest = max(pattern.split("*"), key=len).strip("/")
+    return [
+        path for path in paths if path.endswith(tail) and longest in path and fnmatchcase(f"/{path}", glob)
+    ]
 
 
 class FileIndex:
@@ -68,7 +79,7 @@ class FileIndex:
 
     @cached_property
     def kernels(self) -> list[str]:
-        return [path for path in self.paths if path.endswith(kinds.KERNELS)]
+        return [path for path in self.paths if path.endswith(suffixes.KERNELS)]
 
     @cached_property
     def links(self) -> dict[str, str | None]:

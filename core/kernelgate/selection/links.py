@@ -3,25 +3,29 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from kernelgate.frameworks.entry_points import entry_points
 from kernelgate.frameworks.layout import Role, Use, use_of
 from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.selection import kinds
+from kernelgate.selection.build_links import BuildLinker
 from kernelgate.selection.imports import import_uses, module_files, package_uses
-from kernelgate.selection.index import FileIndex, folder_of, folders_above, name_of
+from kernelgate.selection.index import FileIndex, folder_of, folders_above, matching, name_of
 from kernelgate.selection.run_lines import run_paths
-from kernelgate.selection.scan_c import CFile, Include, scan_c
+from kernelgate.selection.scan_build import BuildFile, scan_build
+from kernelgate.selection.scan_c import CFile, scan_c
 from kernelgate.selection.scan_python import PythonFile, scan_python
 from kernelgate.selection.scan_text import may_mention, scan_text
 from kernelgate.selection.scope import Scope
 from kernelgate.selection.suite_files import IndexedFiles
+from kernelgate.syntax import suffixes
+from kernelgate.syntax.includes import Include
 
 _EXTENSION = re.compile(r"\.[A-Za-z]\w*")
 _LEADING_FOLDERS = re.compile(r"^(?:[*.]*/)+")
-_LIKE_A_PATH = re.compile(r"[\w*./+-]*(?:\.[A-Za-z]\w*|\w/[\w*./+-]*|\w\.\*)")
+_LIKE_A_PATH = re.compile(r"[\w*./+-]*(?:\.[A-Za-z]\w*|\w/[\w*./+-]*|\w\.\*|/\w[\w*.+-]*)")
+_BUILD_ROLES = (Role.BUILD, Role.TARGETS)
 _ANYTHING = Use("", Role.ANYTHING)
 
 
@@ -33,6 +37,7 @@ class Linker:
         self.include_dirs = dict.fromkeys(scope.suite.include_dirs)
         projects = entry_points(IndexedFiles(index, scope))
         self._commands = dict(entry for project in projects for entry in project.commands)
+        self.build = BuildLinker(index, scope)
         self._included = cache(self._find_included)
         self._on_include_path = cache(self._search_include_path)
 
@@ -42,7 +47,7 @@ class Linker:
         real = {
             use: target
             for use in uses
-            if use.role == Role.MENTIONS or (use.is_file and use.role != Role.DATA)
+            if use.role in (Role.MENTIONS, Role.TARGETS) or (use.is_file and use.role != Role.DATA)
             if (target := index.resolve(use.path)[0]) in index.tree.files
         }
         as_c = index.tree.parse({real[u] for u in real if u.role in (Role.C, Role.LIT_TEST)}, scan_c)
@@ -50,6 +55,7 @@ class Linker:
             {real[u] for u in real if u.role in (Role.PYTHON, Role.LIT_CONFIG)}, scan_python
         )
         as_text = index.tree.parse({real[u] for u in real if u.role == Role.MENTIONS}, scan_text)
+        as_build = index.tree.parse({real[u] for u in real if u.role in _BUILD_ROLES}, scan_build)
         edges = {}
         for use in uses:
             found = [] if use.is_file else [use_of(path) for path in self._members(use)]
@@ -60,12 +66,17 @@ class Linker:
                 found.append(Use(use.path, Role.MENTIONS))
             elif use in real and use.role == Role.MENTIONS:
                 found += self._from_python(use, file) if (file := as_text[real[use]]) else []
+            elif use in real and use.role in _BUILD_ROLES:
+                found += self._from_build(use, as_build[real[use]])
             elif use in real and use.role in (Role.C, Role.LIT_TEST):
                 found += self._from_c(use, as_c[real[use]])
             elif use in real:
                 found += self._from_python(use, as_python[real[use]])
             edges[use] = list(dict.fromkeys(found))
         return edges
+
+    def _from_build(self, use: Use, file: BuildFile | None) -> Iterable[Use]:
+        return [_ANYTHING] if file is None else self.build.uses(use, file)
 
     def _from_c(self, use: Use, file: CFile | None) -> Iterator[Use]:
         if use.role == Role.LIT_TEST:
@@ -74,7 +85,12 @@ class Linker:
             yield _ANYTHING
         elif use.role == Role.C:
             yield from self._includes(use.path, file.includes)
-            yield from self._named(name.replace("%s", "*").replace("%d", "*") for name in file.names)
+            names = [name.replace("%s", "*").replace("%d", "*") for name in (*file.names, *file.words)]
+            yield from self._named(names)
+            yield from self.folders(use.path, names, with_code=file.lists_folders)
+            yield from (Use(module, Role.MODULE) for module in file.modules)
+            if file.lists_folders:
+                yield Use("*", Role.GUESS)
             if file.computed_include:
                 yield Use("", Role.ANY_INCLUDE)
 
@@ -94,7 +110,8 @@ class Linker:
                 yield from map(use_of, self.index.locate(folder, name))
             else:
                 yield from self._folder(folder, name)
-        yield from self._named(paths.elsewhere)
+        yield from self._named("Makefile" if word == "make" else word for word in paths.elsewhere)
+        yield from self.folders(test, [word for word in paths.elsewhere if "/" in word])
 
     def _folder(self, folder: str, name: str) -> Iterator[Use]:
         target, passed = self.index.resolve(folder, name)
@@ -115,22 +132,36 @@ class Linker:
                 name for name in file.names if "*" not in name_of(name) and not _EXTENSION.fullmatch(name)
             ]
             yield from self._named(names)
+            yield from self.folders(use.path, [name for name in file.folders if "/" in name])
             return
         yield from package_uses(self.index, use.path)
         yield from self._named(file.names)
+        yield from self.folders(use.path, file.folders, with_code=file.lists_folders)
         if file.lists_folders:
             yield Use("*", Role.GUESS)
 
-    def _named(self, names: Iterable[str]) -> Iterator[Use]:
+    def folders(self, user: str, names: Iterable[str], *, with_code: bool = False) -> Iterator[Use]:
+        """Yield the folders that these names may mean in the file `user`."""
+        index = self.index
         for written in names:
-            name = _LEADING_FOLDERS.sub("", written.replace("\\", "/"))
+            name = _LEADING_FOLDERS.sub("", written).rstrip("/*")
+            if not name or name_of(name) not in index.names:
+                continue
+            near = (index.resolve(above, name)[0] for above in folders_above(user) or [""])
+            found = [folder for folder in near if folder and index.under(folder)]
+            for folder in found or index.folders_ending_in(name):
+                yield Use(f"{folder}/*", Role.GUESS) if with_code else Use(folder, Role.FOLDER_DATA)
+
+    def _named(self, names: Iterable[str]) -> Iterator[Use]:
+        for written in (name.replace("\\", "/") for name in names):
+            name = _LEADING_FOLDERS.sub("", written)
             if module := self._commands.get(name):
                 yield Use(module, Role.MODULE)
             if "*" not in name and name_of(name) in self.index.by_name:
                 yield Use(name, Role.NAME)
             elif _EXTENSION.fullmatch(name):
                 yield Use(f"*{name}", Role.GUESS)
-            elif "*" in name and len(name) < 200 and _LIKE_A_PATH.fullmatch(name):
+            elif "*" in name and len(name) < 200 and _LIKE_A_PATH.fullmatch(written):
                 has_stem = posixpath.splitext(name_of(name))[0].strip("*")
                 yield Use(name, Role.PATTERN if has_stem else Role.GUESS)
 
@@ -172,13 +203,17 @@ class Linker:
                 return index.ending_in(group.path) or index.by_name[name_of(group.path)]
             case Role.MODULE:
                 return module_files(index, group.path)
-            case Role.MENTIONS:
+            case Role.MENTIONS | Role.TARGETS:
                 return ()
+            case Role.FOLDER_DATA:
+                return [
+                    path for path in index.under(group.path) if not path.endswith(kinds.CODE + kinds.PROSE)
+                ]
             case Role.FOLDER:
                 return index.under(group.path)
             case Role.PATTERN | Role.GUESS:
                 return self._matching(group.path)
-        foreign = kinds.HEADERS if group.role == Role.ANY_INCLUDE else kinds.CODE
+        foreign = suffixes.HEADERS if group.role == Role.ANY_INCLUDE else kinds.CODE
         return [
             path
             for path in self.changed
@@ -186,16 +221,14 @@ class Linker:
         ]
 
     def _matching(self, pattern: str) -> list[str]:
-        """List a pattern's matches in the folder that it starts with, or else in the suite's own files."""
-        start = folder_of(pattern.partition("*")[0])
-        if start:
-            places = [
-                path for folder in self.index.folders_ending_in(start) for path in self.index.under(folder)
-            ]
+        """List a pattern's matches in the folder that it starts with, or else where they may matter."""
+        index = self.index
+        if start := folder_of(pattern.partition("*")[0]):
+            places = [path for folder in index.folders_ending_in(start) for path in index.under(folder)]
         else:
             # A guess at `*.py` or `*` across a large repository would mean reading all of it.
-            is_kernel = pattern.endswith(kinds.KERNELS)
-            places = self.index.kernels if is_kernel else self._own
-        glob = "*/" + pattern.replace("**/", "*").replace("[", "[[]")
-        tail = pattern.rpartition("*")[2]
-        return [path for path in places if path.endswith(tail) and fnmatchcase(f"/{path}", glob)]
+            changed = [
+                path for path in self.changed if pattern.strip("*.") and not path.endswith(kinds.PROSE)
+            ]
+            places = [*self._own, *index.kernels, *changed]
+        return matching(places, pattern)

@@ -4,18 +4,20 @@ import ast
 import re
 from typing import NamedTuple
 
+from kernelgate.frameworks.layout import CYTHON
 from kernelgate.selection import kinds
 from kernelgate.selection.run_lines import words
+from kernelgate.selection.scan_cython import as_python
 from kernelgate.syntax.includes import Include, read_includes
 from kernelgate.syntax.python import parse_python
 
-__all__ = ["PythonFile", "modules_run_by", "parse_python", "scan_python"]
-
-_IMPORTERS = {"import_module", "__import__", "importorskip", "run_module", "import_plugin"}
+_IMPORTERS = {"import_module", "__import__", "importorskip", "run_module", "import_plugin", "resolve_name"}
+_PLUGIN_LOADERS = {"entry_points", "iter_entry_points", "load_entry_point", "load_setuptools_entrypoints"}
 _LISTERS = {"iterdir", "listdir", "scandir", "walk", "copytree", "iter_modules", "walk_packages"}
 _JOINERS = {"join", "joinpath", "Path"}
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?\d*[sd]|\[[^][]*\]|\?")
 _DOTTED = re.compile(r"[A-Za-z_]\w*(?:\.\w+)+")
+_RUNS_MAKE = re.compile(r"make(?: +-.*| +\S+)?")
 _RUN_MODULE = re.compile(r"(?<!\S)-m +([\w.]+)")
 _IMPORT = re.compile(r"""(?:^|[;"'])[ \t]*+(?:from +(\w[\w.]*+) +)?import +(\w[\w., ]*)""", re.MULTILINE)
 
@@ -30,6 +32,8 @@ class PythonFile(NamedTuple):
     lists_folders: bool = False
     finds_tests: bool = False
     """It changes which files pytest collects tests from."""
+    folders: tuple[str, ...] = ()
+    """Those of its names that may be folders: not the plain words of a sentence."""
 
 
 def modules_run_by(text: str) -> set[str]:
@@ -42,7 +46,7 @@ def modules_run_by(text: str) -> set[str]:
 
 def scan_python(path: str, content: bytes) -> PythonFile | None:
     """Read a file's imports and file names; return None if this Python cannot parse it."""
-    if (module := parse_python(content)) is None:
+    if (module := parse_python(as_python(path, content) if path.endswith(CYTHON) else content)) is None:
         return None
     scanner = _Scanner()
     try:
@@ -51,6 +55,7 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
         return None
     names = {word for text in scanner.strings for word in words(_PLACEHOLDER.sub("*", text))}
     names |= {text for text in scanner.strings if len(text) < 200 and "\n" not in text}
+    names |= {"Makefile" for text in scanner.strings if _RUNS_MAKE.fullmatch(text)}
     source = "\n".join(text for text in scanner.strings if "include" in text)
     modules = scanner.modules | modules_run_by("\n".join(scanner.strings))
     modules |= {name for name in names if _DOTTED.fullmatch(name) and not name.endswith(kinds.CODE)}
@@ -60,6 +65,7 @@ def scan_python(path: str, content: bytes) -> PythonFile | None:
         includes=read_includes(source.encode(errors="replace")).includes,
         lists_folders=scanner.lists_folders,
         finds_tests=b"pytest_collect_file" in content or b"python_files" in content,
+        folders=tuple(sorted(name for name in names if "/" in name or name in scanner.strings)),
     )
 
 
@@ -123,6 +129,8 @@ class _Scanner(ast.NodeVisitor):
         if called in _IMPORTERS:
             # A relative name may be from any package, so it is looked for as a file name.
             self.modules.add(f"*{first}" if first.startswith(".") else first)
+        if called in _PLUGIN_LOADERS:
+            self.modules.add("*")
         matches_all = called in ("glob", "rglob", "iglob") and not first.strip("*/.")
         self.lists_folders |= matches_all or called in _LISTERS
         self._text(node)

@@ -29,4 +29,5 @@ def scan_text(path: str, content: bytes) -> PythonFile | None:
     words = {word.rstrip(".") for word in _WORD.findall(_VARIABLE.sub("*", text))}
     names = {word for word in words if is_script or re.search(r"\.[A-Za-z]", word)}
     names.update(field for found in _FIELD.findall(text) if " " in (field := found.strip("- \t")))
-    return PythonFile(tuple(sorted(modules_run_by(text))), tuple(sorted(names)))
+    folders = tuple(sorted(word for word in words if is_script or "/" in word))
+    return PythonFile(tuple(sorted(modules_run_by(text))), tuple(sorted(names)), folders=folders)

@@ -1,12 +1,10 @@
 """CTest suites. An id is CTest's name for the test, or `name::Suite.Case` inside a GoogleTest binary."""
 
-import functools
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from pathlib import Path
 
-from kernelgate import limits
 from kernelgate.errors import KernelgateError
 from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, Reach, SuiteError, Workspace
@@ -91,18 +89,15 @@ class CTestAdapter(Adapter):
             return None
         root = self.workspace.checkout.root
 
-        @functools.cache
-        def script(path: str) -> str:
+        def read(path: str, limit: int) -> bytes | None:
             try:
-                content = read_inside(root, Path(path), limits.MIB)
+                return read_inside(root, Path(path), limit)
             except KernelgateError:
-                return ""
-            is_script = content.startswith(b"#!") or path.endswith((".sh", ".py", ".cmake"))
-            return content.decode(errors="replace") if is_script else ""
+                return None
 
         # CMake is started in the root, and so knows it by its real path.
         paths = {str(root.resolve() / path): path for path in changed}
-        return trace(paths, self._project.targets, tests, script)
+        return trace(paths, self._project.targets, tests, read)
 
 
 def _by_id(tests: Sequence[CTest]) -> dict[str, list[CTest]]:

@@ -289,6 +289,7 @@ def test_a_submodule_bump_runs_the_whole_suite(repo):
 
 def test_cmake_is_given_each_changed_file_with_its_includers(affected):
     before = {"test/a.cpp": '#include "../src/a.h"', "src/a.h": '#include "b.h"', "src/b.h": ""}
+    before["CMakeLists.txt"] = "add_library(lib src/lib.cpp)"
     suite = CTEST | {"rules": [{"changed": ["*.cl"], "run": ["conv*"]}]}
     after = {"src/b.h": "new", "src/lib.cpp": "", "test/data.bin": "", "docs/a.txt": "", "src/conv.cl": ""}
     selection = affected(suite, before, after).suites["s"].selection

@@ -27,7 +27,7 @@ class Target:
     dependencies: frozenset[str] = frozenset()
     """The ids of other targets."""
     generated: bool = False
-    """Whether some source is made by the build, from inputs that CMake does not tell."""
+    """Whether the build makes one of its sources or outputs, from inputs that CMake does not tell."""
     googletest: bool = False
 
 
@@ -93,7 +93,7 @@ def _target(target: _Target, paths: _Paths) -> Target:
         path
         for path, generated in sources.items()
         if (generated or (paths.build != paths.source and path.startswith(f"{paths.build}/")))
-        and not re.search(rf"/CMakeFiles/{re.escape(target.name)}(-\w+)?$|\.(rule|o|obj)$", path)
+        and not re.search(rf"/CMakeFiles/({re.escape(target.name)}(-\w+)?|[^/]*\.rule)$|\.(o|obj)$", path)
     ]
     linked = [
         *(part.fragment.strip('"') for part in target.link),

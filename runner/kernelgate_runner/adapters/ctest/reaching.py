@@ -1,38 +1,49 @@
-"""Tracing changed files through CMake's targets to tests. In doubt, a test is selected."""
+"""Trace changed files through CMake's targets to tests. In doubt, a test is selected."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
+from kernelgate import limits
 from kernelgate.syntax.suffixes import CPP_SOURCES
 from kernelgate_runner.adapters.base import Reach
 from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.ctest.listing import CTest
 
-_LOADABLE = ("MODULE_LIBRARY", "SHARED_LIBRARY")
+_LOADERS = (b"dlopen", b"dlmopen", b"libOpenCL.so", b"libze_loader.so", b"libvulkan.so")
+"""A program that holds one of these can load a library that it is not linked to."""
+_SCRIPT_BYTES = limits.MIB
+_PROGRAM_BYTES = 256 * limits.MIB
+
+Reader = Callable[[str, int], bytes | None]
+"""Returns a file's content, or None if it is missing or longer than the limit."""
 
 
 def trace(
     changed: Mapping[str, str],
     targets: Sequence[Target],
     tests: Sequence[CTest],
-    script: Callable[[str], str],
+    read: Reader,
 ) -> Reach:
-    """Trace `changed`, a map of absolute paths to the repository's. `script` reads a file if it is one."""
-    graph = _Graph(targets, tests, script)
+    """Trace `changed`, a map of absolute paths to the repository's."""
+    graph = _Graph(targets, tests, read)
     selected, unreached = set(graph.untraced), []
     for path, name in changed.items():
         known = graph.naming[path] | graph.tests_of(graph.owners[path])
         if not known:
             unreached.append(name)
-        selected |= known | graph.tests_that_may_load(graph.owners[path])
+        selected |= known
+    affected = {target for path in changed for target in graph.owners[path]}
     if inputs := [path for path in changed if not (path.endswith(CPP_SOURCES) and graph.owners[path])]:
         # A header or a data file may feed a generated source, or be read from a folder that a test is given.
-        selected |= graph.tests_of(target.id for target in targets if target.generated)
+        affected |= graph.generators
+        selected |= graph.tests_of(graph.generators)
         for folder in {str(folder) for path in inputs for folder in PurePosixPath(path).parents[:-1]}:
             selected |= graph.naming[folder]
+    selected |= graph.tests_that_may_load(affected, selected)
     while users := _fixture_users(selected, tests) - selected:
         selected |= users
     return Reach(frozenset(test.id for test in selected), tuple(unreached))
@@ -44,16 +55,15 @@ def _fixture_users(selected: set[CTest], tests: Sequence[CTest]) -> set[CTest]:
 
 
 class _Graph:
-    def __init__(
-        self, targets: Sequence[Target], tests: Sequence[CTest], script: Callable[[str], str]
-    ) -> None:
-        self._tests = tests
+    def __init__(self, targets: Sequence[Target], tests: Sequence[CTest], read: Reader) -> None:
+        self._tests, self._read = tests, read
+        self._targets = {target.id: target for target in targets}
+        script = cache(self._script)
         self.owners: dict[str, set[str]] = defaultdict(set)
         self.naming: dict[str, set[CTest]] = defaultdict(set)
         self.untraced: set[CTest] = set()
         self._dependents: dict[str, set[str]] = defaultdict(set)
         self._running: dict[str, set[CTest]] = defaultdict(set)
-        self._loadable = {target.id for target in targets if target.type in _LOADABLE}
         by_artifact = {path: target for target in targets for path in target.artifacts}
         by_word = {PurePosixPath(path).name: target for path, target in by_artifact.items()}
         by_word |= {target.name: target for target in targets}
@@ -62,6 +72,12 @@ class _Graph:
                 self.owners[source].add(target.id)
             for dependency in target.dependencies:
                 self._dependents[dependency].add(target.id)
+        # A custom target that compiled code waits for makes something that the code needs.
+        self.generators = {
+            target.id
+            for target in targets
+            if (target.generated if target.artifacts else self._is_linked(target))
+        }
         for test in tests:
             paths = _paths(test, test.command)
             run = [by_artifact[path] for path in paths if path in by_artifact]
@@ -81,10 +97,38 @@ class _Graph:
     def tests_of(self, targets: Iterable[str]) -> set[CTest]:
         return {test for target in self._with_dependents(targets) for test in self._running[target]}
 
-    def tests_that_may_load(self, targets: Iterable[str]) -> set[CTest]:
-        """Return all tests if the targets reach a plugin: a library that nothing links to."""
-        libraries = self._with_dependents(targets) & self._loadable
-        return set(self._tests) if any(not self._dependents[library] for library in libraries) else set()
+    def tests_that_may_load(self, targets: Iterable[str], selected: set[CTest]) -> set[CTest]:
+        """Return the tests that may load, start or read what these targets make, without a link to it."""
+        made = [self._targets[id] for id in self._with_dependents(targets) if id in self._targets]
+        if any(map(self._is_for_run_time, made)):
+            return set(self._tests)
+        programs = [path for target in made if target.type == "EXECUTABLE" for path in target.artifacts]
+        signs = [os.fsencode(f"/{PurePosixPath(path).name}{end}") for path in programs for end in "\0 "]
+        signs += _LOADERS if any(target.type == "SHARED_LIBRARY" for target in made) else ()
+        found = set(selected)
+        for target in self._targets.values() if signs else ():
+            tests = self.tests_of([target.id])
+            if not tests <= found and any(self._may_hold(path, signs) for path in target.artifacts):
+                found |= tests
+        return found
+
+    def _is_for_run_time(self, target: Target) -> bool:
+        """Return whether a target makes a plugin or a file that no program is built from."""
+        is_product = target.type == "SHARED_LIBRARY" or (target.type == "UTILITY" and target.generated)
+        return target.type == "MODULE_LIBRARY" or (is_product and not self._is_linked(target))
+
+    def _is_linked(self, target: Target) -> bool:
+        return any(self._targets[id].artifacts for id in self._with_dependents([target.id]) - {target.id})
+
+    def _may_hold(self, path: str, signs: Sequence[bytes]) -> bool:
+        content = self._read(path, _PROGRAM_BYTES)
+        return content is None or any(sign in content for sign in signs)
+
+    def _script(self, path: str) -> str:
+        """Return a file's text if it is a script."""
+        content = self._read(path, _SCRIPT_BYTES) or b""
+        is_script = content.startswith(b"#!") or path.endswith((".sh", ".py", ".cmake"))
+        return content.decode(errors="replace") if is_script else ""
 
     def _with_dependents(self, targets: Iterable[str]) -> set[str]:
         found = set(targets)
