@@ -42,7 +42,9 @@ def scan_build(path: str, content: bytes) -> BuildFile:
     modules = frozenset(() if path.endswith(".py") else modules_run_by(text))
     if not is_cmake(path) or path.endswith(".json"):
         return BuildFile(build_words(text), modules=modules)
-    mentioned, read, listed = [], [], []
+    mentioned: list[str] = []
+    read: list[str] = []
+    listed: list[str] = []
     values: dict[str, list[str]] = defaultdict(list)
     for name, arguments in _CMAKE_CALL.findall(text):
         call = f"{name.lower()} {arguments.strip()}"
@@ -56,7 +58,8 @@ def scan_build(path: str, content: bytes) -> BuildFile:
             read += [] if _LINTS.search(call) else _with_values(arguments, values)
         elif name.lower() not in _IGNORED:
             mentioned.append(arguments)
-    return BuildFile(*(build_words("\n".join(texts)) for texts in (mentioned, read, listed)), modules)
+    words = [build_words("\n".join(texts)) for texts in (mentioned, read, listed)]
+    return BuildFile(mentioned=words[0], read=words[1], listed=words[2], modules=modules)
 
 
 def build_words(text: str) -> frozenset[str]:
@@ -67,7 +70,7 @@ def build_words(text: str) -> frozenset[str]:
 
 def _with_values(arguments: str, values: dict[str, list[str]]) -> Iterator[str]:
     """Yield a command's arguments, and all that was assigned to the variables among them."""
-    pending, seen = [arguments], set()
+    pending, seen = [arguments], set[str]()
     while pending:
         yield (text := pending.pop())
         for variable in set(_CMAKE_VALUE.findall(text)) - seen:
