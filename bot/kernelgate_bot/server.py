@@ -110,7 +110,7 @@ async def running_bot(settings: Settings, clock: Clock = time.time) -> AsyncIter
                 timeout=ClientTimeout(total=settings.github_timeout_seconds),
             )
         )
-        app = App(session, settings)
+        app = App(session, settings, clock)
         pacer = Pacer(database, settings.writes_per_hour)
         services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
         worker, matcher = TaskWorker(services, HANDLERS), Matcher(database, settings.lease_seconds)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from datetime import datetime
 from http import HTTPStatus
 
@@ -15,11 +15,13 @@ from gidgethub.apps import get_jwt
 from kernelgate.model.record import Record
 from kernelgate_bot.errors import InstallationGone
 from kernelgate_bot.github.models import HookDelivery, Installation, Repository
-from kernelgate_bot.github.transport import Transport
+from kernelgate_bot.github.transport import NEW_TOKEN_PAUSE, Transport
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store.rows import Repo
 
 _RENEW_EARLY_SECONDS = 300
+_NEW_TOKEN_SECONDS = 5
+"""GitHub may refuse a token for this long after making it. Another would be refused likewise."""
 _GONE = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
@@ -29,7 +31,9 @@ class _Token(Record):
 
 
 class App:
-    def __init__(self, session: aiohttp.ClientSession, settings: Settings) -> None:
+    def __init__(
+        self, session: aiohttp.ClientSession, settings: Settings, clock: Callable[[], float] = time.time
+    ) -> None:
         self.id = settings.app_id
         self.api = Transport(session, settings, self._bearer)
         self.installations: LRUCache[int, Transport] = LRUCache(256)
@@ -40,6 +44,7 @@ class App:
             256, lambda _, token, now: token.expires_at.timestamp() - _RENEW_EARLY_SECONDS, timer=time.time
         )
         self._read_tokens: TTLCache[int, str] = TTLCache(256, ttl=300)
+        self._new: TTLCache[str, None] = TTLCache(512, ttl=_NEW_TOKEN_SECONDS, timer=clock)
         self._minting: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._login: str | None = None
 
@@ -57,7 +62,9 @@ class App:
             if error.status_code in _GONE:
                 raise InstallationGone(f"installation {installation_id}: {error}") from error
             raise
-        return _Token.model_validate(minted)
+        token = _Token.model_validate(minted)
+        self._new[token.token] = None
+        return token
 
     async def token(self, installation_id: int, renew: bool = False) -> str:
         async with self._minting[installation_id]:
@@ -69,7 +76,11 @@ class App:
 
     async def read_token(self, repo: Repo, renew: bool = False) -> str:
         """Reads this repository's contents and nothing else, for most of an hour."""
-        token = None if renew else self._read_tokens.get(repo.id)
+        token = self._read_tokens.get(repo.id)
+        if renew and token in self._new:
+            await asyncio.sleep(NEW_TOKEN_PAUSE)
+        elif renew:
+            token = None
         if token is None:
             minted = await self._mint(
                 repo.installation_id, repository_ids=[repo.id], permissions={"contents": "read"}
@@ -81,8 +92,12 @@ class App:
         async def credential(renew: bool) -> str:
             return f"Bearer {await self.token(installation_id, renew)}"
 
+        def is_new() -> bool:
+            token = self._tokens.get(installation_id)
+            return token is not None and token.token in self._new
+
         if installation_id not in self.installations:
-            self.installations[installation_id] = Transport(self._session, self._settings, credential)
+            self.installations[installation_id] = Transport(self._session, self._settings, credential, is_new)
         return self.installations[installation_id]
 
     async def login(self) -> str:

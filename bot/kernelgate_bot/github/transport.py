@@ -18,6 +18,7 @@ Credential = Callable[[bool], Awaitable[str]]
 
 Response = tuple[int, Mapping[str, str], bytes]
 
+NEW_TOKEN_PAUSE = 0.5
 _CACHED_RESPONSES = 1000
 _FULL_PAGE = 100
 # Secondary limit: 900 points a minute. Paced writes take 300, which leaves 600 reads.
@@ -48,10 +49,17 @@ class _Responses(LRUCache[str, tuple[str | None, str | None, Any, str | None]]):
 class Transport(GitHubAPI):
     """One for each identity, since gidgethub keys its ETag cache by URL alone."""
 
-    def __init__(self, session: aiohttp.ClientSession, settings: Settings, credential: Credential) -> None:
+    def __init__(
+        self,
+        session: aiohttp.ClientSession,
+        settings: Settings,
+        credential: Credential,
+        is_new: Callable[[], bool] = lambda: False,
+    ) -> None:
         super().__init__("kernelgate", base_url=settings.github_api, cache=_Responses(_CACHED_RESPONSES))
         self._session = session
         self._credential = credential
+        self._is_new = is_new
         self._paced = settings.writes_per_hour > 0
         self._paused_until = 0.0
         self._reads_booked_until = 0.0
@@ -69,19 +77,27 @@ class Transport(GitHubAPI):
         if self._paced and method == "GET":
             self._reads_booked_until = max(now, self._reads_booked_until) + _READ_INTERVAL
             await asyncio.sleep(self._reads_booked_until - now - _READ_BURST * _READ_INTERVAL)
-        response = await self._send(
-            method, url, {**headers, "authorization": await self._credential(False)}, body
-        )
-        if response[0] == HTTPStatus.UNAUTHORIZED:
-            response = await self._send(
-                method, url, {**headers, "authorization": await self._credential(True)}, body
-            )
+        response = await self._authorized(method, url, headers, body)
         if until := limited_until(response, time.time()):
             self._paused_until = until
             raise Later(until)
         if response[0] >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise Outage(f"GitHub answered {response[0]} to {method} {url}")
         return response
+
+    async def _authorized(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
+        """Send a request. A refused credential is tried again while it is new, and otherwise renewed once."""
+        renew = renewed = False
+        while True:
+            response = await self._send(
+                method, url, {**headers, "authorization": await self._credential(renew)}, body
+            )
+            if response[0] != HTTPStatus.UNAUTHORIZED or (renewed and not self._is_new()):
+                return response
+            renew = not self._is_new()
+            renewed |= renew
+            if not renew:
+                await asyncio.sleep(NEW_TOKEN_PAUSE)
 
     async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
         try:

@@ -65,6 +65,14 @@ async def current_in(tx: Transaction, repository_id: int, head_sha: str | None =
     return await tx.all(Brief, found if head_sha is None else found.where(runs.c.head_sha == head_sha))
 
 
+async def unplanned_in(tx: Transaction, repository_id: int) -> list[Task]:
+    """Return the tasks whose current run has no plan, newest first."""
+    found = _BRIEF.where(
+        runs.c.repository_id == repository_id, runs.c.current, runs.c.plan_error.is_not(None), ~runs.c.paused
+    )
+    return [run.task for run in await tx.all(Brief, found.order_by(runs.c.id.desc()))]
+
+
 async def sharing(tx: Transaction, run: StoredRun | Brief) -> list[Brief]:
     """The other current runs that have a say in the check on this run's commit."""
     found = await current_in(tx, run.repository_id, run.head_sha)

@@ -23,12 +23,14 @@ from kernelgate.git.trees import Tree
 from kernelgate.model.markers import Kind, LeftOut, Marker, Scan
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import tracking
+from kernelgate_bot.store import runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
 
 _FILES_PER_TURN = 2000
+_WRITES_PER_PULL = 5
+_PULLS_AT_ONCE = 5
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,16 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
         if old is None or len(known) != len(current):
             await tracking.save(tx, [Count(repository_id=repo.id, at=services.now(), disabled=len(current))])
         await tracking.save(tx, [tracker])
+        if old is None or old.config != tracker.config:
+            await _wake_unplanned(tx, repo.id, services.settings.writes_per_hour)
     return tracker
+
+
+async def _wake_unplanned(tx: Transaction, repository_id: int, writes_per_hour: int) -> None:
+    """Wake the pull requests that waited for a usable config, so slowly that they take half the writes."""
+    pause = writes_per_hour and 3600 * 2 * _WRITES_PER_PULL / writes_per_hour
+    for place, task in enumerate(await runs.unplanned_in(tx, repository_id)):
+        await tasks.wake(tx, [task], tx.now() + pause * max(0, place + 1 - _PULLS_AT_ONCE))
 
 
 def _tracked(

@@ -19,7 +19,7 @@ async def current_run(
         run = await runs.current(tx, subject.task)
     same_commit = run is not None and run.head_sha == subject.head_sha
     if run and same_commit and await _has_same_base(github, subject, run):
-        return await _fitting_the_fleet(services, github, subject, run)
+        return await _still_fitting(services, github, subject, run)
     if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
         async with services.database.write() as tx:
             await runs.change(tx, run.id, check_open=True, conclusion=None)
@@ -45,16 +45,22 @@ async def _has_same_base(github: RepositoryApi, subject: Subject, run: StoredRun
     return await github.contains(await github.branch_tip(run.base_ref), run.base_sha)
 
 
-async def _fitting_the_fleet(
+async def _still_fitting(
     services: Services, github: RepositoryApi, subject: Subject, run: StoredRun
 ) -> StoredRun:
-    """Plan a merged run again if its jobs would wait beside runners that cannot check out a merge."""
-    if not run.merge or run.conclusion or not subject.active:
-        return run
-    async with services.database.read() as tx:
-        fleet = Fleet(await runners.devices_for(tx, run.repository_id))
-    if not needs_old_runner(run.plan.jobs, fleet, services.now()):
+    """Plan a run again if the config that it lacked has landed, or if no runner can check out its merge."""
+    if not (subject.active and (run.plan_error or await _waits_in_vain(services, run))):
         return run
     planned = await plan_again(services, github, subject, run)
+    if run.plan_error and planned.plan_error == run.plan_error:
+        return run
     async with services.database.write() as tx:
         return await runs.add(tx, planned)
+
+
+async def _waits_in_vain(services: Services, run: StoredRun) -> bool:
+    if not run.merge or run.conclusion:
+        return False
+    async with services.database.read() as tx:
+        fleet = Fleet(await runners.devices_for(tx, run.repository_id))
+    return needs_old_runner(run.plan.jobs, fleet, services.now())

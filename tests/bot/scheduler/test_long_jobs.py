@@ -16,6 +16,7 @@ def test_slow():
         number = await bench.pull({"tests/test_a.py": files["tests/test_a.py"] + slow})
         await eventually(started.exists)
 
+        bench.skip(10)
         hub.expire_tokens()
         await bench.say(number, "/help")  # The bot meets the expiry, as it would have within the hour.
         go_on.touch()
