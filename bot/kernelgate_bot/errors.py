@@ -1,4 +1,4 @@
-"""Trouble that passes: work that meets it is tried again, however often."""
+"""Temporary errors. Work that meets one is tried again, however often."""
 
 
 class Outage(Exception):

@@ -1,4 +1,4 @@
-"""Putting the bot together, and running it."""
+"""Assemble the bot and run it."""
 
 import asyncio
 import gc
@@ -37,6 +37,8 @@ from kernelgate_bot.webhooks.intake import Intake
 
 log = logging.getLogger(__name__)
 
+Step = Callable[[], Awaitable[None]]
+
 _DRAIN_SECONDS = 20
 _GITHUB_CONNECTIONS = 20  # GitHub allows 100 requests at once, over all replicas.
 _GC_THRESHOLD = 50_000  # At Python's default, collecting takes two fifths of the time to judge a large run.
@@ -71,7 +73,7 @@ def _application(services: Services, matcher: Matcher) -> web.Application:
 
 
 @asynccontextmanager
-async def _repeating(step: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
+async def _repeating(step: Step) -> AsyncIterator[None]:
     async def repeat() -> None:
         while True:
             try:
@@ -99,17 +101,14 @@ async def _resume(services: Services) -> None:
 
 @asynccontextmanager
 async def running_bot(settings: Settings, clock: Clock = time.time) -> AsyncIterator[Bot]:
-    """Leaving the block drains: requests and tasks under way finish first."""
+    """Run the bot for the length of the block. On leaving, requests and tasks under way finish first."""
     async with AsyncExitStack() as stack:
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(_GC_THRESHOLD)
         database = await stack.enter_async_context(open_database(settings.database_url, clock))
-        session = await stack.enter_async_context(
-            open_session(
-                connector=TCPConnector(limit=_GITHUB_CONNECTIONS),
-                timeout=ClientTimeout(total=settings.github_timeout_seconds),
-            )
-        )
+        timeout = ClientTimeout(total=settings.github_timeout_seconds)
+        connector = TCPConnector(limit=_GITHUB_CONNECTIONS)
+        session = await stack.enter_async_context(open_session(connector=connector, timeout=timeout))
         app = App(session, settings)
         pacer = Pacer(database, settings.writes_per_hour)
         services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
@@ -130,11 +129,7 @@ async def running_bot(settings: Settings, clock: Clock = time.time) -> AsyncIter
             ) from None
 
         await _resume(services)
-        steps: list[Callable[[], Awaitable[None]]] = [
-            partial(dispatch_waiting, database),
-            worker.take_due,
-            matcher.match_waiting,
-        ]
+        steps: list[Step] = [partial(dispatch_waiting, database), worker.take_due, matcher.match_waiting]
         for step in [*steps, database.listen] if database.postgres else steps:
             await stack.enter_async_context(_repeating(step))
         yield Bot(services, server.addresses[0][1])

@@ -38,7 +38,7 @@ class Settings(BaseModel):
     sweep_seconds: float = Field(default=600, ge=1)
     retention_days: float = Field(default=30, gt=0)
     writes_per_hour: int = Field(default=500, ge=0)
-    """0 turns pacing off, for an Enterprise Server without rate limits."""
+    """The budget of writes to GitHub. 0 turns pacing off, for a server without rate limits."""
     github_timeout_seconds: float = Field(default=30, gt=0)
 
     @field_validator("private_key")
@@ -53,7 +53,7 @@ class Settings(BaseModel):
 
     @property
     def github_url(self) -> str:
-        """Where people browse: github.com, or the Enterprise Server's host."""
+        """Return the address that people browse: github.com, or the Enterprise Server's host."""
         if self.github_api.endswith("/api/v3"):
             return self.github_api.removesuffix("/api/v3")
         return self.github_api.replace("://api.", "://", 1)
@@ -68,13 +68,8 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
     try:
         return Settings.model_validate({name: value for name, value in given.items() if value})
     except ValidationError as error:
-        problems = [
-            variable_for(str(each["loc"][0]))
-            + (
-                " is not set"
-                if each["type"] == "missing"
-                else f": {each['msg'].removeprefix('Value error, ')}"
-            )
-            for each in error.errors()
-        ]
+        problems = []
+        for each in error.errors():
+            what = " is not set" if each["type"] == "missing" else f": {each['msg']}"
+            problems.append(variable_for(str(each["loc"][0])) + what.replace("Value error, ", "", 1))
         raise KernelgateError("; ".join(problems) + ". `kernelgate setup` creates the credentials.") from None

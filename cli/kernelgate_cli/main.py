@@ -11,7 +11,7 @@ from kernelgate_cli import commands
 
 
 def build_app(wanted: str) -> typer.Typer:
-    """The app with the command `wanted`, or with all of them if there is none of that name."""
+    """Build the app with the command `wanted`, or with all of them if there is none of that name."""
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
     )

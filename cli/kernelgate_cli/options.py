@@ -9,6 +9,7 @@ Folder = Annotated[Path, typer.Option("-C", metavar="DIR", help="The repository.
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="Use this config, not the repository's own.")
 ]
+RunnerConfig = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The runner's config.")]
 Head = Annotated[str | None, typer.Option("--head", metavar="REV", help="Default: the work tree.")]
 _BASE = typer.Option("--base", metavar="REV", help="Compare with the merge base of this revision.")
 Base = Annotated[str | None, _BASE]

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
 from datetime import datetime
 from http import HTTPStatus
 
@@ -14,7 +13,7 @@ from gidgethub.apps import get_jwt
 
 from kernelgate.model.record import Record
 from kernelgate_bot.errors import InstallationGone
-from kernelgate_bot.github.models import HookDelivery, Installation, Repository
+from kernelgate_bot.github.models import Installation, Repository
 from kernelgate_bot.github.transport import Transport
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store.rows import Repo
@@ -68,7 +67,7 @@ class App:
             return token.token
 
     async def read_token(self, repo: Repo, renew: bool = False) -> str:
-        """Reads this repository's contents and nothing else, for most of an hour."""
+        """Return a token that reads this repository's contents and nothing else, for most of an hour."""
         token = None if renew else self._read_tokens.get(repo.id)
         if token is None:
             minted = await self._mint(
@@ -86,26 +85,15 @@ class App:
         return self.installations[installation_id]
 
     async def login(self) -> str:
-        """The name under which GitHub shows what the bot does."""
+        """Return the login under which GitHub shows what the bot does."""
         self._login = self._login or f"{(await self.api.getitem('/app'))['slug']}[bot]"
         return self._login
 
     async def list_installations(self) -> list[Installation]:
-        return [
-            Installation.model_validate(each)
-            async for each in self.api.getiter("/app/installations?per_page=100")
-        ]
+        return [each async for each in self.api.each(Installation, "/app/installations")]
 
     async def list_repositories(self, installation_id: int) -> list[Repo]:
-        listed = self.installation(installation_id).getiter(
-            "/installation/repositories?per_page=100", iterable_key="repositories"
+        listed = self.installation(installation_id).each(
+            Repository, "/installation/repositories", "repositories"
         )
-        return [Repository.model_validate(each).row(installation_id) async for each in listed]
-
-    async def deliveries(self) -> AsyncIterator[HookDelivery]:
-        """Newest first."""
-        async for each in self.api.getiter("/app/hook/deliveries?per_page=100"):
-            yield HookDelivery.model_validate(each)
-
-    async def redeliver(self, delivery: HookDelivery) -> None:
-        await self.api.post(f"/app/hook/deliveries/{delivery.id}/attempts", data=b"")
+        return [each.row(installation_id) async for each in listed]

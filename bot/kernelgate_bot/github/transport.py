@@ -1,23 +1,27 @@
-"""gidgethub's client, taught GitHub's rate limits and outages."""
+"""A gidgethub client that handles GitHub's rate limits and outages."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
 import aiohttp
 from cachetools import LRUCache
 from gidgethub.abc import GitHubAPI
+from pydantic import BaseModel
 
 from kernelgate_bot.errors import Later, Outage
 from kernelgate_bot.settings import Settings
 
+M = TypeVar("M", bound=BaseModel)
 Credential = Callable[[bool], Awaitable[str]]
 """Gives the Authorization header; a new one when told that the last was refused."""
 
-Response = tuple[int, Mapping[str, str], bytes]
+Headers = Mapping[str, str]
+Response = tuple[int, Headers, bytes]
 
+_VERSION = "2022-11-28"
 _CACHED_RESPONSES = 1000
 _FULL_PAGE = 100
 # Secondary limit: 900 points a minute. Paced writes take 300, which leaves 600 reads.
@@ -26,7 +30,7 @@ _READ_BURST = 100
 
 
 def limited_until(response: Response, now: float) -> float | None:
-    """When to try again, if the response is a rate limit and not a plain refusal."""
+    """Return when to try again, if the response is a rate limit and not a plain refusal."""
     status, headers, body = response
     if status not in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS):
         return None
@@ -39,14 +43,14 @@ def limited_until(response: Response, now: float) -> float | None:
 
 class _Responses(LRUCache[str, tuple[str | None, str | None, Any, str | None]]):
     def __setitem__(self, url: str, response: tuple[str | None, str | None, Any, str | None]) -> None:
-        """A full last page is not kept: its ETag stays the same when a further page appears."""
+        """Cache a response, unless it is a full last page, whose ETag survives a further page."""
         _, _, data, next_page = response
         if next_page or not (isinstance(data, list) and len(data) >= _FULL_PAGE):
             super().__setitem__(url, response)
 
 
 class Transport(GitHubAPI):
-    """One for each identity, since gidgethub keys its ETag cache by URL alone."""
+    """A GitHub client for one identity. It cannot be shared: gidgethub keys its cache by URL alone."""
 
     def __init__(self, session: aiohttp.ClientSession, settings: Settings, credential: Credential) -> None:
         super().__init__("kernelgate", base_url=settings.github_api, cache=_Responses(_CACHED_RESPONSES))
@@ -57,25 +61,24 @@ class Transport(GitHubAPI):
         self._reads_booked_until = 0.0
         self.quota: int | None = None
 
+    async def each(self, model: type[M], path: str, key: str | None = None) -> AsyncIterator[M]:
+        """Yield the items of a paged list. `key` names the list where it comes inside an object."""
+        async for item in self.getiter(f"{path}{'&' if '?' in path else '?'}per_page=100", iterable_key=key):
+            yield model.model_validate(item)
+
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
-    async def _request(
-        self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
-    ) -> Response:
+    async def _request(self, method: str, url: str, headers: Headers, body: bytes = b"") -> Response:
         now = time.time()
         if now < self._paused_until:
             raise Later(self._paused_until)
         if self._paced and method == "GET":
             self._reads_booked_until = max(now, self._reads_booked_until) + _READ_INTERVAL
             await asyncio.sleep(self._reads_booked_until - now - _READ_BURST * _READ_INTERVAL)
-        response = await self._send(
-            method, url, {**headers, "authorization": await self._credential(False)}, body
-        )
+        response = await self._send(method, url, headers, body, renew=False)
         if response[0] == HTTPStatus.UNAUTHORIZED:
-            response = await self._send(
-                method, url, {**headers, "authorization": await self._credential(True)}, body
-            )
+            response = await self._send(method, url, headers, body, renew=True)
         if until := limited_until(response, time.time()):
             self._paused_until = until
             raise Later(until)
@@ -83,14 +86,12 @@ class Transport(GitHubAPI):
             raise Outage(f"GitHub answered {response[0]} to {method} {url}")
         return response
 
-    async def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Response:
+    async def _send(self, method: str, url: str, given: Headers, body: bytes, renew: bool) -> Response:
+        headers = {**given, "authorization": await self._credential(renew), "x-github-api-version": _VERSION}
+        follow = method == "GET"  # A redirected POST would turn into a GET that succeeds.
         try:
             async with self._session.request(
-                method,
-                url,
-                headers={**headers, "x-github-api-version": "2022-11-28"},
-                data=body,
-                allow_redirects=method == "GET",  # A redirected POST would turn into a GET that succeeds.
+                method, url, headers=headers, data=body, allow_redirects=follow
             ) as response:
                 if response.headers.get("x-ratelimit-resource", "core") == "core":
                     remaining = response.headers.get("x-ratelimit-remaining")

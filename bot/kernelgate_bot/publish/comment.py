@@ -3,31 +3,27 @@
 import hashlib
 import re
 from dataclasses import replace
+from http import HTTPStatus
 
-from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.github.repository import RepositoryApi, ignoring
 
-_MARKER = re.compile(r"<!-- kernelgate (\w+) -->\s*\Z")
+_MARKER = re.compile(r"<!-- kernelgate \w+ -->\s*\Z")
 
 
 async def publish_comment(
     github: RepositoryApi, number: int, body: str, *, stage: object | None, wanted: bool
 ) -> None:
-    """While tests run, `stage` stands for the body: only a new stage is worth one of GitHub's few writes.
+    """Edit the comment to say `body`, or create it if it is `wanted`.
 
-    A comment that is not `wanted` is not created, but an existing one is kept true.
+    While tests run, `stage` stands for the body: only a new stage is worth one of GitHub's few writes.
     """
     digest = hashlib.sha256(repr(body if stage is None else stage).encode()).hexdigest()[:16]
-    marked = f"{body}\n\n<!-- kernelgate {digest} -->"
+    marker = f"<!-- kernelgate {digest} -->"
     github = replace(github, urgent=stage is None)
-    own = [
-        (each.id, found[1])
-        for each in await github.own_comments(number)
-        if (found := _MARKER.search(each.body))
-    ]
-    if not own:
-        if wanted:
-            await github.post_comment(number, marked)
-    elif own[0][1] != digest:
-        await github.edit_comment(own[0][0], marked)
-    for duplicate, _ in own[1:]:
-        await github.delete_comment(duplicate)
+    own = [each for each in await github.own_comments(number) if _MARKER.search(each.body)]
+    outdated = bool(own) and not own[0].body.rstrip().endswith(marker)
+    if outdated or (wanted and not own):
+        await github.put_comment(number, next(iter(own), None), f"{body}\n\n{marker}")
+    for duplicate in own[1:]:
+        with ignoring(HTTPStatus.NOT_FOUND):
+            await github.write("delete", f"/issues/comments/{duplicate.id}")

@@ -1,15 +1,16 @@
-"""Giving a pull request its urgency and its labels."""
+"""Give a pull request its urgency and its labels."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from urllib.parse import urlsplit
+from http import HTTPStatus
+from urllib.parse import quote, urlsplit
 
 from kernelgate.disabled.blockers.closing import closing_references
-from kernelgate_bot.github.models import IssueEvent, PullRequest
-from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.publish.labels import Catalogue, label_changes, title_tags
-from kernelgate_bot.publish.urgency import Evidence, Reasoned, urgency_of
+from kernelgate_bot.github.models import Issue, IssueEvent, PullRequest
+from kernelgate_bot.github.repository import RepositoryApi, ignoring
+from kernelgate_bot.publish.labels import Catalogue, label_changes
+from kernelgate_bot.publish.urgency import Reasoned, urgency_of
 from kernelgate_bot.store.rows import Pull, Urgency
 from kernelgate_bot.subject import State
 
@@ -25,15 +26,8 @@ async def find_urgency(github: RepositoryApi, pull: PullRequest, row: Pull, stat
     catalogue = Catalogue(state.run.config.labels)
     if chosen := catalogue.chosen_urgency(row.label_choices):
         return Reasoned(chosen, "set by a person")
-    return urgency_of(
-        Evidence(
-            trusted=state.trusted,
-            title_tags=title_tags(pull.title),
-            documentation_only=catalogue.documentation_only(state),
-            closes_urgent_issue=state.trusted and await _closes_urgent_issue(github, pull, catalogue),
-            judgement=state.judgement,
-        )
-    )
+    closes_urgent_issue = state.trusted and await _closes_urgent_issue(github, pull, catalogue)
+    return urgency_of(state, pull.title, closes_urgent_issue)
 
 
 async def _closes_urgent_issue(github: RepositoryApi, pull: PullRequest, catalogue: Catalogue) -> bool:
@@ -41,10 +35,10 @@ async def _closes_urgent_issue(github: RepositoryApi, pull: PullRequest, catalog
     references = closing_references(pull.body or "", repo.full_name, host=urlsplit(repo.html_url).netloc)
     numbers = [each.number for each in references if each.repository.lower() == repo.full_name.lower()]
     for number in numbers[:_MOST_CLOSED_ISSUES]:
-        issue = await github.issue(number)
-        levels = {catalogue.urgency_named(label.name) for label in issue.labels} if issue else set()
-        if levels & {Urgency.HIGH, Urgency.BLOCKER}:
-            return True
+        with ignoring(HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            labels = Issue.model_validate(await github.get(f"/issues/{number}")).labels
+            if {catalogue.urgency_named(label.name) for label in labels} & {Urgency.HIGH, Urgency.BLOCKER}:
+                return True
     return False
 
 
@@ -60,7 +54,10 @@ async def publish_labels(
         existing = {name.casefold() for name in await github.labels()}
         for name in add:
             if name.casefold() not in existing and (rule := catalogue.rules.get(name)):
-                await github.create_label(name, rule.color, rule.description)
-        await github.add_labels(pull.number, add)
+                label = {"name": name, "color": rule.color, "description": rule.description}
+                with ignoring(HTTPStatus.UNPROCESSABLE_ENTITY):  # Someone else has just created it.
+                    await github.write("post", "/labels", label)
+        await github.write("post", f"/issues/{pull.number}/labels", {"labels": add})
     for name in remove:
-        await github.remove_label(pull.number, name)
+        with ignoring(HTTPStatus.NOT_FOUND):
+            await github.write("delete", f"/issues/{pull.number}/labels/{quote(name, safe='')}")

@@ -62,15 +62,12 @@ class Catalogue:
         return self.name(f"urgency_{urgency}")
 
     def urgency_named(self, label: str) -> Urgency | None:
-        return next(
-            (each for each in Urgency if self.urgency_label(each).casefold() == label.casefold()), None
-        )
+        return {self.urgency_label(each).casefold(): each for each in reversed(Urgency)}.get(label.casefold())
 
     def chosen_urgency(self, choices: Mapping[str, bool]) -> Urgency | None:
-        """The one that a person set last."""
-        return next(
-            filter(None, (self.urgency_named(name) for name, on in reversed([*choices.items()]) if on)), None
-        )
+        """Return the urgency that a person set last."""
+        chosen = (self.urgency_named(name) for name, on in reversed([*choices.items()]) if on)
+        return next(filter(None, chosen), None)
 
     def documentation_only(self, state: State) -> bool:
         paths = _paths(state)
@@ -105,7 +102,7 @@ def _paths(state: State) -> list[str]:
 
 
 def choose(choices: Mapping[str, bool], more: Mapping[str, bool]) -> dict[str, bool]:
-    """The newest choice on a label wins, and stands last."""
+    """Merge label choices. The newest choice on a label wins, and stands last."""
     renewed = {name.casefold() for name in more}
     return {name: on for name, on in choices.items() if name.casefold() not in renewed} | dict(more)
 
@@ -130,7 +127,7 @@ def label_changes(
     events: Sequence[IssueEvent],
     bot: str,
 ) -> tuple[list[str], list[str]]:
-    """The labels to add and to remove.
+    """Return the labels to add and to remove.
 
     The bot removes only what it added itself, or what a person asked it to. A label whose last event
     disagrees with the pull request was changed this instant, and is left for the next look.

@@ -1,4 +1,4 @@
-"""Writing Markdown for GitHub in which users' text stays text: no mention, link, tag or broken table."""
+"""Write Markdown for GitHub in which users' text stays text: no mention, link, tag or broken table."""
 
 import re
 from collections.abc import Callable
@@ -6,18 +6,17 @@ from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kernelgate.ansi import strip_ansi
 from kernelgate.engine.conclusion import count
 
 BODY_BYTES = 65_000
 """GitHub takes 65,535 bytes in a check's summary, and a few more characters in a comment."""
 
-_UNPRINTABLE = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]"
-)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _PLAIN_WORD = re.compile(r"\(?(?:[A-Za-z]+(?:[-'][a-z]+)*|\d{1,3}(?:,\d{3})*)\)?[,.;:!?]?")
 
 
-def _ticks(text: str, at_least: int) -> str:
+def backticks(text: str, at_least: int) -> str:
     return "`" * max(at_least, 1 + max(map(len, re.findall("`+", text)), default=0))
 
 
@@ -26,32 +25,32 @@ def _shorten(text: str, most: int) -> str:
 
 
 def code(value: object, most: int = 300) -> str:
-    text = _shorten(" ".join(_UNPRINTABLE.sub("", str(value)).split()), most) or " "
-    ticks = _ticks(text, 1)
+    text = _shorten(" ".join(_UNPRINTABLE.sub("", strip_ansi(str(value))).split()), most) or " "
+    ticks = backticks(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"{ticks}{text}{ticks}"
 
 
 def cell(value: object) -> str:
-    """A table splits at a pipe even inside a code span."""
+    """Format a value as code in a table, which splits at a pipe even inside a code span."""
     return code(value, 120).replace("|", "\\|")
 
 
 def block(text: str, lines: int = 15, language: str = "text") -> str:
-    kept = _UNPRINTABLE.sub("", text).strip("\n").split("\n")
+    kept = _UNPRINTABLE.sub("", strip_ansi(text)).strip("\n").split("\n")
     if len(kept) > lines:
         kept = [*kept[: lines // 2], "…", *kept[-(lines // 2) :]]
     body = "\n".join(_shorten(line, 1000) for line in kept)
-    return f"{_ticks(body, 3)}{language}\n{body}\n{_ticks(body, 3)}"
+    return f"{backticks(body, 3)}{language}\n{body}\n{backticks(body, 3)}"
 
 
 def prose(text: str) -> str:
-    """A sentence with users' text somewhere in it: whatever is not a plain word becomes code."""
+    """Format a sentence that holds users' text. Whatever is not a plain word becomes code."""
     runs = groupby(_shorten(text, 600).split(), lambda word: bool(_PLAIN_WORD.fullmatch(word)))
     return " ".join(" ".join(words) if plain else _in_sentence(" ".join(words)) for plain, words in runs)
 
 
 def _in_sentence(words: str) -> str:
-    """Code, with the sentence's own brackets and stops left outside."""
+    """Format words as code, with the sentence's own brackets and stops left outside."""
     words = words.replace("`", "")
     inner = words.rstrip(",.;:") or words
     surplus = inner.count("(") - inner.count(")") if len(inner) > 1 else 0
@@ -61,7 +60,7 @@ def _in_sentence(words: str) -> str:
 
 
 def templates(package: str) -> Environment:
-    """For the Markdown templates in a package's `templates` folder."""
+    """Return an environment for the Markdown templates in a package's `templates` folder."""
     environment = Environment(
         loader=PackageLoader(package),
         undefined=StrictUndefined,

@@ -61,9 +61,8 @@ class Matcher:
             async with self._database.read() as tx:
                 demands = await jobs.demands(tx)
                 waiters = list(self._waiters) if demands else []
-                granted = (
-                    await runners.granted(tx, {waiter.runner.id for waiter in waiters}) if waiters else set()
-                )
+                runner_ids = {waiter.runner.id for waiter in waiters}
+                granted = await runners.granted(tx, runner_ids) if waiters else set()
             for waiter in waiters:
                 wanted = waiter.can_take(demands, granted)
                 if wanted and waiter in self._waiters and not waiter.called.is_set() and waiter.connected():

@@ -1,9 +1,11 @@
 """POST /api/v1/actions/token: a workflow run proves itself with its OIDC token, and gets one for its job."""
 
+from functools import partial
+
 import aiohttp
 import jwt
 from aiohttp import web
-from cachetools import TTLCache
+from async_lru import alru_cache
 from pydantic import ValidationError
 
 from kernelgate.model.jobs import JobState
@@ -19,6 +21,7 @@ from kernelgate_bot.store.rows import Repo
 
 _KEY_SECONDS = 60
 _CLOCK_SKEW_SECONDS = 60
+_unauthorized = partial(refusal, web.HTTPUnauthorized)
 
 
 class Claims(Record):
@@ -38,7 +41,7 @@ def issuer(settings: Settings) -> str:
 
 
 def mismatch(claims: Claims, repo: Repo, file: str, dispatch: Dispatch) -> str | None:
-    """The first claim that is not the dispatched run's."""
+    """Return the name of the first claim that differs from the dispatched run's."""
     branch = f"refs/heads/{repo.default_branch}"
     expected = Claims(
         repository_id=repo.id,
@@ -54,7 +57,7 @@ class Exchange:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._issuer = issuer(services.settings)
-        self._keys: TTLCache[None, jwt.PyJWKSet] = TTLCache(1, ttl=_KEY_SECONDS)
+        self._key_set = alru_cache(ttl=_KEY_SECONDS)(self._fetch_keys)
 
     async def grant(self, request: web.Request) -> web.Response:
         claims = await self._verify(bearer(request))
@@ -64,9 +67,9 @@ class Exchange:
             job = dispatch and await jobs.get(tx, wanted.job)
             repo = job and await repositories.get(tx, job.repository_id)
             if not (dispatch and job and repo and job.rule.workflow and job.state is JobState.QUEUED):
-                raise refusal(web.HTTPUnauthorized, f"job {wanted.job} is not waiting for a workflow run")
+                raise _unauthorized(f"job {wanted.job} is not waiting for a workflow run")
             if claim := mismatch(claims, repo, job.rule.workflow.file, dispatch):
-                raise refusal(web.HTTPUnauthorized, f"the OIDC token's {claim} is not that of this job's run")
+                raise _unauthorized(f"the OIDC token's {claim} is not that of this job's run")
             await runners.dismiss(tx, job.id)
             runner_id, token = await runners.create(tx, f"actions-run-{claims.run_id}", job_id=job.id)
             await dispatches.change(
@@ -77,7 +80,7 @@ class Exchange:
     async def _verify(self, token: str) -> Claims:
         audience = self._services.settings.public_url
         if audience is None:
-            raise refusal(web.HTTPUnauthorized, "the bot needs KERNELGATE_PUBLIC_URL to check OIDC tokens")
+            raise _unauthorized("the bot needs KERNELGATE_PUBLIC_URL to check OIDC tokens")
         try:
             key_id = jwt.get_unverified_header(token)["kid"]
             claims = jwt.decode(
@@ -91,21 +94,14 @@ class Exchange:
             )
             return Claims.model_validate(claims)
         except (jwt.PyJWTError, KeyError, ValidationError) as error:
-            raise refusal(
-                web.HTTPUnauthorized, f"not a valid Actions OIDC token for {audience}: {error}"
-            ) from None
+            raise _unauthorized(f"not a valid Actions OIDC token for {audience}: {error}") from None
 
-    async def _key_set(self) -> jwt.PyJWKSet:
-        keys = self._keys.get(None)
-        if keys is None:
-            session = self._services.session
-            try:
-                async with session.get(
-                    f"{self._issuer}/.well-known/openid-configuration", raise_for_status=True
-                ) as found:
-                    address = (await found.json())["jwks_uri"]
-                async with session.get(address, raise_for_status=True) as listed:
-                    keys = self._keys[None] = jwt.PyJWKSet.from_dict(await listed.json())
-            except (aiohttp.ClientError, TimeoutError) as error:
-                raise Outage(f"cannot read the keys of {self._issuer}: {error}") from error
-        return keys
+    async def _fetch_keys(self) -> jwt.PyJWKSet:
+        get = partial(self._services.session.get, raise_for_status=True)
+        try:
+            async with get(f"{self._issuer}/.well-known/openid-configuration") as found:
+                address = (await found.json())["jwks_uri"]
+            async with get(address) as listed:
+                return jwt.PyJWKSet.from_dict(await listed.json())
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Outage(f"cannot read the keys of {self._issuer}: {error}") from error

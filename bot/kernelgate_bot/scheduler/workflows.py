@@ -1,4 +1,4 @@
-"""Starting a workflow run for each job that asks for one, and cancelling it when it is no longer needed."""
+"""Start a workflow run for each job that asks for one, and cancel it when it is no longer needed."""
 
 import json
 from http import HTTPStatus
@@ -16,6 +16,8 @@ from kernelgate_bot.store.dispatches import Dispatch
 from kernelgate_bot.store.rows import StoredJob, Task
 
 _MOST_RUNS_PER_JOB = 3
+_NO_RESULT = "its workflow runs keep ending without a result; see their logs in Actions"
+_NEEDS = "The file must be on the default branch, and the App needs write access to Actions"
 
 
 async def reconcile(services: Services, task: Task) -> float | None:
@@ -31,9 +33,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
             if await dispatches.count_for(tx, job_id) < _MOST_RUNS_PER_JOB:
                 await dispatches.add(tx, task.repository_id, job_id, job.attempts)
             else:
-                await _abandon(
-                    tx, job, "its workflow runs keep ending without a result; see their logs in Actions"
-                )
+                await _abandon(tx, job, _NO_RESULT)
         current = await _with_jobs(tx, task)
     for dispatch, job in current:
         if not dispatch.sent and job.state is JobState.QUEUED:
@@ -55,12 +55,7 @@ async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, j
         run_id = await _start(github, workflow.file, inputs)
     except BadRequest as error:
         async with database.write() as tx:
-            await _abandon(
-                tx,
-                job,
-                f"GitHub would not start {workflow.file}: {error}. The file must be on the default branch, "
-                "and the App needs write access to Actions",
-            )
+            await _abandon(tx, job, f"GitHub would not start {workflow.file}: {error}. {_NEEDS}")
         return
     async with database.write() as tx:
         await dispatches.change(tx, dispatch, sent=True)
@@ -70,7 +65,7 @@ async def _send(database: Database, github: RepositoryApi, dispatch: Dispatch, j
 
 
 async def _start(github: RepositoryApi, file: str, inputs: dict[str, str]) -> int | None:
-    """The run's id. An Enterprise Server that is too old to tell it refuses the very question."""
+    """Start a workflow, and return its run's id. An old Enterprise Server refuses to be asked for it."""
     path = f"/actions/workflows/{quote(file, safe='')}/dispatches"
     body = {"ref": github.repo.default_branch, "inputs": inputs}
     try:
@@ -98,9 +93,8 @@ async def _follow(
         if not dispatch.workflow_run_id or await _is_going(github, run):
             return
     elif is_ours and job.state is not JobState.CANCELLED:
-        if (
-            job.unfinished or database.clock() < (job.ended_at or 0) + grace
-        ):  # It may yet resend its last update.
+        # It may yet resend its last update.
+        if job.unfinished or database.clock() < (job.ended_at or 0) + grace:
             return
     elif dispatch.workflow_run_id:
         with ignoring(HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):

@@ -1,10 +1,12 @@
 """Column types that behave the same in SQLite and PostgreSQL."""
 
+from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, get_args
 
-from pydantic import TypeAdapter
-from sqlalchemy import BigInteger, Dialect, Integer, Text, TypeDecorator
+from pydantic import BaseModel, TypeAdapter
+from sqlalchemy import BigInteger, Boolean, Column, Dialect, Double, Integer, Text, TypeDecorator
 
 Serial = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -38,3 +40,19 @@ class Json(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_json(value)
+
+
+_PLAIN = {str: Words, int: BigInteger, float: Double, bool: Boolean}
+
+
+def columns_of(model: type[BaseModel], *key: str, **types: Any) -> list[Column[Any]]:
+    """Return a column for each of a model's fields. `key` is the primary key, and `types` are exceptions."""
+    columns = []
+    for name, field in model.model_fields.items():
+        holds: Any = field.annotation
+        if nullable := isinstance(holds, UnionType):
+            (holds,) = set(get_args(holds)) - {NoneType}
+        is_enum = isinstance(holds, type) and issubclass(holds, StrEnum)
+        stored = types.get(name) or (Text if is_enum else _PLAIN.get(holds) or Json(holds))
+        columns.append(Column(name, stored, primary_key=name in key, autoincrement=False, nullable=nullable))
+    return columns

@@ -2,15 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, and_, func, select, update
+from sqlalchemy import func, select
 
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import StoredCommand, Task
 from kernelgate_bot.store.schema import commands
-
-
-def _on(about: Task | StoredCommand) -> ColumnElement[bool]:
-    return and_(*(commands.c[name] == getattr(about, name) for name in Task.model_fields))
+from kernelgate_bot.store.tasks import rows_of
 
 
 async def add(tx: Transaction, new: Sequence[StoredCommand]) -> None:
@@ -21,14 +18,13 @@ async def add(tx: Transaction, new: Sequence[StoredCommand]) -> None:
 
 async def unanswered(tx: Transaction, task: Task) -> list[StoredCommand]:
     order = func.coalesce(commands.c.comment_id, 0), commands.c.id
-    return await tx.all(
-        StoredCommand, select(commands).where(_on(task), ~commands.c.answered).order_by(*order)
-    )
+    waiting = select(commands).where(rows_of(commands, task), ~commands.c.answered)
+    return await tx.all(StoredCommand, waiting.order_by(*order))
 
 
 async def given_in_hour_before(tx: Transaction, command: StoredCommand) -> int:
     earlier = select(func.count()).where(
-        _on(command),
+        rows_of(commands, command),
         commands.c.author == command.author,
         commands.c.accepted.is_not(None),
         commands.c.written_at > command.written_at - 3600,
@@ -37,10 +33,8 @@ async def given_in_hour_before(tx: Transaction, command: StoredCommand) -> int:
 
 
 async def decide(tx: Transaction, command_id: int, accepted: bool, reply: str) -> None:
-    await tx.execute(
-        update(commands).where(commands.c.id == command_id).values(accepted=accepted, reply=reply)
-    )
+    await tx.update(commands, commands.c.id == command_id, accepted=accepted, reply=reply)
 
 
 async def mark_answered(tx: Transaction, command_ids: Collection[int]) -> None:
-    await tx.execute(update(commands).where(commands.c.id.in_(command_ids)).values(answered=True))
+    await tx.update(commands, commands.c.id.in_(command_ids), answered=True)

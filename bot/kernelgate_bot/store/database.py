@@ -15,7 +15,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from pydantic import BaseModel
-from sqlalchemy import URL, Connection, CursorResult, Executable, Table, exc, func, make_url, select
+from sqlalchemy import URL, ColumnElement, Connection, CursorResult, Executable, Table, exc, func, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -27,6 +27,8 @@ from kernelgate_bot.store.sqlite import InlineConnection, Sqlite
 M = TypeVar("M", bound=BaseModel)
 Clock = Callable[[], float]
 """Gives the time in seconds since the epoch. Every stored time comes from the database's clock."""
+
+MIGRATIONS = Path(__file__).parent / "migrations"
 
 _CHANNEL = "kernelgate"
 _CONNECTION_ERRORS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError)
@@ -68,7 +70,7 @@ class Transaction:
 
     @asynccontextmanager
     async def savepoint(self) -> AsyncIterator[None]:
-        """An error undoes the block alone. StoreUnavailable must still end the whole transaction."""
+        """Undo the block alone if it fails. StoreUnavailable must still end the whole transaction."""
         with _naming_outages():
             async with self.connection.begin_nested():
                 yield
@@ -82,19 +84,27 @@ class Transaction:
     async def scalar(self, statement: Executable) -> Any:
         return (await self.execute(statement)).scalar()
 
+    async def scalars(self, statement: Executable) -> list[Any]:
+        return list((await self.execute(statement)).scalars())
+
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
-        """An INSERT that takes ON CONFLICT."""
+        """Return an INSERT that takes ON CONFLICT."""
         return _insert(self.postgres, table)
 
-    async def put(self, table: Table, row: Mapping[str, Any]) -> None:
-        """Insert the row, or overwrite the one with its primary key."""
-        await self.execute(_overwrite(self.postgres, table, tuple(row)), [row])
+    async def put(self, table: Table, *rows: Mapping[str, Any]) -> None:
+        """Insert rows that have the same columns, overwriting any with the same primary key."""
+        if rows:
+            await self.execute(_overwrite(self.postgres, table, tuple(rows[0])), rows)
+
+    async def update(self, table: Table, /, *where: ColumnElement[bool], **values: Any) -> bool:
+        """Set `values` in the matching rows, and return whether there were any."""
+        return bool((await self.execute(table.update().where(*where).values(**values))).rowcount)
 
     async def lock(self, name: str) -> None:
-        """Held until the transaction ends. In SQLite every writer already has the whole database."""
+        """Take a named lock until the transaction ends. In SQLite a writer already has the whole database."""
         if self.postgres:
             key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
-            await self.execute(select(func.pg_advisory_xact_lock(key)))
+            await self.execute(func.pg_advisory_xact_lock(key).select())
 
 
 def _parse(address: str) -> URL:
@@ -130,13 +140,13 @@ def _naming_outages() -> Iterator[None]:
 class Database:
     def __init__(self, address: str, clock: Clock = time.time) -> None:
         self.clock = clock
-        url = _parse(address)
-        self.postgres = url.drivername == "postgresql"
+        self.url = _parse(address)
+        self.postgres = self.url.drivername == "postgresql"
         self._signals = {signal: asyncio.Event() for signal in Signal}
         self.opened_at = self.clock()
         self.failed_at = 0.0
         """The last time that it was out of reach or out of room."""
-        self._engine = Postgres(url) if self.postgres else Sqlite(url)
+        self._engine = Postgres(self.url) if self.postgres else Sqlite(self.url)
 
     @asynccontextmanager
     async def _transaction(
@@ -148,7 +158,7 @@ class Database:
                     transaction = Transaction(connection, self.clock)
                     yield transaction
                     for signal in transaction.signals if self.postgres else ():
-                        await transaction.execute(select(func.pg_notify(_CHANNEL, signal.value)))
+                        await transaction.execute(func.pg_notify(_CHANNEL, signal.value).select())
         except StoreUnavailable as error:
             if not _sqlstate(error.__cause__).startswith(_DEADLOCK):
                 self.failed_at = self.clock()
@@ -156,22 +166,18 @@ class Database:
         for signal in transaction.signals:
             self.signal(signal)
 
-    @asynccontextmanager
-    async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
-        """Keep it short, and never nest it: SQLite has one writer at a time. An urgent one skips the line."""
-        async with self._transaction(self._engine.write(urgent)) as transaction:
-            yield transaction
+    def write(self, *, urgent: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """Open a write transaction; urgent ones go first. SQLite has one writer: be brief, never nest."""
+        return self._transaction(self._engine.write(urgent))
 
-    @asynccontextmanager
-    async def read(self) -> AsyncIterator[Transaction]:
-        async with self._transaction(self._engine.read()) as transaction:
-            yield transaction
+    def read(self) -> AbstractAsyncContextManager[Transaction]:
+        return self._transaction(self._engine.read())
 
     def signal(self, signal: Signal) -> None:
         self._signals[signal].set()
 
     async def wait(self, signal: Signal, seconds: float) -> None:
-        """For the one loop that serves this signal. The timeout covers a notification that was lost."""
+        """Wait for a signal, which only one loop may do. The timeout covers a lost notification."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._signals[signal].wait()
@@ -186,7 +192,7 @@ class Database:
     async def migrate(self) -> None:
         def upgrade(connection: Connection) -> None:
             config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(Path(__file__).parent / "migrations"))
+            config.set_main_option("script_location", str(MIGRATIONS))
             command.upgrade(config, "head")
 
         try:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import func, insert, select
 
 from kernelgate.model.jobs import JobState
 from kernelgate.model.record import Record
@@ -16,7 +16,7 @@ class Dispatch(Record):
     job_attempts: int
     sent: bool
     workflow_run_id: int | None
-    """Older Enterprise Servers do not tell it before the run claims its job."""
+    """None at first on older Enterprise Servers, which tell it only when the run claims its job."""
     runner_id: int | None
 
 
@@ -29,18 +29,10 @@ async def open_for(tx: Transaction, job_id: int) -> Dispatch | None:
 
 
 async def jobs_without(tx: Transaction, repository_id: int) -> list[int]:
-    """Queued jobs that need a workflow run and have none."""
+    """Return the queued jobs that need a workflow run and have none."""
     served = select(dispatches.c.job_id).where(dispatches.c.open)
-    waiting = select(jobs.c.id).filter_by(
-        repository_id=repository_id, state=JobState.QUEUED, by_workflow=True
-    )
-    return list(
-        (
-            await tx.execute(
-                waiting.where(jobs.c.id.not_in(served), jobs.c.needs == ()).order_by(jobs.c.rank)
-            )
-        ).scalars()
-    )
+    queued = select(jobs.c.id).filter_by(repository_id=repository_id, state=JobState.QUEUED, by_workflow=True)
+    return await tx.scalars(queued.where(jobs.c.id.not_in(served), jobs.c.needs == ()).order_by(jobs.c.rank))
 
 
 async def count_for(tx: Transaction, job_id: int) -> int:
@@ -53,4 +45,4 @@ async def add(tx: Transaction, repository_id: int, job_id: int, job_attempts: in
 
 
 async def change(tx: Transaction, dispatch: Dispatch, **values: Any) -> None:
-    await tx.execute(update(dispatches).where(dispatches.c.id == dispatch.id).values(**values))
+    await tx.update(dispatches, dispatches.c.id == dispatch.id, **values)

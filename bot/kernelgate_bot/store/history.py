@@ -43,9 +43,8 @@ async def add_to_baseline(
     tx: Transaction, repository_id: int, commit: str, cell: Cell, device: Device, results: Sequence[Result]
 ) -> None:
     renewed = {result.id for result in results}
-    kept = [
-        each for each in await baseline(tx, repository_id, commit, cell, device) if each.id not in renewed
-    ]
+    known = await baseline(tx, repository_id, commit, cell, device)
+    kept = [each for each in known if each.id not in renewed]
     without_logs = [result.model_copy(update={"log": ""}) for result in results]
     key = _baseline_key(repository_id, commit, cell, device)
     await tx.put(baselines, {**key, "results": (*kept, *without_logs), "at": tx.now()})

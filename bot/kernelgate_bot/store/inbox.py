@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Signal, Transaction
@@ -24,7 +24,7 @@ class Delivery(Record):
 
 
 async def add(tx: Transaction, deliveries: Sequence[Delivery]) -> None:
-    """A repeated delivery is dropped, unless it was set aside: redelivering is how to retry that."""
+    """Store deliveries. A repeated one is dropped, unless it was set aside: then it is retried."""
     insert = tx.insert(inbox).on_conflict_do_update(
         index_elements=[inbox.c.delivery],
         set_={"state": State.WAITING},
@@ -41,16 +41,13 @@ async def waiting(tx: Transaction, most: int) -> list[Delivery]:
 
 
 async def finish(tx: Transaction, deliveries: Collection[str]) -> None:
-    """Only the id is needed from now on, to tell a repeated delivery."""
-    done = update(inbox).where(inbox.c.delivery.in_(deliveries))
-    await tx.execute(done.values(state=State.DONE, body=b"", error=None))
+    """Mark deliveries done and drop their bodies. The id stays, to recognise a repeat."""
+    await tx.update(inbox, inbox.c.delivery.in_(deliveries), state=State.DONE, body=b"", error=None)
 
 
 async def set_aside(tx: Transaction, delivery: str, error: str) -> None:
-    await tx.execute(
-        update(inbox).where(inbox.c.delivery == delivery).values(state=State.SET_ASIDE, error=error)
-    )
+    await tx.update(inbox, inbox.c.delivery == delivery, state=State.SET_ASIDE, error=error)
 
 
 async def known(tx: Transaction, deliveries: Collection[str]) -> set[str]:
-    return set((await tx.execute(select(inbox.c.delivery).where(inbox.c.delivery.in_(deliveries)))).scalars())
+    return set(await tx.scalars(select(inbox.c.delivery).where(inbox.c.delivery.in_(deliveries))))

@@ -32,7 +32,7 @@ class Demand(NamedTuple):
 
 
 class Holding(NamedTuple):
-    """The little that a heartbeat needs to know of its job."""
+    """The fields of a leased job that a heartbeat needs."""
 
     id: int
     run_id: int
@@ -53,10 +53,10 @@ async def add(tx: Transaction, new: Sequence[StoredJob]) -> None:
     if rows:
         await tx.execute(insert(jobs), rows)
         tx.signals.add(Signal.JOBS)
-        await _mind_workflows(tx, new)
+        await _wake_workflows(tx, new)
 
 
-async def _mind_workflows(tx: Transaction, changed: Sequence[StoredJob]) -> None:
+async def _wake_workflows(tx: Transaction, changed: Sequence[StoredJob]) -> None:
     repository_ids = {job.repository_id for job in changed if job.rule.workflow}
     await tasks.wake(tx, [Task(kind=TaskKind.WORKFLOWS, repository_id=each) for each in repository_ids])
 
@@ -64,12 +64,8 @@ async def _mind_workflows(tx: Transaction, changed: Sequence[StoredJob]) -> None
 async def _with_pieces(tx: Transaction, job: StoredJob) -> StoredJob:
     if job.state is not JobState.RUNNING:
         return job
-    pieces = (
-        select(report_pieces.c.piece)
-        .where(report_pieces.c.job_id == job.id)
-        .order_by(report_pieces.c.sequence)
-    )
-    return job.model_copy(update={"report": AnyReport.joined((await tx.execute(pieces)).scalars())})
+    pieces = select(report_pieces.c.piece).filter_by(job_id=job.id).order_by(report_pieces.c.sequence)
+    return job.model_copy(update={"report": AnyReport.joined(await tx.scalars(pieces))})
 
 
 async def get(tx: Transaction, job_id: int) -> StoredJob:
@@ -78,23 +74,20 @@ async def get(tx: Transaction, job_id: int) -> StoredJob:
 
 
 async def of_run(tx: Transaction, run_id: int) -> list[StoredJob]:
-    """The jobs that count, oldest first, with all that they have reported."""
-    found = await tx.all(
-        StoredJob, select(jobs).where(jobs.c.run_id == run_id, jobs.c.live).order_by(jobs.c.id)
-    )
+    """Return a run's live jobs, oldest first, with all that they have reported."""
+    found = await tx.all(StoredJob, select(jobs).filter_by(run_id=run_id, live=True).order_by(jobs.c.id))
     return [await _with_pieces(tx, job) for job in found]
 
 
 async def change(tx: Transaction, job_id: int, state_now: JobState, **values: Any) -> bool:
-    """Does nothing, and returns False, if the job has left `state_now` meanwhile."""
-    still = update(jobs).where(jobs.c.id == job_id, jobs.c.state == state_now)
-    return (await tx.execute(still.values(**values))).rowcount == 1
+    """Update a job if it is still in `state_now`, and return whether it was."""
+    return await tx.update(jobs, jobs.c.id == job_id, jobs.c.state == state_now, **values)
 
 
 async def end(tx: Transaction, job: StoredJob, state: JobState) -> None:
     if await change(tx, job.id, job.state, state=state, report=job.report, ended_at=tx.now()):
         await tx.execute(delete(report_pieces).where(report_pieces.c.job_id == job.id))
-        await _mind_workflows(tx, [job])
+        await _wake_workflows(tx, [job])
 
 
 async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = None) -> None:
@@ -108,7 +101,7 @@ async def cancel(tx: Transaction, run_id: int, only: Collection[int] | None = No
 
 async def replace(tx: Transaction, run_id: int, replaced: Collection[int]) -> None:
     await cancel(tx, run_id, replaced)
-    await tx.execute(update(jobs).where(jobs.c.id.in_(replaced)).values(live=False))
+    await tx.update(jobs, jobs.c.id.in_(replaced), live=False)
 
 
 async def requeue(tx: Transaction, job_id: int, attempts: int, not_before: float = 0) -> None:
@@ -165,9 +158,7 @@ async def lease(
 
 
 async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | None:
-    held = select(*(jobs.c[name] for name in Holding._fields)).where(
-        jobs.c.lease == lease_id, jobs.c.runner_id == runner_id
-    )
+    held = select(*(jobs.c[name] for name in Holding._fields)).filter_by(lease=lease_id, runner_id=runner_id)
     row = (await tx.execute(held.with_for_update())).first()
     return Holding(*row) if row else None
 
@@ -187,7 +178,7 @@ async def expired(tx: Transaction) -> list[StoredJob]:
 
 
 async def extend_leases(tx: Transaction, seconds: float) -> None:
-    await tx.execute(update(jobs).where(_RUNNING).values(lease_until=tx.now() + seconds))
+    await tx.update(jobs, _RUNNING, lease_until=tx.now() + seconds)
 
 
 async def busy_devices(tx: Transaction) -> set[tuple[int, str]]:
@@ -199,16 +190,8 @@ async def update_queued(tx: Transaction, job: StoredJob) -> None:
     """Store the engine's new version of a queued job, unless it has started meanwhile."""
     released = {} if job.needs or job.not_before != _NEVER else {"not_before": 0}
     ended = {} if job.unfinished else {"report": job.report, "ended_at": tx.now()}
-    await change(
-        tx,
-        job.id,
-        JobState.QUEUED,
-        state=job.state,
-        deadline=job.deadline,
-        needs=job.needs,
-        **released,
-        **ended,
-    )
+    planned = job.model_dump(include={"state", "deadline"})
+    await change(tx, job.id, JobState.QUEUED, needs=job.needs, **planned, **released, **ended)
     if released or ended:
         tx.signals.add(Signal.JOBS)
-        await _mind_workflows(tx, [job])
+        await _wake_workflows(tx, [job])

@@ -10,7 +10,7 @@ from sqlalchemy import URL
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 _SILENCE_SECONDS = 60
-"""After this long, a server that does not answer, or a replica that holds locks, is taken for dead."""
+"""How long until a silent server, or a silent replica that holds locks, is taken for dead."""
 
 
 class Postgres:
@@ -37,11 +37,11 @@ class Postgres:
         return self._readers.begin()
 
     def write(self, urgent: bool) -> AbstractAsyncContextManager[AsyncConnection]:
-        """Writers run side by side, so there is no line to skip."""
+        """Open a write transaction. Writers run side by side, so urgency makes no difference."""
         return self._writers.begin()
 
     async def listen(self, channel: str, notify: Callable[[str], None]) -> None:
-        """For as long as the connection lasts."""
+        """Call `notify` with each message on a channel, for as long as the connection lasts."""
         connection = await self._connect()
         try:
             await connection.add_listener(channel, lambda *notice: notify(notice[-1]))

@@ -1,6 +1,6 @@
 """Repositories, their pull requests and their merge groups."""
 
-from sqlalchemy import case, func, or_, select, update
+from sqlalchemy import case, func, or_, select
 
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import MergeGroup, Pull, Repo, Task
@@ -12,19 +12,17 @@ async def get(tx: Transaction, repository_id: int) -> Repo | None:
 
 
 async def active(tx: Transaction) -> list[Repo]:
-    return await tx.all(
-        Repo, select(repositories).where(repositories.c.active).order_by(repositories.c.full_name)
-    )
+    return await tx.all(Repo, select(repositories).filter_by(active=True).order_by(repositories.c.full_name))
 
 
 async def save(tx: Transaction, repo: Repo) -> None:
-    """For what the API has just said."""
+    """Store a repository as the API has just described it."""
     await tx.put(repositories, dict(repo))
     await pin_grants(tx)
 
 
 async def mention(tx: Transaction, repo: Repo) -> None:
-    """For what an event says. It may be stale, so it never renames a repository or makes one public."""
+    """Store a repository named in an event. Events may be stale, so never rename it or make it public."""
     insert = tx.insert(repositories)
     known, told = repositories.c, insert.excluded
     newest = case(
@@ -40,9 +38,7 @@ async def pin_grants(tx: Transaction) -> None:
     named = select(func.max(repositories.c.id)).where(
         func.lower(repositories.c.full_name) == grants.c.full_name, repositories.c.active
     )
-    await tx.execute(
-        update(grants).where(grants.c.repository_id.is_(None)).values(repository_id=named.scalar_subquery())
-    )
+    await tx.update(grants, grants.c.repository_id.is_(None), repository_id=named.scalar_subquery())
 
 
 async def pull(tx: Transaction, repository_id: int, number: int) -> Pull:
@@ -65,7 +61,7 @@ async def change_pull(tx: Transaction, task: Task, **values: object) -> Pull:
 
 
 async def save_merge_group(tx: Transaction, group: MergeGroup) -> None:
-    """Once destroyed, always destroyed, in whichever order the events come."""
+    """Store a merge group. A destroyed one stays destroyed, in whichever order the events come."""
     insert = tx.insert(merge_groups).values(**dict(group))
     destroyed = or_(merge_groups.c.destroyed, insert.excluded.destroyed)
     await tx.execute(
@@ -74,8 +70,6 @@ async def save_merge_group(tx: Transaction, group: MergeGroup) -> None:
 
 
 async def groups(tx: Transaction, repository_id: int, and_commit: str = "") -> list[MergeGroup]:
-    """The groups that still exist, and the one at `and_commit`."""
+    """Return the merge groups that still exist, and the one at `and_commit`."""
     wanted = or_(~merge_groups.c.destroyed, merge_groups.c.head_sha == and_commit)
-    return await tx.all(
-        MergeGroup, select(merge_groups).where(merge_groups.c.repository_id == repository_id, wanted)
-    )
+    return await tx.all(MergeGroup, select(merge_groups).filter_by(repository_id=repository_id).where(wanted))

@@ -33,6 +33,11 @@ class Task(Record):
     subject: str = ""
     """A pull request's number, or a merge group's commit."""
 
+    @property
+    def task(self) -> "Task":
+        """Return the task alone, without the fields that a subclass adds."""
+        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
+
 
 class Repo(Record):
     id: int
@@ -88,26 +93,19 @@ class PullNotes(Record):
     probed: bool = False
 
 
-class StoredRun(Run):
+class StoredRun(Run, Task):
     """A run, with the task that it belongs to."""
 
     id: int = 0
-    kind: TaskKind
-    repository_id: int
-    subject: str
     base_ref: str
     plan_error: PlanError | None = Field(None, validation_alias=AliasChoices("plan_error", "obstacle"))
     created_at: float
     notes: PullNotes | None = None
     claims_fix: bool = False
-    """Its pull request says that it fixes something."""
+    """Whether its pull request says that it fixes something."""
     current: bool = True
     check_open: bool = False
-    """A check on this commit may still be in progress."""
-
-    @property
-    def task(self) -> Task:
-        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
+    """Whether a check on this commit may still be in progress."""
 
 
 class StoredJob(Job):
@@ -134,7 +132,7 @@ class Runner(Record):
     revoked: bool
     created_at: float
     job_id: int | None
-    """A workflow run is a runner for this one job."""
+    """The one job that it may take, if it is a workflow run."""
 
 
 class RunnerDevice(FleetDevice):
@@ -143,18 +141,15 @@ class RunnerDevice(FleetDevice):
     health_error: str | None = Field(None, validation_alias=AliasChoices("health_error", "sickness"))
 
 
-class StoredCommand(Record):
+class StoredCommand(Task):
     """One slash command, or one click on the check."""
 
     id: int = 0
     origin: str
     """Unique: the comment and the command's place in it, or the click's delivery."""
-    kind: TaskKind
-    repository_id: int
-    subject: str
     comment_id: int | None = None
     head_sha: str | None = None
-    """A click holds only for the commit whose check was clicked."""
+    """For a click, the commit whose check was clicked. It holds for no other."""
     author: str
     name: str
     arguments: str

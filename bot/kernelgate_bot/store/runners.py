@@ -20,7 +20,7 @@ def _digest(token: str) -> str:
 
 
 async def create(tx: Transaction, name: str, job_id: int | None = None) -> tuple[int, str]:
-    """Returns the runner's id, and its token, of which only a hash is kept."""
+    """Create a runner, and return its id and its token. Only a hash of the token is kept."""
     token = f"kgr_{secrets.token_hex(24)}"
     row = {"name": name, "token_hash": _digest(token), "revoked": False, "created_at": tx.now()}
     return await tx.scalar(insert(runners).values(**row, job_id=job_id).returning(runners.c.id)), token
@@ -39,7 +39,7 @@ async def add(tx: Transaction, name: str, full_names: Iterable[str]) -> str:
 
 async def _revoke(tx: Transaction, which: ColumnElement[bool]) -> bool:
     revoked = update(runners).where(which, ~runners.c.revoked).values(revoked=True).returning(runners.c.id)
-    runner_ids = (await tx.execute(revoked)).scalars().all()
+    runner_ids = await tx.scalars(revoked)
     for table in (grants, devices):
         await tx.execute(delete(table).where(table.c.runner_id.in_(runner_ids)))
     return bool(runner_ids)
@@ -56,9 +56,7 @@ async def dismiss(tx: Transaction, job_id: int) -> None:
 
 
 async def with_token(tx: Transaction, token: str) -> Runner | None:
-    return await tx.first(
-        Runner, select(runners).where(runners.c.token_hash == _digest(token), ~runners.c.revoked)
-    )
+    return await tx.first(Runner, select(runners).filter_by(token_hash=_digest(token), revoked=False))
 
 
 async def in_service(tx: Transaction) -> list[Runner]:
@@ -68,21 +66,18 @@ async def in_service(tx: Transaction) -> list[Runner]:
 async def granted_names(tx: Transaction, runner_id: int) -> list[str]:
     name = func.coalesce(repository_table.c.full_name, grants.c.full_name)
     joined = grants.outerjoin(repository_table, repository_table.c.id == grants.c.repository_id)
-    return sorted(
-        (await tx.execute(select(name).select_from(joined).where(grants.c.runner_id == runner_id))).scalars()
-    )
+    return sorted(await tx.scalars(select(name).select_from(joined).where(grants.c.runner_id == runner_id)))
 
 
 async def granted(tx: Transaction, runner_ids: Collection[int]) -> set[tuple[int, int]]:
-    """Pairs of runner and repository ids."""
+    """Return the pairs of runner id and repository id that these runners may test."""
     rows = select(grants.c.runner_id, grants.c.repository_id).where(grants.c.runner_id.in_(runner_ids))
     return {(runner_id, repository_id) for runner_id, repository_id in await tx.execute(rows)}
 
 
 async def devices_of(tx: Transaction, runner_id: int) -> list[RunnerDevice]:
-    return await tx.all(
-        RunnerDevice, select(devices).where(devices.c.runner_id == runner_id).order_by(devices.c.device_id)
-    )
+    own = select(devices).filter_by(runner_id=runner_id)
+    return await tx.all(RunnerDevice, own.order_by(devices.c.device_id))
 
 
 async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
@@ -92,27 +87,14 @@ async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]
 
 async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> bool:
     """Store what a runner says of a device. Return whether it is new or has another driver version."""
-    now = tx.now()
-    device = told.device
-    stored = select(devices).where(devices.c.runner_id == runner_id, devices.c.device_id == device.id)
-    known = await tx.first(RunnerDevice, stored)
-    row = RunnerDevice(
-        runner_id=runner_id,
-        device_id=device.id,
-        device=device,
-        sandboxed=told.sandboxed,
-        capabilities=told.capabilities,
-        health_error=told.health_error,
-        seen_at=now,
-        previous_version=known.device.driver_version if known else None,
-        version_since=now,
-    )
-    changed = known is None or known.device.driver_version != device.driver_version
+    key = {"runner_id": runner_id, "device_id": told.device.id}
+    known = await tx.first(RunnerDevice, select(devices).filter_by(**key))
+    previous, since = known.device.driver_version if known else None, tx.now()
+    changed = previous != told.device.driver_version
     if known and not changed:
-        row = row.model_copy(
-            update={"previous_version": known.previous_version, "version_since": known.version_since}
-        )
-    await tx.put(devices, dict(row))
+        previous, since = known.previous_version, known.version_since
+    times = {"seen_at": tx.now(), "previous_version": previous, "version_since": since}
+    await tx.put(devices, dict(told) | key | times)
     return changed
 
 

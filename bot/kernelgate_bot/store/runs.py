@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, insert, select, update
+from sqlalchemy import insert, select, update
 
 from kernelgate.engine.run import Conclusion
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import StoredRun, Task, TaskKind
 from kernelgate_bot.store.schema import runs
+from kernelgate_bot.store.tasks import rows_of
 
 
 class Brief(Task):
@@ -22,16 +23,8 @@ class Brief(Task):
     conclusion: Conclusion | None
     headline: str
 
-    @property
-    def task(self) -> Task:
-        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
-
 
 _BRIEF = select(*(runs.c[name] for name in Brief.model_fields))
-
-
-def _of(task: Task) -> ColumnElement[bool]:
-    return and_(*(runs.c[name] == value for name, value in task))
 
 
 async def get(tx: Transaction, run_id: int) -> StoredRun | None:
@@ -44,12 +37,12 @@ async def brief(tx: Transaction, run_id: int) -> Brief:
 
 
 async def current(tx: Transaction, task: Task) -> StoredRun | None:
-    return await tx.first(StoredRun, select(runs).where(_of(task), runs.c.current))
+    return await tx.first(StoredRun, select(runs).where(rows_of(runs, task), runs.c.current))
 
 
 async def previous(tx: Transaction, run: StoredRun) -> StoredRun | None:
-    """The latest earlier run that had jobs."""
-    earlier = select(runs).where(_of(run.task), runs.c.id < run.id, runs.c.started)
+    """Return the latest earlier run that had jobs."""
+    earlier = select(runs).where(rows_of(runs, run.task), runs.c.id < run.id, runs.c.started)
     return await tx.first(StoredRun, earlier.order_by(runs.c.id.desc()).limit(1))
 
 
@@ -59,20 +52,20 @@ async def current_in(tx: Transaction, repository_id: int, head_sha: str | None =
 
 
 async def sharing(tx: Transaction, run: StoredRun | Brief) -> list[Brief]:
-    """The other current runs that have a say in the check on this run's commit."""
+    """Return the other current runs that share the check on this run's commit."""
     found = await current_in(tx, run.repository_id, run.head_sha)
     return [each for each in found if each.id != run.id and each.kind is not TaskKind.TRACKING]
 
 
 async def left_open(tx: Transaction, task: Task) -> list[Brief]:
-    """Superseded runs whose check may still be in progress."""
-    return await tx.all(Brief, _BRIEF.where(_of(task), ~runs.c.current, runs.c.check_open))
+    """Return the superseded runs whose check may still be in progress."""
+    return await tx.all(Brief, _BRIEF.where(rows_of(runs, task), ~runs.c.current, runs.c.check_open))
 
 
 async def retire(tx: Transaction, task: Task) -> None:
     """End the current run, and cancel its jobs."""
-    retired = update(runs).where(_of(task), runs.c.current).values(current=False).returning(runs.c.id)
-    for run_id in (await tx.execute(retired)).scalars().all():
+    retired = update(runs).where(rows_of(runs, task), runs.c.current).values(current=False)
+    for run_id in await tx.scalars(retired.returning(runs.c.id)):
         await jobs.cancel(tx, run_id)
 
 
@@ -83,4 +76,4 @@ async def add(tx: Transaction, run: StoredRun) -> StoredRun:
 
 
 async def change(tx: Transaction, run_id: int, **values: Any) -> None:
-    await tx.execute(update(runs).where(runs.c.id == run_id).values(**values))
+    await tx.update(runs, runs.c.id == run_id, **values)

@@ -1,18 +1,17 @@
-"""The tables. Times are seconds since the epoch. Any change here needs a migration."""
+"""The tables. Times are seconds since the epoch. Changing one, or its model, needs a migration."""
 
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
 from kernelgate.config.models import Config, DeviceRule
-from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.run import Override, PlanError
-from kernelgate.model.jobs import AnySpec, Cell, Device, JobKey
-from kernelgate.model.markers import LeftOut, Marker
-from kernelgate.model.results import AnyReport, ProbeResult, Result
-from kernelgate_bot.store.columns import Json, Serial, Words
-from kernelgate_bot.store.rows import CellHistory, PullNotes, Repo
+from kernelgate.model.jobs import AnySpec, Device, JobKey
+from kernelgate.model.results import AnyReport, Result
+from kernelgate_bot.store.columns import Json, Serial, Words, columns_of
+from kernelgate_bot.store.rows import CellHistory, MergeGroup, Pull, PullNotes, Repo
+from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, TrackedMarker, Tracker
 
 metadata = MetaData()
 
@@ -30,7 +29,7 @@ def _optional(**types: Any) -> list[Column[Any]]:
 
 
 def _numbered(name: str, *parts: Column[Any] | Index) -> Table:
-    """A table whose ids are never used twice, since they appear in links."""
+    """Declare a table whose ids are never used twice, since they appear in links."""
     return Table(name, metadata, Column("id", Serial, primary_key=True), *parts, sqlite_autoincrement=True)
 
 
@@ -58,28 +57,9 @@ github_writes = _numbered(
     Index("github_writes_installation", "installation_id", "at"),
 )
 
-repositories = Table(
-    "repositories",
-    metadata,
-    *_keys(id=BigInteger),
-    *_required(installation_id=BigInteger, full_name=Words, private=Boolean, default_branch=Words),
-    *_required(clone_url=Words, html_url=Words, active=Boolean),
-)
-
-pulls = Table(
-    "pulls",
-    metadata,
-    *_keys(repository_id=BigInteger, number=BigInteger),
-    *_required(title=Words, author=Words, open=Boolean, draft=Boolean, urgency=Text, settled=Words),
-    *_required(label_choices=Json(dict[str, bool]), last_label_event=BigInteger),
-)
-
-merge_groups = Table(
-    "merge_groups",
-    metadata,
-    *_keys(repository_id=BigInteger, head_sha=Text),
-    *_required(head_ref=Words, base_ref=Words, destroyed=Boolean),
-)
+repositories = Table("repositories", metadata, *columns_of(Repo, "id"))
+pulls = Table("pulls", metadata, *columns_of(Pull, "repository_id", "number"))
+merge_groups = Table("merge_groups", metadata, *columns_of(MergeGroup, "repository_id", "head_sha"))
 
 runs = _numbered(
     "runs",
@@ -166,53 +146,12 @@ baselines = Table(
     *_required(results=Json(tuple[Result, ...]), at=Double),
 )
 
-trackers = Table(
-    "trackers",
-    metadata,
-    *_keys(repository_id=BigInteger),
-    *_required(repo=Json(Repo), head_sha=Text, config=Json(Config), left_out=Json(tuple[LeftOut, ...])),
-    *_required(issue_digest=Text, issue_written_at=Double),
-    *_optional(issue_number=BigInteger),
-)
-
-markers = Table(
-    "markers",
-    metadata,
-    *_keys(repository_id=BigInteger, key=Text),
-    *_required(marker=Json(Marker), blob=Text, first_seen=Double, changed_at=Double),
-    *_required(statuses=Json(tuple[BlockerStatus, ...]), stage=Text, finding=Words),
-    *_optional(cleared_at=Double),
-)
-
-blockers = Table(
-    "blockers",
-    metadata,
-    *_keys(repository_id=BigInteger, key=Text),
-    *_required(status=Json(BlockerStatus), answered_by=Words, checked_at=Double, tried_at=Double),
-    *_required(close_seen=Boolean, notice_digest=Text),
-    Index("blockers_key", "key"),
-    Index("blockers_answered_by", "answered_by"),
-)
-
-issue_news = Table("issue_news", metadata, *_keys(key=Words), *_required(at=Double, closed=Boolean))
-
-probes = Table(
-    "probes",
-    metadata,
-    *_keys(repository_id=BigInteger, marker_key=Text, place=Text),
-    *_required(cell=Json(Cell), result=Json(ProbeResult), head_sha=Text),
-    *_required(as_of=Double, asked_at=Double, ended_at=Double),
-    *_optional(device=Json(Device)),
-)
-
-offers = Table(
-    "offers",
-    metadata,
-    *_keys(repository_id=BigInteger, key=Text),
-    *_required(digest=Text, commits=Json(tuple[str, ...]), declined=Boolean),
-    *_optional(number=BigInteger),
-)
-
-disabled_counts = Table(
-    "disabled_counts", metadata, *_keys(repository_id=BigInteger, at=Double), *_required(disabled=Integer)
-)
+trackers = Table("trackers", metadata, *columns_of(Tracker, "repository_id"))
+markers = Table("markers", metadata, *columns_of(TrackedMarker, "repository_id", "key"))
+blockers = Table("blockers", metadata, *columns_of(Blocker, "repository_id", "key"))
+Index("blockers_key", blockers.c.key)
+Index("blockers_answered_by", blockers.c.answered_by)
+issue_news = Table("issue_news", metadata, *columns_of(News, "key"))
+probes = Table("probes", metadata, *columns_of(Probe, "repository_id", "marker_key", "place"))
+offers = Table("offers", metadata, *columns_of(Offer, "repository_id", "key"))
+counts = Table("disabled_counts", metadata, *columns_of(Count, "repository_id", "at", disabled=Integer))

@@ -1,7 +1,8 @@
-"""SQLite under asyncio.
+"""Use SQLite from asyncio, without aiosqlite.
 
-A trip to a thread costs more than a statement does, so statements run on the event loop. Only what can wait
-goes to a thread: taking the write lock, and the commit with its fsync. In WAL mode readers wait for nobody.
+aiosqlite makes several trips to a thread for each statement, and a trip costs more than the statement: too
+slow for a burst of webhooks. So statements run on the event loop, and only what can block goes to a thread:
+taking the write lock, and the commit with its fsync. In WAL mode readers wait for nobody.
 """
 
 import asyncio
@@ -21,7 +22,7 @@ _TURN_SECONDS = 30
 
 @dataclass(frozen=True)
 class InlineConnection:
-    """What transactions use of `AsyncConnection`."""
+    """A blocking connection with the methods of `AsyncConnection` that transactions use."""
 
     _connection: Connection
 
@@ -68,7 +69,7 @@ class Sqlite:
         self._thread = ThreadPoolExecutor(1)
         self._turn = asyncio.Lock()
         self._line = asyncio.Lock()
-        """Only the first in line waits for the turn, so a writer that skips the line passes the rest."""
+        """The queue for `_turn`. Only its first waits for the turn, so an urgent writer passes the rest."""
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[InlineConnection]:
@@ -104,7 +105,7 @@ class Sqlite:
         return self._writer
 
     def _disconnect(self) -> None:
-        """Rolls back."""
+        """Close the writer's connection, which rolls back."""
         writer, self._writer = self._writer, None
         if writer:
             writer.close()

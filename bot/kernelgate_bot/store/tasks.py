@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Table, and_, case, delete, func, or_, select, tuple_, update
 
 from kernelgate.model.record import Record
 from kernelgate_bot.store.database import Signal, Transaction
@@ -18,16 +18,13 @@ class Retry(Record):
 
 class Claim(Task, Retry):
     @property
-    def task(self) -> Task:
-        return Task(kind=self.kind, repository_id=self.repository_id, subject=self.subject)
-
-    @property
     def retry(self) -> Retry:
         return Retry(failures=self.failures, error=self.error, set_aside=self.set_aside)
 
 
-def _is(task: Task) -> ColumnElement[bool]:
-    return and_(*(tasks.c[name] == value for name, value in task))
+def rows_of(table: Table, task: Task) -> ColumnElement[bool]:
+    """Return the condition for the rows of `table` that belong to a task."""
+    return and_(*(table.c[name] == getattr(task, name) for name in Task.model_fields))
 
 
 async def wake(tx: Transaction, woken: Iterable[Task], at: float | None = None) -> None:
@@ -66,21 +63,22 @@ async def claim(tx: Transaction, owner: str, most: int, seconds: float) -> list[
 
 
 async def renew(tx: Transaction, task: Task, owner: str, seconds: float) -> bool:
-    held = update(tasks).where(_is(task), tasks.c.locked_by == owner)
-    return (await tx.execute(held.values(locked_until=tx.now() + seconds))).rowcount == 1
+    return await tx.update(
+        tasks, rows_of(tasks, task), tasks.c.locked_by == owner, locked_until=tx.now() + seconds
+    )
 
 
 async def release(tx: Transaction, task: Task, owner: str, again_at: float | None, retry: Retry) -> None:
-    """An owner that has lost its lock may have overwritten its successor's work, so the task runs again."""
-    held = update(tasks).where(_is(task), tasks.c.locked_by == owner)
-    if not (await tx.execute(held.values(locked_by=None, locked_until=None, **dict(retry)))).rowcount:
+    """Unlock a task. If the lock was lost, run it again: this owner may have overwritten newer work."""
+    held = rows_of(tasks, task), tasks.c.locked_by == owner
+    if not await tx.update(tasks, *held, locked_by=None, locked_until=None, **dict(retry)):
         await wake(tx, [task])
     elif again_at is None:
-        await tx.execute(delete(tasks).where(_is(task), tasks.c.due_at.is_(None)))
+        await tx.execute(delete(tasks).where(rows_of(tasks, task), tasks.c.due_at.is_(None)))
     else:
         await wake(tx, [task], again_at)
 
 
 async def break_locks(tx: Transaction) -> None:
-    """For the only process on a database: whoever held these is gone."""
-    await tx.execute(update(tasks).where(tasks.c.locked_by.is_not(None)).values(locked_until=0))
+    """Expire every task's lock. Call it only at start-up, as the database's only process."""
+    await tx.update(tasks, tasks.c.locked_by.is_not(None), locked_until=0)

@@ -3,133 +3,31 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import Table, bindparam, delete, func, or_, select, union
 
-from kernelgate.config.models import Config
 from kernelgate.disabled.blockers.state import BlockerStatus
-from kernelgate.model.jobs import Cell, Device
-from kernelgate.model.markers import LeftOut, Marker
-from kernelgate.model.record import Record
-from kernelgate.model.results import ProbeOutcome, ProbeResult
+from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store import schema, tasks
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import PullNotes, Repo, Task, TaskKind
+from kernelgate_bot.store.rows import PullNotes, Task, TaskKind
+from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, Row, TrackedMarker, Tracker
+from kernelgate_bot.store.tracking_rows import Stage as Stage
 
 DAY = 24 * 3600
 
 
-class Row(Record):
-    table: ClassVar[Table]
-    repository_id: int
-
-
 R = TypeVar("R", bound=Row)
 
-
-class Tracker(Row):
-    """The last scan, and the tracking issue."""
-
-    table = schema.trackers
-
-    repo: Repo
-    """As it was then."""
-    head_sha: str
-    config: Config
-    left_out: tuple[LeftOut, ...] = ()
-    issue_number: int | None = None
-    issue_digest: str = ""
-    issue_written_at: float = 0
-
-
-class Stage(StrEnum):
-    READY = "ready"
-    CLEARED = "cleared"
-    """Its blockers are gone, and it still fails or has not been shown to pass."""
-    WAITING = "waiting"
-    UNTRACKED = "untracked"
-
-
-class TrackedMarker(Row):
-    table = schema.markers
-
-    key: str
-    """Stays the same when lines move, or the marker's condition or blockers change."""
-    marker: Marker
-    blob: str
-    first_seen: float
-    changed_at: float
-    """When its file or the suites last changed."""
-    statuses: tuple[BlockerStatus, ...] = ()
-    """One for each of `marker.blockers`."""
-    cleared_at: float | None = None
-    stage: Stage
-    finding: str = ""
-    """What its probes show, in plain text that quotes runners. Empty while the first is awaited."""
-
-
-class Blocker(Row):
-    """An issue or a pull request that a marker names, as far as this repository may know it."""
-
-    table = schema.blockers
-
-    key: str
-    status: BlockerStatus
-    answered_by: str = ""
-    """The key of the issue at the end of its transfers and duplicates."""
-    checked_at: float = 0
-    tried_at: float = 0
-    close_seen: bool = False
-    """It closed while the bot was watching."""
-    notice_digest: str = ""
-
-
-class Probe(Row):
-    """A marker's latest result in one suite and variant, on one kind of device."""
-
-    table = schema.probes
-
-    marker_key: str
-    place: str
-    cell: Cell
-    device: Device | None
-    result: ProbeResult
-    head_sha: str
-    as_of: float
-    """When that commit was the tip."""
-    asked_at: float
-    ended_at: float
-
-
-class Offer(Row):
-    """The pull requests that re-enable the tests of one blocker."""
-
-    table = schema.offers
-
-    key: str
-    number: int | None = None
-    digest: str = ""
-    """Of the change that was last dealt with."""
-    commits: tuple[str, ...] = ()
-    """The bot's own. No other is ever overwritten."""
-    declined: bool = False
-
-
-class Count(Row):
-    table = schema.disabled_counts
-
-    at: float
-    disabled: int
-
-
-class News(Record):
-    """A webhook said that an issue or a pull request changed state."""
-
-    key: str
-    at: float
-    closed: bool
+_TABLES: dict[type[Row], Table] = {
+    Tracker: schema.trackers,
+    TrackedMarker: schema.markers,
+    Blocker: schema.blockers,
+    Probe: schema.probes,
+    Offer: schema.offers,
+    Count: schema.counts,
+}
 
 
 @dataclass(frozen=True)
@@ -147,7 +45,7 @@ class Group:
 
 
 async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
-    """Cleared blockers first, markers without one last. A marker is listed under each of its blockers."""
+    """Group markers under each of their blockers: cleared ones first, markers without one last."""
     probes = defaultdict(list)
     stored = await read(tx, Probe, repository_id)
     for probe in sorted(stored, key=lambda p: (p.result.outcome is ProbeOutcome.PASSES, -p.ended_at)):
@@ -162,12 +60,12 @@ async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
 
 
 async def counts(tx: Transaction, repository_id: int) -> list[Count]:
-    """The number of markers after the first scan and after each change to it, oldest first."""
+    """Return the number of markers after the first scan and after each change, oldest first."""
     return await read(tx, Count, repository_id)
 
 
 async def tracker_of(tx: Transaction, repository_id: int) -> Tracker | None:
-    """None until the first scan has ended."""
+    """Return the repository's tracker, or None until its first scan has ended."""
     return next(iter(await read(tx, Tracker, repository_id)), None)
 
 
@@ -177,23 +75,19 @@ async def markers_of(tx: Transaction, repository_id: int) -> list[TrackedMarker]
 
 
 async def read(tx: Transaction, model: type[R], repository_id: int) -> list[R]:
-    table = model.table
+    table = _TABLES[model]
     rows = select(table).where(table.c.repository_id == repository_id)
     return await tx.all(model, rows.order_by(*table.primary_key))
 
 
 async def save(tx: Transaction, rows: Collection[R]) -> None:
     if rows:
-        table = next(iter(rows)).table
-        insert = tx.insert(table)
-        update = {column.name: insert.excluded[column.name] for column in table.c}
-        upsert = insert.on_conflict_do_update(index_elements=table.primary_key, set_=update)
-        await tx.execute(upsert, [dict(row) for row in rows])
+        await tx.put(_TABLES[type(next(iter(rows)))], *map(dict, rows))
 
 
 async def drop(tx: Transaction, rows: Collection[R]) -> None:
     if rows:
-        table = next(iter(rows)).table
+        table = _TABLES[type(next(iter(rows)))]
         names = table.primary_key.columns.keys()
         gone = delete(table).where(*(table.c[name] == bindparam(name) for name in names))
         await tx.execute(gone, [{name: getattr(row, name) for name in names} for row in rows])
@@ -221,7 +115,7 @@ async def spread(tx: Transaction, news: Collection[News]) -> None:
         await tx.put(schema.issue_news, dict(each))
     keys, known = {each.key for each in news}, schema.blockers.c
     waiting = select(known.repository_id).where(or_(known.key.in_(keys), known.answered_by.in_(keys)))
-    await wake(tx, (await tx.execute(waiting)).scalars())
+    await wake(tx, await tx.scalars(waiting))
 
 
 async def news_for(tx: Transaction, repository_id: int) -> dict[str, News]:
@@ -234,7 +128,7 @@ async def news_for(tx: Transaction, repository_id: int) -> dict[str, News]:
 
 
 async def seconds_spent(tx: Transaction, repository_id: int, fingerprint: str, since: float) -> float:
-    """The device time of the default branch's probe jobs with this fingerprint."""
+    """Return the device time of the default branch's probe jobs with this fingerprint."""
     jobs, runs = schema.jobs.c, schema.runs.c
     rounds = select(runs.id).where(runs.repository_id == repository_id, runs.kind == TaskKind.TRACKING)
     total = select(func.sum(jobs.ended_at - jobs.started_at)).where(
@@ -244,7 +138,7 @@ async def seconds_spent(tx: Transaction, repository_id: int, fingerprint: str, s
 
 
 async def notes_in(tx: Transaction, repository_id: int) -> list[tuple[Task, PullNotes]]:
-    """Of the pull requests that are open and no drafts."""
+    """Return the notes of the pull requests that are open and not drafts."""
     runs = schema.runs.c
     noted = select(runs.subject, runs.notes).where(
         runs.repository_id == repository_id, runs.current, ~runs.paused, runs.notes.is_not(None)

@@ -1,1 +1,1 @@
-"""Following disabled tests from their marker to the pull request that re-enables them."""
+"""Follow disabled tests from their marker to the pull request that re-enables them."""

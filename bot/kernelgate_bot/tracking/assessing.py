@@ -1,4 +1,4 @@
-"""Where each marker stands, given its blockers and its probes."""
+"""Work out each marker's stage from its blockers and its probes."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_status
 from kernelgate.disabled.probes import Action, Decision, Evidence, decide, ranked_features, suites_to_probe
 from kernelgate.engine.places import Place, place_name
 from kernelgate.model.results import ProbeOutcome
-from kernelgate_bot.store.tracking import DAY, Probe, Stage, TrackedMarker
+from kernelgate_bot.store.tracking import DAY
+from kernelgate_bot.store.tracking_rows import Probe, Stage, TrackedMarker
 
 _FAILING = (ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
 _OUT_OF_REACH = "not probed: no runner offers a device of its suite on which it is off"
@@ -33,14 +34,14 @@ class Assessed:
         return any(probe.result.outcome in _FAILING for probe in self.results)
 
     def unconfirmed(self, commits: Collection[str]) -> list[Place]:
-        """The places where it was last probed on some other commit."""
+        """Return the places where it was last probed on some other commit."""
         return [
             p for p in self.counted if p.key in self.probes and self.probes[p.key].head_sha not in commits
         ]
 
 
 def is_stale_pass(probe: Probe, tracked: TrackedMarker, config: Config, now: float) -> bool:
-    """A failure stands until a run says otherwise. A pass holds only for a while, and for the same file."""
+    """Return whether a probe passed too long ago, or before its file changed. Failures never expire."""
     lifetime = max(DAY, 2 * DAY * config.disabled.probe_every_days)
     return probe.result.outcome is ProbeOutcome.PASSES and (
         probe.as_of < tracked.changed_at or probe.ended_at < now - lifetime
@@ -49,14 +50,14 @@ def is_stale_pass(probe: Probe, tracked: TrackedMarker, config: Config, now: flo
 
 def assess(
     tracked: TrackedMarker,
-    content: bytes,
+    contents: Mapping[str, bytes],
     probes: Mapping[str, Probe],
     places: Sequence[Place],
     config: Config,
     facts: BlockerContext,
     now: float,
 ) -> Assessed:
-    """`content` is the marker's file, which matters only once a probe has passed."""
+    """Decide a marker's stage and finding. `contents` must have its file once a probe has passed."""
     marker = tracked.marker
     valid = {key: probe for key, probe in probes.items() if not is_stale_pass(probe, tracked, config, now)}
     suites = suites_to_probe(marker, config.suites)
@@ -66,7 +67,8 @@ def assess(
         if place.cell.suite in suites
         and (place.needed or (place.key in valid and valid[place.key].result.outcome in _FAILING))
     ]
-    decision = decide(marker, content, [_evidence(place, valid.get(place.key), config) for place in counted])
+    evidence = [_evidence(place, valid.get(place.key), config) for place in counted]
+    decision = decide(marker, contents.get(marker.path, b""), evidence)
     statuses = blocker_statuses(marker, facts)
     cleared = is_cleared(marker, statuses)
     if decision.action is not Action.KEEP:
@@ -78,12 +80,8 @@ def assess(
     else:
         in_reach = any(place.available and place.may_hold(marker, config) for place in places)
         finding = _OUT_OF_REACH if config.suites and not in_reach else ""
-    update = {
-        "statuses": statuses,
-        "cleared_at": (tracked.cleared_at or now) if cleared else None,
-        "stage": stage,
-        "finding": finding,
-    }
+    cleared_at = (tracked.cleared_at or now) if cleared else None
+    update = {"statuses": statuses, "cleared_at": cleared_at, "stage": stage, "finding": finding}
     return Assessed(tracked.model_copy(update=update), probes, counted, decision)
 
 
@@ -95,11 +93,11 @@ def _evidence(place: Place, probe: Probe | None, config: Config) -> Evidence:
 
 
 def _finding(decision: Decision, probes: Collection[Probe]) -> str:
-    excuses = [
+    causes = [
         probe.result.message
         for probe in probes
         if probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
     ]
-    if excuses and decision.action is Action.KEEP and excuses[0] != decision.reason:
-        return f"{decision.reason}: {excuses[0][:200]}"
+    if causes and decision.action is Action.KEEP and causes[0] != decision.reason:
+        return f"{decision.reason}: {causes[0][:200]}"
     return decision.reason

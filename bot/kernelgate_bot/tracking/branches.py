@@ -1,4 +1,4 @@
-"""Making a commit in the mirror, and pushing it."""
+"""Make a commit in the mirror, and push it."""
 
 import os
 import tempfile
@@ -36,11 +36,11 @@ def commit_files(
 
 
 def branch_head(mirror: Repository, branch: str) -> str:
-    """On GitHub. Empty when there is no such branch."""
+    """Return the commit at which GitHub has the branch, or "" if it has no such branch."""
     return mirror.line("ls-remote", "origin", f"refs/heads/{branch}").partition("\t")[0]
 
 
 def push(mirror: Repository, commit: str, branch: str, replacing: str) -> None:
-    """Fails unless the branch is still at `replacing`."""
+    """Push a commit to a branch, failing unless the branch is still at `replacing`."""
     ref = f"refs/heads/{branch}"
     mirror.run("push", "--quiet", f"--force-with-lease={ref}:{replacing}", "origin", f"{commit}:{ref}")

@@ -26,7 +26,7 @@ _CATCH_UP_SECONDS = 60
 
 
 async def reconcile(services: Services, task: Task) -> float | None:
-    """The sweep of installations wakes this on a schedule."""
+    """Scan, poll blockers, queue probes and publish. The sweep of installations wakes this regularly."""
     github = replace(await services.github(task.repository_id), urgent=False)
     tracker = await rescan(services, github)
     if tracker is None:
@@ -36,24 +36,24 @@ async def reconcile(services: Services, task: Task) -> float | None:
         tracker = await rescan(services, github) or tracker
     state = await load_state(services, task, tracker)
     await review_offers(services, github, state)
-    wanted, hindrance = await _wanted_offers(services, github, state)
+    wanted, problem = await _wanted_offers(services, github, state)
     to_offer = {each.tracked.key for proposal in wanted for each in proposal.markers}
     await queue_probes(services.database, task, state, to_offer)
 
-    await publish_notices(services, github, [each.tracked for each in state.markers])
-    hindrance = hindrance or await _publish_offers(services, github, state, wanted)
+    await publish_notices(services, github, state)
+    problem = problem or await _publish_offers(services, github, state, wanted)
     # While more is about to change, or GitHub refused the last write, one write a sweep is enough.
     running = any(job.state is JobState.RUNNING for job in state.jobs)
     sparing = polled.behind or running or not tracker.issue_digest
     if not (sparing and state.now < tracker.issue_written_at + services.settings.sweep_seconds):
-        await publish_issue(services, github, state, await proposals_of(services, state), hindrance)
+        await publish_issue(services, github, state, problem)
     return services.now() + _CATCH_UP_SECONDS if polled.behind else None
 
 
 async def _wanted_offers(
     services: Services, github: RepositoryApi, state: TrackingState
 ) -> tuple[list[Proposal], str]:
-    """Also says why there can be none."""
+    """Return the pull requests to open or update, and the reason if none can be."""
     wanted = [each for each in await proposals_of(services, state) if not each.settled]
     if not (wanted and state.tracker.config.disabled.open_pull_requests):
         return [], ""
@@ -65,16 +65,16 @@ async def _wanted_offers(
 async def _publish_offers(
     services: Services, github: RepositoryApi, state: TrackingState, wanted: Sequence[Proposal]
 ) -> str:
-    """Returns what went wrong."""
-    hindrance = ""
+    """Publish the proposals whose passes are confirmed, and return what went wrong, if anything."""
+    problem = ""
     for proposal in wanted:
         if not any(each.unconfirmed(state.commits) for each in proposal.markers):
             try:
                 await publish_offer(services, github, state, proposal)
             except GitError as error:
                 log.warning("could not push a branch that re-enables tests: %s", error)
-                hindrance = "GitHub did not accept the push of a branch under `kernelgate/`"
+                problem = "GitHub did not accept the push of a branch under `kernelgate/`"
             except BadRequest as error:
                 log.warning("could not open a pull request that re-enables tests: %s", error)
-                hindrance = f"GitHub refused it with status {error.status_code:d}"
-    return hindrance
+                problem = f"GitHub refused it with status {error.status_code:d}"
+    return problem

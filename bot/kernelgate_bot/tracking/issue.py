@@ -6,17 +6,16 @@ from http import HTTPStatus
 from urllib.parse import quote
 
 from kernelgate.digest import digest
-from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.markers.patch import unified_diff
 from kernelgate.model.record import Record
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
-from kernelgate_bot.publish import links, markdown
+from kernelgate_bot.publish import links
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
-from kernelgate_bot.store.tracking import Stage, TrackedMarker
-from kernelgate_bot.tracking.offers import Proposal
+from kernelgate_bot.store.tracking_rows import Stage
+from kernelgate_bot.tracking.offers import Proposal, proposals_of
 from kernelgate_bot.tracking.state import TrackingState
-from kernelgate_bot.tracking.text import TEMPLATES
+from kernelgate_bot.tracking.text import render
 
 TITLE = "Disabled tests"
 
@@ -33,35 +32,29 @@ class _Issue(Record):
 
 
 def render_issue(state: TrackingState, proposals: Sequence[Proposal], hindrance: str, url: str | None) -> str:
-    stages: dict[Stage, defaultdict[tuple[BlockerStatus, ...], list[TrackedMarker]]] = {
-        stage: defaultdict(list) for stage in Stage
-    }
+    groups = defaultdict(list)  # Markers with the same blockers stay together, oldest first.
     for tracked in sorted((each.tracked for each in state.markers), key=lambda each: each.first_seen):
-        stages[tracked.stage][tracked.statuses].append(tracked)
+        groups[tracked.stage, tracked.statuses].append(tracked)
+    listed = [tracked for group in groups.values() for tracked in group]
     offers = {m.tracked.key: each.offer for each in proposals if each.offered for m in each.markers}
     unoffered = [m for each in proposals for m in each.markers if m.tracked.key not in offers]
     patch, whole = _patch(state, state.edited(unoffered))
-    template = TEMPLATES.get_template("issue.md.jinja")
-    return markdown.fitted(
-        lambda most: template.render(
-            tracker=state.tracker,
-            markers=[each.tracked.marker for each in state.markers],
-            stages={
-                stage: [m for group in groups.values() for m in group] for stage, groups in stages.items()
-            },
-            offers=offers,
-            patch=patch,
-            whole=whole,
-            hindrance=hindrance,
-            url=url,
-            most=most,
-        ),
+    return render(
+        "issue",
         _MOST_LISTED,
+        tracker=state.tracker,
+        markers=[each.tracked.marker for each in state.markers],
+        stages={stage: [each for each in listed if each.stage is stage] for stage in Stage},
+        offers=offers,
+        patch=patch,
+        whole=whole,
+        hindrance=hindrance,
+        url=url,
     )
 
 
 def _patch(state: TrackingState, edited: dict[str, bytes]) -> tuple[str, bool]:
-    """As many files as fit, and whether that is all of them."""
+    """Return a patch of as many files as fit, and whether that is all of them."""
     diffs = [unified_diff(state.contents, {path: edited[path]}) for path in sorted(edited)]
     patch = ""
     for diff in diffs:
@@ -71,18 +64,14 @@ def _patch(state: TrackingState, edited: dict[str, bytes]) -> tuple[str, bool]:
 
 
 async def publish_issue(
-    services: Services,
-    github: RepositoryApi,
-    state: TrackingState,
-    proposals: Sequence[Proposal],
-    hindrance: str,
+    services: Services, github: RepositoryApi, state: TrackingState, problem: str
 ) -> None:
     tracker = state.tracker
     if not (state.markers or tracker.issue_number):
         return
     public_url = services.settings.public_url
     url = public_url and f"{public_url}{links.repository_path(github.repo)}/disabled"
-    body = f"{render_issue(state, proposals, hindrance, url)}\n\n{_SIGNATURE}"
+    body = f"{render_issue(state, await proposals_of(services, state), problem, url)}\n\n{_SIGNATURE}"
     if digest(body) == tracker.issue_digest:
         return
     number, written = tracker.issue_number, ""

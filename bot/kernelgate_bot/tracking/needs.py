@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from kernelgate.engine.places import Place, place_key
 from kernelgate.model.jobs import ProbeJob
 from kernelgate.model.results import ProbeOutcome
-from kernelgate_bot.store.tracking import DAY, TrackedMarker
+from kernelgate_bot.store.tracking import DAY
+from kernelgate_bot.store.tracking_rows import TrackedMarker
 from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
 from kernelgate_bot.tracking.state import TrackingState
 
@@ -15,13 +16,13 @@ from kernelgate_bot.tracking.state import TrackingState
 class Needs:
     place: Place
     prompt: list[TrackedMarker]
-    """Something has happened that may have fixed them, or their pass needs confirming."""
+    """Markers to probe now: something may have fixed them, or their pass needs confirming."""
     scheduled: list[TrackedMarker]
-    """Longest unprobed first."""
+    """Markers whose regular probe is due, longest unprobed first."""
 
 
 def needs_of(state: TrackingState, under_way: Sequence[ProbeJob], to_offer: Collection[str]) -> list[Needs]:
-    """`to_offer` are the keys of the markers for which a pull request is wanted."""
+    """Return what to probe in each place. `to_offer` has the markers that await a pull request."""
     asked = {
         (place_key(job.spec.cell, job.rule), marker): job.queued_at
         for job in under_way
@@ -63,5 +64,5 @@ def _due_at(each: Assessed, place: Place, state: TrackingState) -> float:
     if probe is None:
         return 0
     period = DAY * state.tracker.config.disabled.probe_every_days
-    hindered = probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
-    return probe.ended_at + (min(period, DAY) if hindered else period)
+    not_probed = probe.result.applies and probe.result.outcome is ProbeOutcome.NOT_PROBED
+    return probe.ended_at + (min(period, DAY) if not_probed else period)

@@ -10,14 +10,13 @@ from kernelgate.engine.places import place_name
 from kernelgate.model.markers import Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.publish import markdown
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
-from kernelgate_bot.store.tracking import Offer, Stage
+from kernelgate_bot.store.tracking_rows import Offer, Stage
 from kernelgate_bot.tracking import branches
 from kernelgate_bot.tracking.assessing import Assessed
 from kernelgate_bot.tracking.state import TrackingState
-from kernelgate_bot.tracking.text import TEMPLATES
+from kernelgate_bot.tracking.text import render
 
 MOST_OPEN = 5
 WITHDRAWN = "<!-- kernelgate withdrawn -->"
@@ -31,7 +30,7 @@ class Proposal:
 
     @property
     def digest(self) -> str:
-        """Leaves out lines and offsets: a change elsewhere in the file is no reason to push again."""
+        """Return a digest without lines and offsets, so that a change elsewhere causes no new push."""
         return digest(
             *((m.tracked.key, m.tracked.marker.condition, m.decision.condition) for m in self.markers)
         )
@@ -60,7 +59,7 @@ def offer_key(marker: Marker) -> str:
 
 
 def is_withdrawn(pull: PullRequest) -> bool:
-    """Closed by the bot, and not by a person."""
+    """Return whether the bot closed the pull request, and not a person."""
     return pull.state == "closed" and (pull.body or "").rstrip().endswith(WITHDRAWN)
 
 
@@ -84,19 +83,18 @@ async def may_push(github: RepositoryApi) -> bool:
 
 
 async def with_room(github: RepositoryApi, wanted: Sequence[Proposal]) -> list[Proposal]:
-    """Those whose pull request is open, and as many others as may still be opened."""
+    """Return the proposals whose pull request is open, and as many others as may still be opened."""
     login = await github.app.login()
     numbers = {pull.number for pull in await github.open_pulls() if pull.author == login}
     fresh = [each for each in wanted if each.offer.number not in numbers]
-    return [each for each in wanted if each.offer.number in numbers] + fresh[
-        : max(MOST_OPEN - len(numbers), 0)
-    ]
+    room = max(MOST_OPEN - len(numbers), 0)
+    return [each for each in wanted if each.offer.number in numbers] + fresh[:room]
 
 
 async def publish_offer(
     services: Services, github: RepositoryApi, state: TrackingState, proposal: Proposal
 ) -> None:
-    """Safe to repeat: GitHub has the pull request, and each commit is stored before it is pushed."""
+    """Push a branch and open or update its pull request. A repeat is safe: commits are stored first."""
     offer = proposal.offer
     branch, pull = await _current_branch(github, offer.key)
     if pull and pull.state == "closed":
@@ -116,10 +114,7 @@ async def publish_offer(
     await services.mirrors.read(
         repo, (), lambda mirror: branches.push(mirror, commit, branch, head), write=True
     )
-    template = TEMPLATES.get_template("offer.md.jinja")
-    body = markdown.fitted(
-        lambda most: template.render(markers=proposal.markers, place_name=place_name, most=most)
-    )
+    body = render("offer", markers=proposal.markers, place_name=place_name)
     text = {"title": proposal.title, "body": body}
     if pull:
         written = await github.write("patch", f"/pulls/{pull.number}", text)
@@ -129,7 +124,7 @@ async def publish_offer(
 
 
 async def _current_branch(github: RepositoryApi, key: str) -> tuple[str, PullRequest | None]:
-    """After a merge or a withdrawal, the blocker's next pull request gets a branch of its own."""
+    """Return the offer's branch and pull request. After a merge or a withdrawal it takes a new branch."""
     owner, past = github.repo.full_name.partition("/")[0], 0
     while True:
         branch = f"kernelgate/{key}" + f"-{past + 1}" * bool(past)

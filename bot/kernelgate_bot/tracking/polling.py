@@ -1,4 +1,4 @@
-"""Asking GitHub about blockers: first those that a webhook named, then a few of the others in turn."""
+"""Ask GitHub about blockers: first those that a webhook named, then a few of the others in turn."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
-from kernelgate_bot.store.tracking import Blocker, News
+from kernelgate_bot.store.tracking_rows import Blocker, News
 
 CLOSED = (State.COMPLETED, State.MERGED, State.NOT_PLANNED, State.CLOSED_UNMERGED, State.DUPLICATE)
 
@@ -22,7 +22,7 @@ _QUOTA_LEFT_FOR_PULLS = 1500
 class Polled:
     changed: bool
     behind: bool
-    """Some were never read, or not since a webhook named them."""
+    """Whether some were never read, or not since a webhook named them."""
 
 
 async def poll(services: Services, github: RepositoryApi) -> Polled:

@@ -37,9 +37,9 @@ async def note_markers(
     repo = github.repo
     fixed = closing_references(pull.body or "", repo.full_name, host=urlsplit(repo.html_url).netloc)
     closes = tuple(sorted(each.key for each in fixed))
-    notes = (
-        run.notes if run.notes and run.notes.closes == closes else await _read(services, github, run, closes)
-    )
+    notes = run.notes
+    if notes is None or notes.closes != closes:
+        notes = await _read(services, github, run, closes)
     probe_now = bool(notes.awaiting and not notes.probed and state.may_run)
     cleared = await _cleared(services, github, run, notes.touched)
     notes = notes.model_copy(update={"cleared": cleared, "probed": notes.probed or probe_now})
@@ -89,6 +89,5 @@ async def _cleared(
 
 def plan_probes(state: State, markers: Sequence[Marker]) -> list[NewJob]:
     config = state.run.config
-    return probe_jobs(
-        config, places_of(config, state.fleet, state.now, state.trusted), markers[:MARKERS_PER_JOB]
-    )
+    places = places_of(config, state.fleet, state.now, state.trusted)
+    return probe_jobs(config, places, markers[:MARKERS_PER_JOB])

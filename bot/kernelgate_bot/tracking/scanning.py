@@ -1,12 +1,12 @@
-"""Keeping the stored markers in step with the default branch."""
+"""Keep the stored markers in step with the default branch."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
-from typing import TypedDict
+from typing import Any
 from urllib.parse import urlsplit
 
 from kernelgate.config.loading import config_at
@@ -26,7 +26,9 @@ from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
-from kernelgate_bot.store.tracking import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
+from kernelgate_bot.store.tracking_rows import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
+
+ByKey = dict[str, TrackedMarker]
 
 _FILES_PER_TURN = 2000
 
@@ -41,9 +43,8 @@ class Scanned:
 
 def scan_settings(repo: Repo, config: Config) -> ScanSettings:
     policy = config.disabled
-    return ScanSettings(
-        policy.tracker or repo.full_name, policy.macros, policy.lists, urlsplit(repo.html_url).netloc
-    )
+    host = urlsplit(repo.html_url).netloc
+    return ScanSettings(policy.tracker or repo.full_name, policy.macros, policy.lists, host)
 
 
 async def scan_commit(
@@ -55,7 +56,7 @@ async def scan_commit(
     *,
     earlier: Config = NO_CONFIG,
 ) -> Scanned:
-    """Lets go of the mirror every so often, so that planning a pull request never waits for a whole scan."""
+    """Scan a commit for markers. It releases the mirror between batches, so planning need not wait."""
 
     def opened(mirror: Repository) -> tuple[Tree, list[str], Config]:
         tree = Tree(mirror, sha)
@@ -85,14 +86,14 @@ def _storable(path: str) -> str:
 
 
 def _config(tree: Tree, earlier: Config) -> Config:
-    """A mistake in it must not hide the project's own markers, or make `#12` mean another issue."""
+    """Read the config. If it is invalid, keep the earlier marker settings, so `#12` keeps its meaning."""
     with suppress(ConfigError):
         return config_at(tree) or NO_CONFIG
     return Config(suites={}, disabled=earlier.disabled)
 
 
 async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
-    """None while the repository is empty."""
+    """Scan the default branch if it has changed, and return the tracker; None if it is empty."""
     repo, tip = github.repo, None
     with ignoring(HTTPStatus.NOT_FOUND):
         tip = await github.branch_tip(repo.default_branch)
@@ -106,9 +107,7 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
     async with services.database.read() as tx:
         known = {each.key: each for each in await tracking.markers_of(tx, repo.id)}
     same_suites = bool(old and old.config.suites == scanned.config.suites)
-    current = {
-        each.key: each for each in _tracked(repo.id, scanned.blobs, known, same_suites, services.now())
-    }
+    current = _tracked(repo, scanned, known, same_suites, services.now())
     forget = bool(old and old.repo != repo)
     if forget:
         current = {key: each.model_copy(update=_unchecked(each.marker)) for key, each in current.items()}
@@ -122,58 +121,38 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
     return tracker
 
 
-def _tracked(
-    repository_id: int,
-    blobs: Mapping[Marker, str],
-    known: Mapping[str, TrackedMarker],
-    same_suites: bool,
-    now: float,
-) -> Iterator[TrackedMarker]:
+def _tracked(repo: Repo, scanned: Scanned, known: ByKey, same_suites: bool, now: float) -> ByKey:
+    """Return the scanned markers by key. Each keeps what is known of it while its meaning is the same."""
     alike: Counter[tuple[str, ...]] = Counter()
-    for marker, blob in blobs.items():
+    current = {}
+    for marker, blob in scanned.blobs.items():
         identity = marker.path, marker.test, marker.form, "".join(marker.subject.split())
         alike[identity] += 1
         key = digest(identity, alike[identity])
         old = known.get(key)
-        if old is None or (old.marker, old.blob) != (marker, blob) or not same_suites:
-            fresh = TrackedMarker(
-                repository_id=repository_id,
-                key=key,
-                marker=marker,
-                blob=blob,
-                first_seen=old.first_seen if old else now,
-                changed_at=now,
-                **_unchecked(marker),
-            )
-            if old and _meaning(old.marker) == _meaning(marker):
-                fresh = old.model_copy(update={"marker": marker, "blob": blob, "changed_at": now})
-            yield fresh
+        found: dict[str, Any] = {"marker": marker, "blob": blob, "changed_at": now}
+        if old is None:
+            found |= _unchecked(marker)
+            current[key] = TrackedMarker(repository_id=repo.id, key=key, first_seen=now, **found)
+        elif _meaning(old.marker) != _meaning(marker):
+            found |= {**_unchecked(marker), "cleared_at": None, "finding": ""}
+            current[key] = old.model_copy(update=found)
         else:
-            yield old
+            unchanged = same_suites and (old.marker, old.blob) == (marker, blob)
+            current[key] = old if unchanged else old.model_copy(update=found)
+    return current
 
 
-class _Unchecked(TypedDict):
-    statuses: tuple[BlockerStatus, ...]
-    stage: Stage
-
-
-def _unchecked(marker: Marker) -> _Unchecked:
-    return _Unchecked(
-        statuses=tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers),
-        stage=Stage.WAITING if marker.blockers else Stage.UNTRACKED,
-    )
+def _unchecked(marker: Marker) -> dict[str, Any]:
+    statuses = tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers)
+    return {"statuses": statuses, "stage": Stage.WAITING if statuses else Stage.UNTRACKED}
 
 
 def _meaning(marker: Marker) -> object:
     return marker.condition, marker.blockers, marker.reaches
 
 
-async def _save_markers(
-    tx: Transaction,
-    repository_id: int,
-    known: Mapping[str, TrackedMarker],
-    current: Mapping[str, TrackedMarker],
-) -> None:
+async def _save_markers(tx: Transaction, repository_id: int, known: ByKey, current: ByKey) -> None:
     await tracking.drop(tx, [each for key, each in known.items() if key not in current])
     await tracking.save(tx, [each for key, each in current.items() if each is not known.get(key)])
     void = {
@@ -187,7 +166,7 @@ async def _save_markers(
 
 
 async def _save_blockers(tx: Transaction, repository_id: int, markers: list[Marker], forget: bool) -> None:
-    """What a repository was allowed to know is forgotten when it changes, as from private to public."""
+    """Store the blockers that markers name. `forget` resets them, as when a repository goes public."""
     named = {reference.key: reference for reference in references_of(markers)}
     known = {each.key: each for each in await tracking.read(tx, Blocker, repository_id)}
     await tracking.drop(tx, [each for key, each in known.items() if key not in named])

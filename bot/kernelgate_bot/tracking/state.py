@@ -1,4 +1,4 @@
-"""Gathering all that is known of a repository's markers, and storing what follows from it."""
+"""Gather all that is known of a repository's markers, and store what follows from it."""
 
 import asyncio
 from collections import defaultdict
@@ -20,7 +20,8 @@ from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import RunnerDevice, StoredRun, Task
-from kernelgate_bot.store.tracking import DAY, Blocker, Probe, TrackedMarker, Tracker
+from kernelgate_bot.store.tracking import DAY
+from kernelgate_bot.store.tracking_rows import Blocker, Probe, TrackedMarker, Tracker
 from kernelgate_bot.tracking.assessing import Assessed, assess
 
 
@@ -30,7 +31,7 @@ class TrackingState:
     markers: list[Assessed]
     places: list[Place]
     contents: Mapping[str, bytes]
-    """Of the files with a marker that has passed somewhere."""
+    """The content of each file with a marker that has passed somewhere."""
     run: StoredRun | None
     """The round of probes that is under way."""
     jobs: list[ProbeJob]
@@ -38,7 +39,7 @@ class TrackingState:
 
     @property
     def commits(self) -> set[str]:
-        """Where a pass is fresh enough for a pull request. A busy branch moves on during every round."""
+        """Return the commits whose passes justify a pull request. A busy branch moves during a round."""
         return {self.tracker.head_sha, *([self.run.head_sha] if self.run and not self.overdue else [])}
 
     @property
@@ -74,24 +75,18 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
     probes: defaultdict[str, dict[str, Probe]] = defaultdict(dict)
     for probe in latest.values():
         probes[probe.marker_key][probe.place] = probe
-    contents = await _passing_files(services, tracker, markers, probes)
+    passed = {probe.marker_key for probe in latest.values() if probe.result.outcome is ProbeOutcome.PASSES}
+    contents = await _read_files(services, tracker, {m.marker.path for m in markers if m.key in passed})
     facts = blocker_context(config, references, devices)
-    assessed = await asyncio.to_thread(
-        list,
-        (
-            assess(m, contents.get(m.marker.path, b""), probes[m.key], places, config, facts, now)
-            for m in markers
-        ),
-    )
+    pending = (assess(m, contents, probes[m.key], places, config, facts, now) for m in markers)
+    assessed = await asyncio.to_thread(list, pending)
     changed = [(old, new.tracked) for old, new in zip(markers, assessed, strict=True) if old != new.tracked]
+    flipped = {new.marker.path for old, new in changed if bool(old.cleared_at) != bool(new.cleared_at)}
     if changed or latest != stored:
         async with services.database.write() as tx:
             await tracking.drop(tx, [probe for key, probe in stored.items() if key not in latest])
             await tracking.save(tx, [probe for key, probe in latest.items() if probe != stored.get(key)])
             await tracking.save(tx, [new for _, new in changed])
-            flipped = {
-                new.marker.path for old, new in changed if bool(old.cleared_at) != bool(new.cleared_at)
-            }
             await _wake_pulls(tx, repository_id, flipped)
     return TrackingState(tracker, assessed, places, contents, run, round_jobs, now)
 
@@ -99,7 +94,7 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
 def _reported(
     run: StoredRun, round_jobs: Sequence[ProbeJob], markers: Sequence[TrackedMarker]
 ) -> Iterator[Probe]:
-    """A result for a marker that has since been rewritten or moved is no evidence."""
+    """Yield the round's results, except for markers that have since been rewritten or moved."""
     keys = {each.marker: each.key for each in markers}
     for job in round_jobs:
         for marker, result in results_of(job):
@@ -118,17 +113,7 @@ def _reported(
                 )
 
 
-async def _passing_files(
-    services: Services,
-    tracker: Tracker,
-    markers: Sequence[TrackedMarker],
-    probes: Mapping[str, Mapping[str, Probe]],
-) -> dict[str, bytes]:
-    paths = {
-        each.marker.path
-        for each in markers
-        if any(probe.result.outcome is ProbeOutcome.PASSES for probe in probes.get(each.key, {}).values())
-    }
+async def _read_files(services: Services, tracker: Tracker, paths: set[str]) -> dict[str, bytes]:
     if not paths:
         return {}
     return await services.mirrors.read(
@@ -139,7 +124,7 @@ async def _passing_files(
 
 
 async def _wake_pulls(tx: Transaction, repository_id: int, paths: set[str]) -> None:
-    """Their comments flag cleared blockers in the files that they touch."""
+    """Wake the pull requests that touch these files, since their comments list cleared blockers."""
     if paths:
         noted = await tracking.notes_in(tx, repository_id)
         await tasks.wake(tx, [task for task, notes in noted if any(m.path in paths for m in notes.touched)])

@@ -12,20 +12,20 @@ _ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pul
 
 
 def blocker_link(status: BlockerStatus) -> str:
-    """Any other form of link would add an entry to the blocker's timeline."""
+    """Link to a blocker through redirect.github.com, which adds no entry to its timeline."""
     name = markdown.code(status.blocker, 100)
     found = _ON_GITHUB_COM.fullmatch(status.url)
     return f"[{name}](https://redirect.github.com/{found[1]})" if found else name
 
 
 def fenced_patch(patch: str) -> str:
-    """Unlike `markdown.block`, this keeps every character, so that the patch applies."""
-    ticks = "`" * max(3, 1 + max(map(len, re.findall("`+", patch)), default=0))
+    """Fence a patch. Unlike `markdown.block`, keep every character, so that it applies."""
+    ticks = markdown.backticks(patch, 3)
     return f"{ticks}diff\n{patch}{ticks}"
 
 
 def number_of_tests(markers: Iterable[Marker]) -> int:
-    """A test may have several markers."""
+    """Count the distinct tests, since one may have several markers."""
     return len({(marker.path, marker.test) for marker in markers})
 
 
@@ -36,3 +36,9 @@ TEMPLATES.filters.update(
     number_of_tests=number_of_tests,
     day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
 )
+
+
+def render(name: str, most: int = 50, **values: object) -> str:
+    """Render a template, with lists of up to `most` items, shortened until GitHub takes the text."""
+    template = TEMPLATES.get_template(f"{name}.md.jinja")
+    return markdown.fitted(lambda most: template.render(values, most=most), most)

@@ -1,4 +1,4 @@
-"""Following the pull requests that the bot has opened, and closing those that no longer hold."""
+"""Follow the pull requests that the bot has opened, and close those that no longer hold."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
-from kernelgate_bot.store.tracking import Offer, Stage
+from kernelgate_bot.store.tracking_rows import Offer, Stage
 from kernelgate_bot.tracking.assessing import Assessed, is_stale_pass
 from kernelgate_bot.tracking.offers import WITHDRAWN, is_withdrawn, offer_key, proposals_of, save_offer
 from kernelgate_bot.tracking.state import TrackingState
@@ -39,7 +39,7 @@ async def review_offers(services: Services, github: RepositoryApi, state: Tracki
 
 
 def _is_refuted(markers: Sequence[Assessed], state: TrackingState) -> bool:
-    """The markers are gone, or the probes are in and speak against them. An old pass is no reason."""
+    """Return whether the markers are gone, or probes are in and fail. A stale pass does not count."""
     return not markers or (
         any(each.failing for each in markers)
         and not any(each.tracked.stage is Stage.READY or _awaits_probe(each, state) for each in markers)

@@ -1,4 +1,4 @@
-"""What does the work for each kind of task."""
+"""The handler for each kind of task."""
 
 from kernelgate_bot.scheduler import leases, workflows
 from kernelgate_bot.store.rows import TaskKind
@@ -12,7 +12,7 @@ SCHEDULES = {
     TaskKind.LEASES: Handler(leases.take_back_expired),
     TaskKind.RETENTION: Handler(retention.expire),
 }
-"""Woken at start. Each then says when it is next due."""
+"""The tasks that are woken at start. Each then says when it is next due."""
 
 HANDLERS = SCHEDULES | {
     TaskKind.PULL: Handler(pulls.reconcile, pulls.give_up),

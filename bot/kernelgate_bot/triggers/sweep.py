@@ -1,7 +1,8 @@
-"""Catching up with whatever no webhook announced."""
+"""Catch up with whatever no webhook announced."""
 
 import logging
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from kernelgate_bot import logs
@@ -56,43 +57,32 @@ async def sweep_open_pulls(services: Services, task: Task) -> None:
     A task whose subject is a branch, which was force-pushed, wakes the pull requests against that instead.
     """
     github = await services.github(task.repository_id)
-    if task.subject:
-        numbers = [pull.number for pull in await github.open_pulls(base=task.subject)]
-        async with services.database.write() as tx:
-            await tasks.wake(tx, _pulls(task, numbers))
-        return
-    listed = {pull.number: pull.version for pull in await github.open_pulls()}
+    listed = {pull.number: pull.version for pull in await github.open_pulls(base=task.subject)}
     async with services.database.write() as tx:
-        settled = {
-            pull.number: pull.settled for pull in await repositories.open_pulls(tx, task.repository_id)
-        }
-        changed = [
-            number for number in listed.keys() | settled.keys() if listed.get(number) != settled.get(number)
-        ]
-        woken = _pulls(task, changed)
-        woken += [
-            run.task
-            for run in await runs.current_in(tx, task.repository_id)
-            if run.conclusion is None and run.kind is not TaskKind.TRACKING
-        ]
-        woken += [
-            task.model_copy(update={"kind": TaskKind.MERGE_GROUP, "subject": group.head_sha})
-            for group in await repositories.groups(tx, task.repository_id)
-        ]
+        if task.subject:
+            await tasks.wake(tx, _tasks(task, TaskKind.PULL, listed))
+            return
+        settled = {pull.number: pull.settled for pull in await repositories.open_pulls(tx, github.repo.id)}
+        changed = {number for number, _ in listed.items() ^ settled.items()}
+        groups = [group.head_sha for group in await repositories.groups(tx, github.repo.id)]
+        woken = _tasks(task, TaskKind.PULL, changed) + _tasks(task, TaskKind.MERGE_GROUP, groups)
+        for run in await runs.current_in(tx, github.repo.id):
+            if run.conclusion is None and run.kind is not TaskKind.TRACKING:
+                woken.append(run.task)
         await tasks.wake(tx, woken)
 
 
-def _pulls(task: Task, numbers: list[int]) -> list[Task]:
-    return [task.model_copy(update={"kind": TaskKind.PULL, "subject": str(number)}) for number in numbers]
+def _tasks(task: Task, kind: TaskKind, subjects: Iterable[object]) -> list[Task]:
+    return [Task(kind=kind, repository_id=task.repository_id, subject=str(each)) for each in subjects]
 
 
 async def ask_for_redelivery(services: Services, task: Task) -> float:
-    """GitHub never resends by itself, and a slash command exists only in its event."""
+    """Ask GitHub to resend failed deliveries. It never does by itself, and a command would be lost."""
     horizon = services.now() - min(_REDELIVERY_WINDOW, services.settings.retention_days * 24 * 3600)
     failed: dict[str, HookDelivery] = {}
     attempts: Counter[str] = Counter()
     arrived: set[str] = set()
-    async for delivery in services.app.deliveries():
+    async for delivery in services.app.api.each(HookDelivery, "/app/hook/deliveries"):  # Newest first.
         if delivery.delivered_at.timestamp() < horizon:
             break
         attempts[delivery.guid] += 1
@@ -107,7 +97,7 @@ async def ask_for_redelivery(services: Services, task: Task) -> float:
             stored = await inbox.known(tx, [guid])
         if not stored:
             await services.pacer.turn(0, urgent=True)
-            await services.app.redeliver(delivery)
+            await services.app.api.post(f"/app/hook/deliveries/{delivery.id}/attempts", data=b"")
             with logs.about(delivery=guid):
                 log.info("asked for redelivery")
     return services.now() + services.settings.sweep_seconds

@@ -1,4 +1,4 @@
-"""Working through due tasks, each under a lock that lasts as long as this replica does."""
+"""Run due tasks, each under a lock that lasts as long as this replica does."""
 
 import asyncio
 import logging
@@ -28,7 +28,7 @@ _LONGEST_BACKOFF = 120
 @dataclass(frozen=True)
 class Handler:
     work: Callable[[Services, Task], Awaitable[float | None]]
-    """Returns when the task is next due, if nothing wakes it sooner."""
+    """Does the task, and returns when it is next due if nothing wakes it sooner."""
     give_up: Callable[[Services, Task], Awaitable[None]] | None = None
     """Tells the users that the task was set aside."""
 
@@ -108,9 +108,8 @@ class TaskWorker:
             else:
                 log.warning("will try again: %s", error, exc_info=not outage)
             backoff = min(2 ** min(retry.failures, 16) / 4, _LONGEST_BACKOFF)
-            return self._services.now() + (
-                sweep_seconds if retry.set_aside and not outage else backoff
-            ), retry
+            pause = sweep_seconds if retry.set_aside and not outage else backoff
+            return self._services.now() + pause, retry
         if claim.failures:  # A write that timed out may yet land, on top of the one that replaced it.
             again_at = min(again_at or math.inf, self._services.now() + sweep_seconds)
         return again_at, Retry()
@@ -124,7 +123,7 @@ class TaskWorker:
 
 
 def after_failure(before: Retry, error: Exception) -> Retry:
-    """Outages and errors are counted apart, so that one error after a bad hour sets nothing aside."""
+    """Count a failure. Outages count apart, so that one error after a bad hour sets nothing aside."""
     outage = isinstance(error, Outage)
     failures = 1 + (before.failures if outage == (before.error or "").startswith(_OUTAGE) else 0)
     return Retry(

@@ -1,8 +1,9 @@
-"""Who may see a repository. GitHub decides, and its answers are kept only briefly."""
+"""Decide who may see a repository. GitHub is asked, and its answers are kept briefly."""
 
 import asyncio
 from contextlib import suppress
 
+from async_lru import alru_cache
 from gidgethub import BadRequest
 
 from kernelgate.model.record import Record
@@ -11,11 +12,10 @@ from kernelgate_bot.github.transport import Transport
 from kernelgate_bot.services import Services
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.web.cookies import Visitor
-from kernelgate_bot.web.memo import Memo
 
 RECHECK_SECONDS = 15.0
 _ASKED_AT_ONCE = 6
-"""Leaves most of the connections to GitHub for checks and comments."""
+"""The most look-ups at once, which leaves most connections to GitHub for checks and comments."""
 
 
 class _Permissions(Record):
@@ -38,29 +38,24 @@ def api_as(services: Services, token: str) -> Transport:
 class Access:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._answers: Memo[_Seen | None] = Memo(10_000, RECHECK_SECONDS)
+        self._look_up = alru_cache(maxsize=10_000, ttl=RECHECK_SECONDS)(self._ask)
         self._asking = asyncio.Semaphore(_ASKED_AT_ONCE)
 
-    async def _ask(self, api: Transport, full_name: str) -> _Seen | None:
+    async def _ask(self, asker: Visitor | int, full_name: str) -> _Seen | None:
+        """Return the repository as GitHub shows it to a visitor, or to the installation with this id."""
+        services = self._services
+        api = services.app.installation(asker) if isinstance(asker, int) else api_as(services, asker.token)
         async with self._asking:
             with suppress(BadRequest, InstallationGone):
                 return _Seen.model_validate(await api.getitem(f"/repos/{full_name}"))
         return None
 
     async def _seen_by(self, visitor: Visitor | None, full_name: str) -> _Seen | None:
-        if visitor is None:
-            return None
-        return await self._answers.get(
-            (visitor.token, full_name.lower()),
-            lambda: self._ask(api_as(self._services, visitor.token), full_name),
-        )
+        return await self._look_up(visitor, full_name.lower()) if visitor else None
 
     async def _is_public(self, repo: Repo) -> bool:
-        """The event that says a repository went private may be late, or lost."""
-        if repo.private:
-            return False
-        api = self._services.app.installation(repo.installation_id)
-        seen = await self._answers.get(repo.id, lambda: self._ask(api, repo.full_name))
+        """Ask GitHub whether it is public. The event that it went private may be late or lost."""
+        seen = None if repo.private else await self._look_up(repo.installation_id, repo.full_name)
         return seen is not None and seen.id == repo.id and not seen.private
 
     async def admit(self, visitor: Visitor | None, full_name: str, stored: Repo | None) -> Repo | None:
@@ -73,6 +68,6 @@ class Access:
         return None
 
     async def is_insider(self, visitor: Visitor | None, repo: Repo) -> bool:
-        """Everyone can read a public repository, so there it takes write access."""
+        """Return whether the visitor can read a private repository, or write to a public one."""
         seen = await self._seen_by(visitor, repo.full_name)
         return seen is not None and seen.id == repo.id and (seen.private or seen.permissions.push)

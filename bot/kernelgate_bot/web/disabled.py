@@ -1,17 +1,16 @@
 """The disabled tests of the default branch, and the flakiest tests."""
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from aiohttp import web
 
 from kernelgate.engine.places import place_name
-from kernelgate_bot.store import overview, tracking
+from kernelgate_bot.store import tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
-from kernelgate_bot.store.tracking import DAY, Group, Tracker
-from kernelgate_bot.web.flakiness import Flaky, flakiest
+from kernelgate_bot.store.tracking import DAY, Group
+from kernelgate_bot.store.tracking_rows import Tracker
 from kernelgate_bot.web.plot import plot
 from kernelgate_bot.web.rendering import download, page_of
 from kernelgate_bot.web.spreadsheet import as_csv
@@ -34,12 +33,6 @@ async def _scanned(tx: Transaction, repo: Repo) -> tuple[Tracker | None, list[Gr
 
 async def show_disabled(visit: Visit) -> web.Response:
     repo, site = await visit.repository(), visit.site
-
-    async def find_flakiest() -> dict[str, list[Flaky]]:
-        async with site.database.read() as tx:
-            histories = await overview.history_texts(tx, repo.id)
-        return await site.aside(lambda: flakiest(histories))
-
     async with site.database.read() as tx:
         tracker, groups = await _scanned(tx, repo)
         counts = await tracking.counts(tx, repo.id)
@@ -55,8 +48,8 @@ async def show_disabled(visit: Visit) -> web.Response:
             Group(blocker, [listed for _, listed in some])
             for blocker, some in groupby(page.rows, lambda line: line[0])
         ],
-        plot=plot(counts, time.time()),
-        flakiest=await site.flakiest.get(repo.id, find_flakiest),
+        plot=plot(counts, site.services.now()),
+        flakiest=await site.flakiest(repo.id),
         place_name=place_name,
     )
 
@@ -82,5 +75,5 @@ async def download_disabled(visit: Visit) -> web.Response:
     repo = await visit.repository()
     async with visit.site.database.read() as tx:
         _, groups = await _scanned(tx, repo)
-    body = await visit.site.aside(lambda: as_csv(_rows(groups, time.time())))
+    body = await visit.site.aside(lambda: as_csv(_rows(groups, visit.site.services.now())))
     return download("disabled-tests.csv", "text/csv", body)

@@ -1,4 +1,4 @@
-"""A run as JUnit and as JSON. Neither looks better than the check does."""
+"""Export a run as JUnit and as JSON. Neither shows a better result than the check does."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from kernelgate.engine.conclusion import Summary, verdict_of
 from kernelgate.engine.run import Conclusion
 from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome
-from kernelgate.model.results import Result, Status
+from kernelgate.model.results import Status
 from kernelgate_bot.subject import State
 from kernelgate_bot.web.ansi import plain
 
@@ -23,10 +23,6 @@ class _Case(NamedTuple):
     message: str = ""
     log: str = ""
     seconds: float = 0
-
-
-def _log(result: Result) -> str:
-    return "" if result.status is Status.PASSED else result.log
 
 
 def _case(outcome: Outcome) -> _Case:
@@ -87,7 +83,7 @@ def as_json(state: State, summary: Summary) -> bytes:
                 "blame": outcome.blame,
                 "seconds": outcome.result.seconds,
                 "message": outcome.result.message,
-                "log": _log(outcome.result),
+                "log": "" if outcome.result.status is Status.PASSED else outcome.result.log,
             }
             for outcome in judgement.outcomes
         ],

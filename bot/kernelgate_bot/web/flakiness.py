@@ -1,4 +1,4 @@
-"""Reading tests' recent results out of stored histories."""
+"""Read tests' recent results from stored histories."""
 
 import json
 from collections import defaultdict
@@ -23,7 +23,7 @@ def recent_results(history: str, test_id: str) -> tuple[PastResult, ...]:
 
 
 def flakiest(histories: Mapping[Cell, str]) -> dict[str, list[Flaky]]:
-    """By device. A test was flaky in a run if it both failed and passed on that one commit."""
+    """Return each device's flakiest tests. Flaky means that it both failed and passed in one run."""
     found = defaultdict(list)
     for cell, history in histories.items():
         for test_id, stored in json.loads(history).get("tests", {}).items():
@@ -32,9 +32,6 @@ def flakiest(histories: Mapping[Cell, str]) -> dict[str, list[Flaky]]:
                 flaky_runs = [past.run_id for past in ran if past.flaky]
                 if flaky_runs:
                     found[cell.device].append(Flaky(cell, test_id, flaky_runs, len(ran)))
-    return {
-        device: sorted(tests, key=lambda test: (-len(test.flaky_runs), test.runs, test.id))[
-            :_SHOWN_PER_DEVICE
-        ]
-        for device, tests in sorted(found.items())
-    }
+    for tests in found.values():
+        tests.sort(key=lambda test: (-len(test.flaky_runs), test.runs, test.id))
+    return {device: found[device][:_SHOWN_PER_DEVICE] for device in sorted(found)}

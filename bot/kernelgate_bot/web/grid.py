@@ -14,7 +14,7 @@ from kernelgate.model.results import Status
 
 
 class Group(StrEnum):
-    """Worst first."""
+    """The kinds of result in the grid, worst first."""
 
     FAILING = "failing"
     LOST = "lost"
@@ -55,7 +55,7 @@ class Row(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Stands for the test in an address, which an id can be too long for."""
+        """Return a short key for the test's URL, since its id can be too long."""
         return hashlib.sha256(ascii((self.suite, self.id)).encode()).hexdigest()[:20]
 
     @property
@@ -65,7 +65,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
-    """Empty fields let everything through."""
+    """What a visitor narrows the grid to. Empty fields let everything through."""
 
     text: str = ""
     show: str = ""

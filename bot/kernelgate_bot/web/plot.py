@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kernelgate_bot.store.tracking import Count
+from kernelgate_bot.store.tracking_rows import Count
 
 
 class Plot(NamedTuple):

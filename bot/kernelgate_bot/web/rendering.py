@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,14 +26,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_STATIC = {
-    name: (kind, (files(__package__) / "static" / name).read_bytes())
-    for name, kind in (
-        ("pages.css", "text/css"),
-        ("live.js", "text/javascript"),
-        ("icon.svg", "image/svg+xml"),
-    )
-}
+_KINDS = {"pages.css": "text/css", "live.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_STATIC = {name: (kind, (files(__package__) / "static" / name).read_bytes()) for name, kind in _KINDS.items()}
 
 
 @dataclass(frozen=True)
@@ -46,14 +39,14 @@ class Page(Generic[T]):
 
 
 def page_of(rows: Sequence[T], asked: str, size: int) -> Page[T]:
-    """A list can shrink while it is read, so a page past its end is the last."""
+    """Return the page asked for, or the last if it is past the end: a list can shrink while it is read."""
     last = max(1, math.ceil(len(rows) / size))
     number = min(last, max(1, int(asked[:9]))) if asked.isdecimal() else 1
     return Page(rows[(number - 1) * size : number * size], number, last, len(rows))
 
 
-def _age(moment: float) -> str:
-    seconds = time.time() - moment
+def _age(moment: float, now: float) -> str:
+    seconds = now - moment
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
             return count(int(seconds // length), unit)

@@ -1,7 +1,5 @@
 """The devices that test a repository."""
 
-import time
-
 from aiohttp import web
 
 from kernelgate.model.jobs import JobState
@@ -15,7 +13,7 @@ async def show_runners(visit: Visit) -> web.Response:
     if not await visit.site.access.is_insider(visit.visitor, repo):
         return await visit.render("refusal", 403, repo=repo, cause="insiders_only", tab="runners")
     async with visit.site.database.read() as tx:
-        in_service = await runners.in_service(tx)
+        now, in_service = tx.now(), await runners.in_service(tx)
         granted = await runners.granted(tx, [runner.id for runner in in_service])
         devices = sorted(await runners.devices_for(tx, repo.id), key=lambda each: each.device_id)
         running = await overview.open_jobs(tx, repo.id, JobState.RUNNING)
@@ -23,7 +21,7 @@ async def show_runners(visit: Visit) -> web.Response:
         "runners",
         repo=repo,
         runners=[
-            (runner, [(each, state_of(each, time.time())) for each in devices if each.runner_id == runner.id])
+            (runner, [(each, state_of(each, now)) for each in devices if each.runner_id == runner.id])
             for runner in in_service
             if (runner.id, repo.id) in granted
         ],

@@ -1,4 +1,4 @@
-"""Signing in through the App: GitHub's web application flow."""
+"""Sign visitors in through the App, with GitHub's web application flow."""
 
 import hmac
 import re
@@ -23,7 +23,7 @@ _OWN_PAGE = re.compile(r"/repos/[!-\[\]-~]{1,2000}")
 
 
 def _client(settings: Settings) -> dict[str, str]:
-    """With no `redirect_uri`, GitHub takes the App's first callback URL."""
+    """Return the OAuth client's parameters. With no `redirect_uri`, GitHub takes the first callback."""
     callback = {"redirect_uri": settings.public_url + CALLBACK} if settings.public_url else {}
     return {"client_id": settings.client_id or "", **callback}
 

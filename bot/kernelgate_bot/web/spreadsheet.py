@@ -1,4 +1,4 @@
-"""CSV whose text a spreadsheet takes for neither a formula, a number nor a date."""
+"""Write CSV whose text a spreadsheet takes for neither a formula, a number nor a date."""
 
 import csv
 import io

@@ -45,7 +45,7 @@ class Line:
 
     @property
     def missing(self) -> list[str]:
-        """The devices that no runner offers."""
+        """Return the devices that no runner offers."""
         queued = (job for job in self.jobs if job.state is JobState.QUEUED)
         return sorted({job.spec.cell.device for job in queued if job.deadline})
 
@@ -73,7 +73,7 @@ class Line:
 
 
 def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence[OpenJob]) -> list[Line]:
-    """`jobs` are in the queue's order."""
+    """Return a line for each pull request, most urgent first. `jobs` are in the queue's order."""
     queued: Counter[str] = Counter()
     of_run: defaultdict[int, list[OpenJob]] = defaultdict(list)
     places: defaultdict[int, dict[str, int]] = defaultdict(dict)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from aiohttp import web
+from async_lru import alru_cache
 
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import overview
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.web.access import Access
 from kernelgate_bot.web.cookies import Jar, Visitor
-from kernelgate_bot.web.flakiness import Flaky
-from kernelgate_bot.web.memo import Memo
+from kernelgate_bot.web.flakiness import Flaky, flakiest
 from kernelgate_bot.web.rendering import HEADERS, TEMPLATES
 from kernelgate_bot.web.snapshots import Snapshots
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Hidden(Exception):
-    """It does not exist, or the visitor may not know that it does."""
+    """A page that does not exist, or that the visitor may not know of."""
 
 
 class Site:
@@ -31,7 +31,7 @@ class Site:
         self.jar = Jar(services.settings)
         self.access = Access(services)
         self.snapshots = Snapshots(services.database)
-        self.flakiest: Memo[dict[str, list[Flaky]]] = Memo(64, 60)
+        self.flakiest = alru_cache(maxsize=64, ttl=60)(self._find_flakiest)
         self._threads = asyncio.Semaphore(2)
 
     @property
@@ -39,9 +39,14 @@ class Site:
         return bool(self.services.settings.client_id and self.services.settings.client_secret)
 
     async def aside(self, work: Callable[[], T]) -> T:
-        """Off the event loop, and leaving threads for the verdicts."""
+        """Run `work` in a thread, a few at a time, so that threads are left for the verdicts."""
         async with self._threads:
             return await asyncio.to_thread(work)
+
+    async def _find_flakiest(self, repository_id: int) -> dict[str, list[Flaky]]:
+        async with self.database.read() as tx:
+            histories = await overview.history_texts(tx, repository_id)
+        return await self.aside(lambda: flakiest(histories))
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Visit:
     visitor: Visitor | None
 
     async def repository(self) -> Repo:
-        """The only way from an address to a repository."""
+        """Return the repository in the URL if the visitor may see it. Every page must get it here."""
         name = "{owner}/{name}".format_map(self.request.match_info)
         async with self.site.database.read() as tx:
             stored = await overview.repository_named(tx, name)
@@ -63,6 +68,7 @@ class Visit:
         shared = {
             "login": self.visitor and self.visitor.login,
             "offers_sign_in": self.site.offers_sign_in,
+            "now": self.site.services.now(),
             "here": self.request.rel_url,
         }
         text = await self.site.aside(

@@ -1,8 +1,6 @@
-"""What each webhook event means. An event only says what to look at again."""
+"""Interpret webhook events. An event only says what to look at again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
 
 from kernelgate.disabled.blockers.parse import Reference
 from kernelgate.model.record import Record
@@ -12,7 +10,8 @@ from kernelgate_bot.github.models import Comment, Id, Identified, Issue, Reposit
 from kernelgate_bot.publish.check import RETEST_FAILED
 from kernelgate_bot.store.inbox import Delivery
 from kernelgate_bot.store.rows import MergeGroup, Repo, StoredCommand, Task, TaskKind
-from kernelgate_bot.store.tracking import News, task_of
+from kernelgate_bot.store.tracking import task_of
+from kernelgate_bot.store.tracking_rows import News
 
 
 @dataclass(frozen=True)
@@ -36,107 +35,83 @@ class Meaning:
     news: list[News] = field(default_factory=list)
 
 
-class RepositoryEvent(Record):
+class Event(Record):
+    """A payload. This base stands for events that only say that the App's installations changed."""
+
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        """Add what the event means to `meaning`."""
+        meaning.tasks.add(Task(kind=TaskKind.INSTALLATIONS))
+
+
+class RepositoryEvent(Event):
     action: str = ""
     repository: Repository
     installation: Identified
     sender: User
 
-    def task(self, kind: TaskKind, subject: object = "") -> Task:
+    def task_for(self, kind: TaskKind, subject: object = "") -> Task:
         return Task(kind=kind, repository_id=self.repository.id, subject=str(subject))
 
-
-E = TypeVar("E", bound=Record)
-Reader = Callable[[E, Delivery, Meaning], None]
-
-_READERS: dict[str, tuple[type[Record], Reader[Any]]] = {}
-
-
-def _reads(model: type[E], *names: str) -> Callable[[Reader[E]], Reader[E]]:
-    def register(reader: Reader[E]) -> Reader[E]:
-        _READERS.update(dict.fromkeys(names, (model, reader)))
-        return reader
-
-    return register
-
-
-def interpret(delivery: Delivery, meaning: Meaning) -> None:
-    """Add what the delivery means to `meaning`."""
-    if delivery.event in _READERS:
-        model, reader = _READERS[delivery.event]
-        event = model.model_validate_json(delivery.body)
-        if isinstance(event, RepositoryEvent):
-            meaning.repositories.add(event.repository.row(event.installation.id))
-        reader(event, delivery, meaning)
+    def note_state(self, number: int, delivery: Delivery, meaning: Meaning) -> None:
+        if self.action in ("closed", "reopened", "deleted", "transferred"):
+            key = Reference(self.repository.full_name, number).key
+            meaning.news.append(News(key=key, at=delivery.received_at, closed=self.action == "closed"))
 
 
 class PullRequestEvent(RepositoryEvent):
     number: Id
 
-
-@_reads(PullRequestEvent, "pull_request")
-def _pull_request(event: PullRequestEvent, delivery: Delivery, meaning: Meaning) -> None:
-    meaning.tasks.add(event.task(TaskKind.PULL, event.number))
-    _note_state(event, event.number, delivery, meaning)
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        meaning.tasks.add(self.task_for(TaskKind.PULL, self.number))
+        self.note_state(self.number, delivery, meaning)
 
 
 class IssuesEvent(RepositoryEvent):
     issue: Issue
 
-
-@_reads(IssuesEvent, "issues")
-def _issue(event: IssuesEvent, delivery: Delivery, meaning: Meaning) -> None:
-    _note_state(event, event.issue.number, delivery, meaning)
-
-
-def _note_state(event: RepositoryEvent, number: int, delivery: Delivery, meaning: Meaning) -> None:
-    if event.action in ("closed", "reopened", "deleted", "transferred"):
-        key = Reference(event.repository.full_name, number).key
-        meaning.news.append(News(key=key, at=delivery.received_at, closed=event.action == "closed"))
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        self.note_state(self.issue.number, delivery, meaning)
 
 
 class PushEvent(RepositoryEvent):
     ref: str
     forced: bool = False
 
-
-@_reads(PushEvent, "push")
-def _push(event: PushEvent, delivery: Delivery, meaning: Meaning) -> None:
-    if event.ref == f"refs/heads/{event.repository.default_branch}":
-        meaning.tasks.add(task_of(event.repository.id))
-    if event.forced and event.ref.startswith("refs/heads/"):
-        meaning.tasks.add(event.task(TaskKind.OPEN_PULLS, event.ref.removeprefix("refs/heads/")))
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        if self.ref == f"refs/heads/{self.repository.default_branch}":
+            meaning.tasks.add(task_of(self.repository.id))
+        if self.forced and self.ref.startswith("refs/heads/"):
+            meaning.tasks.add(self.task_for(TaskKind.OPEN_PULLS, self.ref.removeprefix("refs/heads/")))
 
 
 class CommentEvent(RepositoryEvent):
     issue: Issue
     comment: Comment
 
-
-@_reads(CommentEvent, "issue_comment")
-def _comment(event: CommentEvent, delivery: Delivery, meaning: Meaning) -> None:
-    comment = event.comment
-    if event.issue.pull_request is None or comment.user is None:
-        return
-    task = event.task(TaskKind.PULL, event.issue.number)
-    if comment.user.type == "Bot":
-        if event.action == "deleted":
-            meaning.tasks.add(task)
-    elif event.action == "created":
-        for index, (name, arguments) in enumerate(find_commands(comment.body, COMMANDS)):
-            meaning.tasks.add(task)
-            meaning.commands.append(
-                StoredCommand(
-                    origin=f"comment {comment.id} {index}",
-                    comment_id=comment.id,
-                    author=comment.user.login,
-                    name=name,
-                    arguments=arguments,
-                    # GitHub's times are cut to whole seconds.
-                    written_at=min(delivery.received_at, comment.created_at.timestamp() + 1),
-                    **dict(task),
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        comment = self.comment
+        if self.issue.pull_request is None or comment.user is None:
+            return
+        task = self.task_for(TaskKind.PULL, self.issue.number)
+        if comment.user.type == "Bot":
+            if self.action == "deleted":
+                meaning.tasks.add(task)
+        elif self.action == "created":
+            # GitHub's times are cut to whole seconds.
+            written_at = min(delivery.received_at, comment.created_at.timestamp() + 1)
+            for index, (name, arguments) in enumerate(find_commands(comment.body, COMMANDS)):
+                meaning.tasks.add(task)
+                meaning.commands.append(
+                    StoredCommand(
+                        origin=f"comment {comment.id} {index}",
+                        comment_id=comment.id,
+                        author=comment.user.login,
+                        name=name,
+                        arguments=arguments,
+                        written_at=written_at,
+                        **dict(task),
+                    )
                 )
-            )
 
 
 class _Checked(Record):
@@ -152,16 +127,14 @@ class CheckEvent(RepositoryEvent):
     check_suite: _Checked | None = None
     requested_action: _Action | None = None
 
-
-@_reads(CheckEvent, "check_run", "check_suite")
-def _check(event: CheckEvent, delivery: Delivery, meaning: Meaning) -> None:
-    checked = event.check_run or event.check_suite
-    failed_only = event.requested_action == _Action(identifier=RETEST_FAILED)
-    if checked and (failed_only or event.action == "rerequested"):
-        scope = "failed" if failed_only else "all"
-        meaning.clicks.append(
-            Click(delivery, event.repository.id, checked.head_sha, event.sender.login, scope)
-        )
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        checked = self.check_run or self.check_suite
+        failed_only = self.requested_action == _Action(identifier=RETEST_FAILED)
+        if checked and (failed_only or self.action == "rerequested"):
+            scope = "failed" if failed_only else "all"
+            meaning.clicks.append(
+                Click(delivery, self.repository.id, checked.head_sha, self.sender.login, scope)
+            )
 
 
 class _Group(Record):
@@ -173,16 +146,29 @@ class _Group(Record):
 class MergeGroupEvent(RepositoryEvent):
     merge_group: _Group
 
-
-@_reads(MergeGroupEvent, "merge_group")
-def _merge_group(event: MergeGroupEvent, delivery: Delivery, meaning: Meaning) -> None:
-    destroyed = event.action == "destroyed"
-    meaning.merge_groups.append(
-        MergeGroup(repository_id=event.repository.id, destroyed=destroyed, **dict(event.merge_group))
-    )
-    meaning.tasks.add(event.task(TaskKind.MERGE_GROUP, event.merge_group.head_sha))
+    def read(self, delivery: Delivery, meaning: Meaning) -> None:
+        destroyed = self.action == "destroyed"
+        meaning.merge_groups.append(
+            MergeGroup(repository_id=self.repository.id, destroyed=destroyed, **dict(self.merge_group))
+        )
+        meaning.tasks.add(self.task_for(TaskKind.MERGE_GROUP, self.merge_group.head_sha))
 
 
-@_reads(Record, "installation", "installation_repositories", "repository")
-def _installation(event: Record, delivery: Delivery, meaning: Meaning) -> None:
-    meaning.tasks.add(Task(kind=TaskKind.INSTALLATIONS))
+_EVENTS: dict[str, type[Event]] = {
+    "pull_request": PullRequestEvent,
+    "issues": IssuesEvent,
+    "push": PushEvent,
+    "issue_comment": CommentEvent,
+    "merge_group": MergeGroupEvent,
+    **dict.fromkeys(("check_run", "check_suite"), CheckEvent),
+    **dict.fromkeys(("installation", "installation_repositories", "repository"), Event),
+}
+
+
+def interpret(delivery: Delivery, meaning: Meaning) -> None:
+    """Add what the delivery means to `meaning`."""
+    if model := _EVENTS.get(delivery.event):
+        event = model.model_validate_json(delivery.body)
+        if isinstance(event, RepositoryEvent):
+            meaning.repositories.add(event.repository.row(event.installation.id))
+        event.read(delivery, meaning)

@@ -1,4 +1,4 @@
-"""Emptying the inbox: each event becomes tasks and stored commands, in the transaction that finishes it."""
+"""Empty the inbox. Each event becomes tasks and commands in the transaction that finishes it."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 _BATCH = 200
 _PAUSE_SECONDS_PER_EVENT = 0.002
-"""A batch costs much the same whatever its size, so in a burst the next one is left to fill."""
+"""The pause after a batch. Its cost hardly depends on its size, so in a burst the next one may fill."""
 
 
 async def dispatch_waiting(database: Database) -> None:
@@ -35,7 +35,7 @@ async def dispatch_waiting(database: Database) -> None:
 
 
 async def _attempt(tx: Transaction, batch: Sequence[Delivery]) -> str | None:
-    """Returns what went wrong. If that is the database, the batch stays as it is."""
+    """Apply a batch, and return the error if it fails. A database outage is raised instead."""
     try:
         async with tx.savepoint():
             await _apply(tx, batch)
@@ -67,7 +67,7 @@ async def _apply(tx: Transaction, batch: Sequence[Delivery]) -> None:
 
 
 async def _resolve(tx: Transaction, click: Click, meaning: Meaning) -> None:
-    """A check event names no pull request when it comes from a fork, so go by the commit."""
+    """Turn a click into a retest of the runs on its commit. A fork's check event names no pull request."""
     for run in await runs.current_in(tx, click.repository_id, click.head_sha):
         if run.kind is TaskKind.TRACKING:
             continue

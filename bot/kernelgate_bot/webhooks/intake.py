@@ -21,7 +21,7 @@ _LONGEST_HEADER = 200
 
 
 class Intake:
-    """Deliveries that arrive during one commit share the next, which triples the rate that SQLite takes."""
+    """The webhook endpoint. Deliveries that arrive during a commit share the next: thrice SQLite's rate."""
 
     def __init__(self, database: Database, secret: str) -> None:
         self._database = database

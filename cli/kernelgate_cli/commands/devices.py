@@ -1,18 +1,13 @@
 """`kernelgate devices`"""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
-from kernelgate_cli.options import Json
+from kernelgate_cli.options import Json, RunnerConfig
 
 
 def command(
     as_json: Json = False,
-    config: Annotated[
-        Path | None, typer.Option("--config", metavar="FILE", help="The runner's config.")
-    ] = None,
+    config: RunnerConfig = None,
 ) -> None:
     """List this machine's devices, and check their health as a runner would.
 

@@ -2,13 +2,12 @@
 
 import os
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from kernelgate.errors import KernelgateError
-from kernelgate_cli.options import Json
+from kernelgate_cli.options import Json, RunnerConfig
 
 _BOT_VARIABLES = ("KERNELGATE_APP_ID", "KERNELGATE_PRIVATE_KEY", "KERNELGATE_WEBHOOK_SECRET")
 
@@ -20,9 +19,7 @@ class Part(StrEnum):
 
 def command(
     part: Annotated[Part | None, typer.Argument(help="Default: whichever is configured, or both.")] = None,
-    config: Annotated[
-        Path | None, typer.Option("--config", metavar="FILE", help="The runner's config.")
-    ] = None,
+    config: RunnerConfig = None,
     url: Annotated[
         str | None,
         typer.Option("--url", metavar="URL", envvar="KERNELGATE_URL", help="Where the runner finds the bot."),

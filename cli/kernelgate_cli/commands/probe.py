@@ -2,16 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from kernelgate import limits
 from kernelgate_cli.options import ConfigFile, Folder, Json
-
-if TYPE_CHECKING:
-    from kernelgate.model.jobs import Cell
-    from kernelgate.model.results import ProbeResult
 
 
 def command(
@@ -39,15 +35,10 @@ def command(
     from kernelgate_runner import settings
     from kernelgate_runner.devices import discovery as devices
 
-    def progress(cell: "Cell", result: "ProbeResult") -> None:
-        if result.applies and sys.stderr.isatty():
-            typer.echo(probes_output.progress_line(cell, result), err=True)
-
     with open_project(folder, config_file=config) as project:
         runs = runs or project.config.disabled.probe_runs
-        findings = probe_here(
-            project, devices.find_devices(settings.load(runner_config)), device, runs, progress
-        )
+        here = devices.find_devices(settings.load(runner_config))
+        findings = probe_here(project, here, device, runs, probes_output.show_progress)
     if as_json:
         typer.echo(probes_output.as_json(findings))
     else:

@@ -1,16 +1,15 @@
 """`kernelgate runner`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from kernelgate_cli.options import RunnerConfig
+
 
 def command(
     once: Annotated[bool, typer.Option("--once", help="Run one job, if one comes soon, and exit.")] = False,
-    config: Annotated[
-        Path | None, typer.Option("--config", metavar="FILE", help="The runner's config.")
-    ] = None,
+    config: RunnerConfig = None,
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", envvar="KERNELGATE_URL", help="The bot's address.")
     ] = None,

@@ -1,4 +1,4 @@
-"""When markers were written, as far as the history at hand can tell in the time allowed."""
+"""Find when markers were written, as far as the local history tells in the time allowed."""
 
 import os
 import re
@@ -26,17 +26,15 @@ _BLAMED_LINE = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:.*\n)*?author-ti
 
 
 def written_on(tree: Tree, markers: Iterable[Marker], seconds: float) -> dict[Place, date]:
-    """Left out: lines not committed yet, cut off by a shallow clone, or for which there was no time."""
+    """Return each marker's date, unless it is uncommitted, beyond a shallow clone or too slow to find."""
     lines: dict[str, set[int]] = {}
     for marker in markers:
         lines.setdefault(marker.path, set()).add(marker.line)
-    found: dict[Place, date] = {}
-    if lines:
-        with suppress(GitError):  # There may be no commit yet.
-            found = _dates(
-                replace(tree.repository, env={**tree.repository.env, **_ENV}), tree, lines, seconds
-            )
-    return found
+    git = replace(tree.repository, env={**tree.repository.env, **_ENV})
+    try:
+        return _dates(git, tree, lines, seconds) if lines else {}
+    except GitError:  # There may be no commit yet.
+        return {}
 
 
 def _dates(git: Repository, tree: Tree, lines: dict[str, set[int]], seconds: float) -> dict[Place, date]:

@@ -65,7 +65,7 @@ def _api() -> str:
 
 
 def _origin(repository: Repository, hosts: Sequence[str]) -> str | None:
-    """None unless it is on GitHub: another forge's issue numbers mean other issues."""
+    """Return origin's OWNER/NAME if it is on GitHub. Another forge's numbers mean other issues."""
     url = os.fsdecode(repository.run("config", "--get", "remote.origin.url", ok=(0, 1))).strip()
     found = _REMOTE.fullmatch(url) if ":" in url else None
     # An SSH alias, such as `github.com-work`, keeps the host's name in it.

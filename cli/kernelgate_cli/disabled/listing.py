@@ -50,14 +50,11 @@ def list_markers(
     removed = (marker for marker, how in disables if how == "removed")
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
     facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
-    rows = [
-        Row(
-            m, how, blocker_statuses(m, facts), (old_ages if how == "removed" else ages).get((m.path, m.line))
-        )
-        if m.kind is Kind.DISABLED
-        else Row(m, how, (), None)
-        for m, how in found
-    ]
+    rows = []
+    for marker, how in found:
+        since = (old_ages if how == "removed" else ages).get((marker.path, marker.line))
+        known = (blocker_statuses(marker, facts), since) if marker.kind is Kind.DISABLED else ((), None)
+        rows.append(Row(marker, how, *known))
     return Listing(rows, scanned.left_out, facts.today, of_change=change is not None)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 from kernelgate.config.models import Config, DeviceRule
@@ -58,7 +57,11 @@ def probe_here(
 
     @contextmanager
     def watch(job: Job) -> Iterator[Callable[[Report], None]]:
-        yield partial(_show, progress, job.spec.cell)
+        def show(piece: Report) -> None:
+            for result in piece.probes if isinstance(piece, ProbeReport) else ():
+                progress(job.spec.cell, result)
+
+        yield show
 
     run = Run(purpose=Purpose.PROBE, head_sha=project.head.revision, config=config)
     request = Request(queue=probe_jobs(config, visited, markers))
@@ -78,11 +81,6 @@ def probe_here(
     probed = [_conclude(marker, contents[marker.path], places, results, config) for marker in markers]
     edited = edited_files(contents, ((found.marker.path, found.decision.edits) for found in probed))
     return Findings(probed, unified_diff(contents, edited), problems, scanned.left_out)
-
-
-def _show(progress: Progress, cell: Cell, piece: Report) -> None:
-    for result in piece.probes if isinstance(piece, ProbeReport) else ():
-        progress(cell, result)
 
 
 def _chosen(name: str | None, config: Config, fleet: Fleet) -> list[Device]:

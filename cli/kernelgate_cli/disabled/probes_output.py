@@ -1,6 +1,7 @@
 """What `kernelgate probe` prints."""
 
 import json
+import sys
 from collections.abc import Iterator
 
 from kernelgate.disabled.probes import Action
@@ -24,7 +25,7 @@ def as_json(findings: Findings) -> str:
 
 
 def as_text(findings: Findings, *, on_terminal: bool) -> str:
-    """Ends with the patch. In a pipe that is left as it is, so that `git apply` can read the whole output."""
+    """Format the findings, ending with the patch. In a pipe that is left intact, for `git apply`."""
     lines = [line for probed in findings.markers for line in _lines(probed)] or ["No test is disabled."]
     lines += [f"Left out: {file.path}: {file.reason}" for file in findings.left_out]
     lines += [f"Problem: {problem}" for problem in findings.problems]
@@ -36,19 +37,17 @@ def as_text(findings: Findings, *, on_terminal: bool) -> str:
     return "".join(f"{one_line(line)}\n" for line in lines) + patch
 
 
-def progress_line(cell: Cell, result: ProbeResult) -> str:
-    return one_line(f"{result.path}:{result.line} on {_where(cell)}: {_outcome(result)}")
+def show_progress(cell: Cell, result: ProbeResult) -> None:
+    if result.applies and sys.stderr.isatty():
+        print(one_line(f"{result.path}:{result.line} on {_where(cell)}: {_outcome(result)}"), file=sys.stderr)
 
 
 def _json_rows(probed: Probed) -> Iterator[dict[str, object]]:
     marker = probed.marker
     common = {"path": marker.path, "line": marker.line, "test": marker.test, "action": probed.decision.action}
     for cell, result in probed.results:
-        yield {
-            **common,
-            **cell._asdict(),
-            **result.model_dump(include={"outcome", "runs", "failures", "message"}),
-        }
+        outcome = result.model_dump(include={"outcome", "runs", "failures", "message"})
+        yield {**common, **cell._asdict(), **outcome}
     if not probed.results:
         nothing = {"outcome": ProbeOutcome.NOT_PROBED, "runs": 0, "failures": 0}
         yield {**common, **dict.fromkeys(Cell._fields), **nothing, "message": probed.decision.reason}

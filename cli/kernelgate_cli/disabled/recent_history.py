@@ -1,4 +1,4 @@
-"""Which commit wrote a line, for many files in one pass. Blame would walk the history once for each."""
+"""Find which commit wrote a line, for many files in one pass. Blame walks the history for each."""
 
 import os
 import re
@@ -32,10 +32,9 @@ class Commit(NamedTuple):
 
 
 def authors_of(git: Repository, head: str, lines: dict[str, set[int]]) -> Iterator[tuple[Place, Commit]]:
-    """Leaves to blame what is older than the last few commits, or came with a merge or a new file."""
-    rows = git.line("rev-list", "--first-parent", f"-{_COMMITS}", "--format=%H %at %P", head).split("\n")[
-        1::2
-    ]
+    """Yield each line's commit, unless it is older than the last few or came with a merge or new file."""
+    log = git.line("rev-list", "--first-parent", f"-{_COMMITS}", "--format=%H %at %P", head)
+    rows = log.split("\n")[1::2]
     commits = {id: Commit(id, written, parents) for id, written, *parents in map(str.split, rows)}
     paths = [path for path in lines if not _QUOTED_IN_PATCHES.search(path)][:_FILES]
     if not paths:
@@ -61,7 +60,7 @@ def authors_of(git: Repository, head: str, lines: dict[str, set[int]]) -> Iterat
 
 
 def _number_before(number: int, hunks: list[tuple[int, int, int]]) -> int | None:
-    """None for a line that the hunks wrote. One that only deletes starts at the line above the gap."""
+    """Return a line's old number, or None if the hunks wrote it. A deletion starts above its gap."""
     if any(start <= number < start + added for start, _, added in hunks):
         return None
     return number + sum(removed - added for start, removed, added in hunks if start < number)

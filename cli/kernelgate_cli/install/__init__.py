@@ -1,1 +1,1 @@
-"""Registering the App, and checking an installed bot or runner."""
+"""Register the App, and check an installed bot or runner."""

@@ -1,4 +1,4 @@
-"""Whether the App, as GitHub describes it, is what the bot needs."""
+"""Check the App, as GitHub describes it, against what the bot needs."""
 
 from collections.abc import Collection, Mapping, Sequence
 from http import HTTPStatus
@@ -74,28 +74,19 @@ def judge_events(app: Registered) -> Finding:
 
 
 def judge_installations(app: Registered, installations: Sequence[Installed]) -> list[Finding]:
-    if not installations:
-        return [
-            failed("installations", "there are none", f"install the App: {app.html_url}/installations/new")
-        ]
     problems = []
+    if not installations:
+        problems.append(("there are none", f"install the App: {app.html_url}/installations/new"))
     for each in installations:
-        behind = [
-            *_lacking(each.permissions, app.permissions),
-            *(f"{event} events" for event in _unsubscribed(each, app.events)),
-        ]
+        behind = _lacking(each.permissions, app.permissions)
+        behind += [f"{event} events" for event in _unsubscribed(each, app.events)]
         if each.suspended_at:
-            problems.append(
-                failed("installations", f"{each.id} is suspended", f"unsuspend it: {each.html_url}")
-            )
+            problems.append((f"{each.id} is suspended", f"unsuspend it: {each.html_url}"))
         elif behind:
             detail = f"{each.id} has not accepted {', '.join(behind)}"
-            problems.append(
-                failed("installations", detail, f"its owner accepts the request: {each.html_url}")
-            )
-    return problems or [
-        ok("installations", f"{len(installations)}, with all the App's permissions and events")
-    ]
+            problems.append((detail, f"its owner accepts the request: {each.html_url}"))
+    fine = ok("installations", f"{len(installations)}, with all the App's permissions and events")
+    return [failed("installations", *problem) for problem in problems] or [fine]
 
 
 def judge_webhook(hook: HookConfig, public_url: str | None) -> Finding:
@@ -120,7 +111,7 @@ def judge_webhook(hook: HookConfig, public_url: str | None) -> Finding:
 
 
 def judge_delivery(last: Attempt | None) -> list[Finding]:
-    """GitHub never shows the secret, so only the bot's answer to a delivery tells whether the two agree."""
+    """Check the last delivery. GitHub never shows its secret, so only this tells whether it is ours."""
     if last is None:
         return not_checked("GitHub has sent nothing lately; comment on an issue and try again", "deliveries")
     which = f"the last one ({last.event}, {last.delivered_at:%Y-%m-%d %H:%M %Z})"

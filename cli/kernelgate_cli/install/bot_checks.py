@@ -43,7 +43,7 @@ async def check_bot(environment: Mapping[str, str]) -> list[Finding]:
             findings = [
                 _check_settings(settings, given("private_key")),
                 *await github_checks.check_github(App(session, settings), settings),
-                *await _check_public_url(session, settings),
+                await _check_public_url(session, settings),
                 check_folder("cache", settings.cache_dir, variable_for("cache_dir")),
             ]
     findings += [check_git(), await check_database(database)]
@@ -60,39 +60,39 @@ def _check_settings(settings: Settings, key: str) -> Finding:
     return ok("settings", "complete")
 
 
-async def _check_public_url(session: aiohttp.ClientSession, settings: Settings) -> list[Finding]:
+async def _check_public_url(session: aiohttp.ClientSession, settings: Settings) -> Finding:
     check, url = "public URL", settings.public_url
     if not url:
-        return not_checked("KERNELGATE_PUBLIC_URL is not set, so checks link to no page", check)
+        return not_checked("KERNELGATE_PUBLIC_URL is not set, so checks link to no page", check)[0]
     mend = f"start `kernelgate serve`, and forward {url} to its port with no redirect"
     try:
         async with session.get(f"{url}/healthz", allow_redirects=False) as answer:
             status, body = answer.status, await answer.read()
         if status == HTTPStatus.SERVICE_UNAVAILABLE:
-            return [failed(check, f"{url}/healthz answers 503", f"start the bot's database, or {mend}")]
+            return failed(check, f"{url}/healthz answers 503", f"start the bot's database, or {mend}")
         if status != HTTPStatus.OK:
-            return [failed(check, f"{url}/healthz answers {status}", mend)]
+            return failed(check, f"{url}/healthz answers {status}", mend)
         health = _Health.model_validate_json(body)
-        status = await _knock(session, url, settings.webhook_secret)
+        status = await _send_signed(session, url, settings.webhook_secret)
     except (aiohttp.ClientError, TimeoutError) as error:
-        return [failed(check, f"{url} does not answer: {str(error) or 'timed out'}", mend)]
+        return failed(check, f"{url} does not answer: {str(error) or 'timed out'}", mend)
     except ValueError:
-        return [failed(check, f"something other than the bot answers at {url}", mend)]
+        return failed(check, f"something other than the bot answers at {url}", mend)
     if status == HTTPStatus.UNAUTHORIZED:
         mend = "restart it with these settings, and let its proxy pass X-Hub-Signature-256"
-        return [failed(check, f"the bot at {url} has another KERNELGATE_WEBHOOK_SECRET", mend)]
+        return failed(check, f"the bot at {url} has another KERNELGATE_WEBHOOK_SECRET", mend)
     if status != HTTPStatus.BAD_REQUEST:
-        return [failed(check, f"{url}/webhook answers {status}", mend)]
+        return failed(check, f"{url}/webhook answers {status}", mend)
     if health.set_aside:
         mend = "see the bot's log for the cause, then redeliver under Advanced in the App's settings"
-        return [
-            warning(check, f"the bot answers, but has set aside {health.set_aside} that kept failing", mend)
-        ]
-    return [ok(check, f"the bot answers at {url} and has this webhook secret")]
+        return warning(
+            check, f"the bot answers, but has set aside {health.set_aside} that kept failing", mend
+        )
+    return ok(check, f"the bot answers at {url} and has this webhook secret")
 
 
-async def _knock(session: aiohttp.ClientSession, url: str, secret: str) -> int:
-    """A signed request that is no event: the bot stores nothing, and says 400 only if the signature holds."""
+async def _send_signed(session: aiohttp.ClientSession, url: str, secret: str) -> int:
+    """Send a signed request that is no event. The bot stores nothing, and says 400 only if it verifies."""
     headers = {"X-Hub-Signature-256": f"sha256={hmac.new(secret.encode(), b'', 'sha256').hexdigest()}"}
     async with session.post(f"{url}/webhook", headers=headers, allow_redirects=False) as answer:
         return answer.status

@@ -24,7 +24,7 @@ class EnvFile:
         self.key_path = Path(f"{self.path}.pem")
 
     def rehearse(self) -> None:
-        """GitHub gives the credentials only once, so find out beforehand that they can be kept."""
+        """Check that both files can be written, beforehand, since GitHub gives the credentials only once."""
         if not is_plain(str(self.path)):
             raise KernelgateError(
                 f"{self.path} has spaces or symbols, which programs that read env files treat differently; "
@@ -35,7 +35,7 @@ class EnvFile:
         self.key_path.unlink()
 
     def save(self, settings: Mapping[str, str], pem: str) -> None:
-        """Both files or neither."""
+        """Write the env file and the key: both or neither."""
         values = {**settings, "private_key": str(self.key_path)}
         text = "".join(f"{variable_for(name)}={shlex.quote(value)}\n" for name, value in values.items())
         with ExitStack() as undo:

@@ -23,7 +23,7 @@ class Finding(Record):
     mend: str | None = None
 
     def without(self, secrets: Sequence[str]) -> Self:
-        """Details quote other programs' errors, which may quote anything."""
+        """Return a copy with the secrets redacted, since other programs' errors may quote anything."""
         detail = self.detail
         for secret in filter(None, secrets):
             detail = detail.replace(secret, "[redacted]")

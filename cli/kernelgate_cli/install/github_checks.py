@@ -1,4 +1,4 @@
-"""Asking GitHub about the App. Nothing there is changed."""
+"""Ask GitHub about the App. Nothing there is changed."""
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -11,6 +11,7 @@ from kernelgate.errors import GitError
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.github.app import App
 from kernelgate_bot.github.mirrors import Mirrors
+from kernelgate_bot.github.repository import ignoring
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store.rows import Repo
 from kernelgate_cli.install import app_findings
@@ -29,7 +30,7 @@ async def check_github(app: App, settings: Settings) -> list[Finding]:
         return [_refused(error, settings), *not_checked("needs a key that GitHub accepts", *CHECKS[1:])]
 
     async def installations() -> list[Finding]:
-        listed = [Installed.model_validate(each) async for each in app.api.getiter("/app/installations")]
+        listed = [each async for each in app.api.each(Installed, "/app/installations")]
         return app_findings.judge_installations(registered, listed)
 
     async def webhook() -> list[Finding]:
@@ -72,12 +73,9 @@ async def _asking(check: str, ask: Callable[[], Awaitable[list[Finding]]]) -> li
 
 
 async def _unless_missing(answer: Awaitable[object]) -> object:
-    try:
+    with ignoring(HTTPStatus.NOT_FOUND):
         return await answer
-    except BadRequest as error:
-        if error.status_code == HTTPStatus.NOT_FOUND:
-            return None
-        raise
+    return None
 
 
 async def _some_commit(app: App) -> tuple[Repo, str] | None:
@@ -91,7 +89,7 @@ async def _some_commit(app: App) -> tuple[Repo, str] | None:
 
 
 async def _fetch(app: App) -> list[Finding]:
-    """As the bot fetches, but into a folder of its own."""
+    """Fetch a commit as the bot would, but into a temporary folder."""
     found = await _some_commit(app)
     if found is None:
         return not_checked("the App sees no repository with a commit", "fetch")

@@ -23,7 +23,7 @@ def check_git() -> Finding:
 
 
 def check_folder(check: str, folder: Path, setting: str) -> Finding:
-    """Creates nothing: this may be root, and the folder another user's."""
+    """Check that a folder is writable. It creates nothing, since root may be checking another user's."""
     folder = folder.absolute()
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):

@@ -63,7 +63,7 @@ class Flow:
         self._one_at_a_time = asyncio.Lock()
 
     def _expects(self, request: web.Request) -> bool:
-        """The printed address holds the state too, so this machine's other users cannot learn it."""
+        """Return whether a request has this run's state, which the machine's other users cannot learn."""
         return secrets.compare_digest(
             request.query.get("state", "").encode(errors="replace"), self.state.encode()
         )
@@ -138,7 +138,7 @@ class Flow:
 async def registering(
     registration: Registration, env_file: EnvFile, warn: Callable[[str], None]
 ) -> AsyncIterator[tuple[Flow, int]]:
-    """Serves the flow's pages on a free loopback port."""
+    """Serve the flow's pages on a free loopback port."""
     env_file.rehearse()
     async with open_session(timeout=aiohttp.ClientTimeout(_REQUEST_SECONDS)) as session:
         flow = Flow(registration, env_file, session, warn)

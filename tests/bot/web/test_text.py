@@ -43,6 +43,10 @@ OUTPUT = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).ma
         ("\x1b[38;2;1;4;200mx", '<span class="ansi-blue">x</span>'),
         ("\x1b[48;5;31mx\x1b[2K", "x"),
         ("\x1b]8;;javascript:1\x1b\\link\x1b]8;;\x07", "link"),
+        ("\x1b]8;;a\x07one\x1b]8;;\x07 \x1b]8;;b\x1b\\two", "one two"),
+        ("50%\r\x1b(B\x1b[90mdone", '50%\r<span class="ansi-grey">done</span>'),
+        pytest.param(f"\x1b[{'9' * 5000}mx", "x", id="a huge number"),
+        pytest.param("\x1b]x" * 100_000, "x" * 100_000, id="unterminated links"),
     ],
 )
 def test_colours_become_classes_and_other_sequences_go(output, html):
