@@ -17,7 +17,7 @@ def run_number(name):
 
 
 @pytest.mark.usefixtures("in_process")
-def test_failures_are_new_old_or_flaky(repo, tmp_path):
+def test_a_failure_that_the_base_never_shows_is_new(repo, tmp_path):
     old = "def test_old(): assert False\n"
     after = (
         COUNTING % str(tmp_path)
@@ -34,10 +34,121 @@ def test_failures_are_new_old_or_flaky(repo, tmp_path):
     assert {outcome.result.id.partition("::test_")[2]: outcome.blame for outcome in judgement.outcomes} == {
         "old": "already_failing",
         "broken": "new",
-        "once": "flaky",
+        "once": "new",
         "race": "new",
         "added": "no_baseline",
     }
+
+
+def outcomes(judgement):
+    return {outcome.result.id.rpartition("test_")[2]: outcome for outcome in judgement.outcomes}
+
+
+def changed(repo, text, old, new, config=PYTEST_SUITE):
+    """Judge an edit to one test file, in which one more test passes."""
+    text += passing("test_fine")
+    assert old in text
+    return judged(repo, {CONFIG: config, "t/test_a.py": text}, {"t/test_a.py": text.replace(old, new)})
+
+
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize(("every", "blame"), [(5, "flaky"), (1, "new")])
+def test_a_race_is_excused_if_the_base_has_it_too_and_it_is_no_worse(repo, tmp_path, every, blame):
+    text = COUNTING % str(tmp_path) + "def test_race(): assert run_number('base') % 5 != 0\n"
+    (tmp_path / "head").write_text("xxxx")
+    race = outcomes(changed(repo, text, "'base') % 5", f"'head') % {every}"))["race"]
+    if blame == "flaky":
+        assert "2 of 10 runs with this change and 2 of 10 on the base" in race.explanation
+    assert (race.blame, race.blocks) == (blame, blame == "new")
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_failure_names_the_earlier_test_that_it_needs(repo):
+    text = "modes = []\n" + passing("test_1", "test_2") + "def test_leak(): modes.clear()\n"
+    text += passing("test_3", "test_4") + "def test_default(): assert not modes\n"
+    victim = outcomes(changed(repo, text, "modes.clear()", "modes.append('half')"))["default"]
+    assert victim.blocks
+    assert "fails after t/test_a.py::test_leak" in victim.explanation
+
+
+CONTEXT = """\
+lost = []
+def launch(bad):
+    lost.extend([bad] * bad)
+    if lost: raise RuntimeError("device lost")
+    return 1
+def test_edge(): launch(True)
+def test_one(): assert launch(False) == 1
+def test_two(): launch(False)
+"""
+
+
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize(
+    ("old", "new", "blocking"),
+    [
+        ("return 1", "return 2 - 1", []),
+        ("return 1", "return 2", ["one"]),
+        ("two(): launch(False)", "two(): launch(True)", ["two"]),
+    ],
+)
+def test_an_old_failure_that_ruins_the_context_neither_fails_nor_hides_later_tests(repo, old, new, blocking):
+    found = outcomes(changed(repo, CONTEXT, old, new))
+    assert [name for name, outcome in found.items() if outcome.blocks] == blocking
+    assert [name for name, outcome in found.items() if outcome.result.status != "passed"] == [
+        "edge",
+        *blocking,
+    ]
+
+
+@pytest.mark.usefixtures("in_process")
+def test_an_old_failure_does_not_excuse_the_tests_that_it_now_spoils(repo):
+    found = outcomes(changed(repo, CONTEXT.replace("if lost", "if bad"), "if bad", "if lost"))
+    assert (found["edge"].blame, found["one"].blame) == ("already_failing", "new")
+
+
+def test_pytest_shows_every_difference_in_a_failure(repo):
+    text = """\
+def test_twin():
+    ok = [1, 0]
+    assert ok.pop(0)
+    assert ok.pop(0)
+def test_long():
+    assert [1] + [0] * 50 + [0] + [0] * 50 == [0] * 102
+def test_moved():
+    # A comment.
+    assert object() is None
+"""
+    after = text.replace("[1, 0]", "[0, 0]").replace("+ [0] +", "+ [7] +").replace("# A", "#\n    # Another")
+    found = outcomes(changed(repo, text, text, after))
+    blames = [found[name].blame for name in ("twin", "long", "moved")]
+    assert blames == ["new", "new", "already_failing"]
+
+
+@pytest.mark.usefixtures("in_process")
+def test_data_that_git_lfs_has_not_fetched_leaves_the_verdict_incomplete(repo):
+    repo.write({"t/ref.npy": "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"})
+    judgement = changed(repo, "def test_ref(): assert 'ref.npy' == 1\n", "== 1", "== 2")
+    assert judgement.verdict == "incomplete"
+    assert "ref.npy is a Git LFS pointer" in judgement.gaps[0]
+
+
+def test_lit_excuses_the_same_output_only_and_shows_its_own_retries(repo):
+    files = {
+        CONFIG: "suites: {lit: {type: lit, root: t, selection: all}}",
+        "t/lit.cfg.py": lit_config(),
+        "t/more.test": "RUN: sh %S/count.sh\n",
+        "t/count.sh": "echo 1 of 500 checks failed; exit 1\n",
+        "t/same.test": "RUN: sh -c 'echo $$ %s; exit 1'\n",
+        "t/retry.test": "ALLOW_RETRIES: 1\nRUN: sh -c 'test -e %t || ! touch %t'\n",
+    }
+    after = {
+        "t/count.sh": "echo 500 of 500 checks failed; exit 1\n",
+        "t/same.test": "\n" + files["t/same.test"],
+    }
+    more, retry, same = judged(repo, files, after).outcomes
+    assert (more.blame, retry.blame, same.blame) == ("new", "flaky", "already_failing")
+    assert "+ 500 of 500 checks failed" in more.difference
 
 
 def test_a_reenabled_test_runs_several_times_where_it_was_off(repo, tmp_path):

@@ -67,6 +67,8 @@ class Result(Record):
     """It passed only when the project's own tool retried it. `message` and `log` show the failed try."""
     digest: str = ""
     """A hash of a failure's whole evidence, less times and the like. Without one there is no excuse."""
+    checks: str = ""
+    """A hash of the source lines that a failure points to. It stands in for their numbers, which move."""
     order: str = ""
     """A hash of the ids of the tests that ran before it. A cached failure holds only for the same order."""
     alone: bool = False

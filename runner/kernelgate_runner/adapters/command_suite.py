@@ -36,6 +36,10 @@ class CommandAdapter(Adapter):
         self._listed: list[ListedTest] | None = None
         self._unclaimed: dict[str, Result] = {}
 
+    async def reset(self) -> None:
+        self._unclaimed.clear()
+        await super().reset()
+
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         if self._listed is None:
             cases = await self._execute(None)
@@ -50,6 +54,8 @@ class CommandAdapter(Adapter):
                 yield result
         if again:
             fresh = {case.result.id: case.result for case in await self._execute(again)}
+            if len(fresh) > len(again) and fresh.keys() >= {test.id for test in self._listed or ()}:
+                self.narrows = False
             for id in again:
                 yield fresh.get(id) or Result(id=id, status=Status.NOT_RUN, message="The report lacks it")
 
@@ -65,6 +71,7 @@ class CommandAdapter(Adapter):
         await self._build.build()
         checkout, suite = self.workspace.checkout, self.workspace.suite
         assert suite.run
+        self.workspace.before_tests()
         before = await self._reports()
         if before:
             await asyncio.sleep(_CLOCK_TICK)  # So that a report written anew gets a later time.

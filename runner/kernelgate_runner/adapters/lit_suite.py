@@ -27,6 +27,7 @@ _STATUSES = {
 _SHELL_CRASHES = {
     128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
 }
+_CANNOT_START = (126, 127)
 _GRACE_SECONDS = 30
 _Running = dict[int, tuple[str, FaultWatcher]]
 _FRAMING = re.compile(r"^(?:Exit Code: .*|Command Output .*|--|# [.`]---.*|# note: .*)$|^# (?:\| ?)?", re.M)
@@ -69,6 +70,7 @@ class LitAdapter(Adapter):
 
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         await self._build.build()
+        self.workspace.before_tests()
         waiting = deque(dict.fromkeys(test.id for test in tests))
         while waiting:  # Again only when a test took lit down with it.
             running: _Running = {}
@@ -146,5 +148,13 @@ def _result(id: str, reported: LitResult, listed: Discovered) -> Result:
         message = f"It was stopped after {reported.seconds:.0f} s"
     elif status.is_off:
         message = listed.reason or message
-    log = "" if status is Status.PASSED else clipped(reported.output)
-    return Result(id=id, status=status, seconds=reported.seconds, message=message, log=log)
+    retried = reported.code == "FLAKYPASS"
+    return Result(
+        id=id,
+        status=status,
+        seconds=reported.seconds,
+        message=message,
+        log="" if status is Status.PASSED and not retried else reported.output,
+        in_setup=reported.code == "UNRESOLVED" or (status is Status.FAILED and exit_code in _CANNOT_START),
+        retried=retried,
+    )

@@ -76,7 +76,7 @@ class PytestAdapter(Adapter):
                 later = (tests[after].id for after in range(index + 1, len(tests)))
                 runnable = (name for name in later if name in session.tests and name not in session.settled)
                 yield await self._run_one(session, test.id, next(runnable, None))
-        # Only a session that ends has an exit code. Reruns share the next one, which stays warm.
+        # Only a session that ends has an exit code.
         if self._session and self._session.ran and not self._exit_checked:
             self._exit_checked = True
             await self._finish(self._session)
@@ -100,6 +100,7 @@ class PytestAdapter(Adapter):
 
     async def _open_session(self) -> _Session:
         await self._build.build()
+        self.workspace.before_tests()
         while self._session is None:
             worker = await self._stack.enter_async_context(
                 start_worker(self.workspace, self._files, self._fatal_files)
@@ -133,7 +134,7 @@ class PytestAdapter(Adapter):
             if not file or file in self._fatal_files:
                 raise SuiteError(f"pytest could not list the tests: {_cause(result)}", result.log) from None
             self._fatal_files[file] = result.model_copy(
-                update={"message": f"In collection: {result.message}"}
+                update={"message": f"In collection: {result.message}", "in_setup": True}
             )
             return None
         session.worker.printed()
@@ -158,7 +159,7 @@ class PytestAdapter(Adapter):
         session.prepared_for = following
         session.failed |= result.status.is_failure
         printed = session.worker.printed()
-        log = clipped(f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log)
+        log = f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log
         return FaultWatcher(self.workspace.features).judge(result.model_copy(update={"log": log}), printed)
 
     def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:
@@ -172,7 +173,7 @@ class PytestAdapter(Adapter):
         own = [frame.replace(root, "") for frame in frames if "site-packages" not in frame]
         lines = [headline, *printed.strip().splitlines()[-3:], *own[:5]]
         message = "\n".join(line[:300] for line in lines)
-        return Result(id=test, status=status, message=message, log=clipped(printed + terminal))
+        return Result(id=test, status=status, message=message, log=printed + terminal)
 
 
 def _cause(result: Result) -> str:

@@ -21,6 +21,7 @@ from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.processes.channel import Channel, open_channel
 from kernelgate_runner.processes.transcript import Transcript
 
+_MESSAGE_BYTES = 8 * limits.MIB
 _PACKAGE = "kernelgate_worker"
 _BOOT = f"""
 import sys
@@ -109,14 +110,16 @@ async def start_worker(
             "avoid": list(avoid),
             "built": bool(suite.build),
             "timeout": suite.timeout,
-            "log_characters": limits.LOG_CHARACTERS,
+            "log_characters": limits.MIB,
         }
         (folder / "options.json").write_text(json.dumps(options))
         # Faults go straight to the pipe, out of the reach of `capfd`.
         faults = FaultWatcher(workspace.features).send_to(folder / "output")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(folder / "hypothesis"), **workspace.env, **faults}
         argv = [_python(workspace), "-u", "-c", _BOOT, str(folder)]
-        opening = open_channel(checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=limits.MIB)
+        opening = open_channel(
+            checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES
+        )
         worker = WorkerProcess(await stack.enter_async_context(opening), output)
         asyncio.get_running_loop().add_reader(output, worker.read_pipe)
         stack.callback(asyncio.get_running_loop().remove_reader, output)

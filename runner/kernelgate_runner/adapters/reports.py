@@ -24,8 +24,13 @@ _WORST_FIRST = (
 
 
 def worst(results: Iterable[Result]) -> Result:
-    """Return the worst result of tests that share an id. A skipped one does not hide one that ran."""
-    return min(results, key=lambda result: _WORST_FIRST.index(result.status))
+    """Combine the results of tests that share an id: the worst, with the evidence of every failure."""
+    result, *others = sorted(results, key=lambda r: (_WORST_FIRST.index(r.status), not r.retried))
+    failures = [other for other in others if other.status.is_failure]
+    if not failures:
+        return result
+    log = "\n".join([result.log, *(f"{other.message}\n{other.log}" for other in failures)])
+    return result.model_copy(update={"log": log, "in_setup": any(r.in_setup for r in (result, *failures))})
 
 
 def read_report(folder: Path, path: Path, log: str = "") -> bytes:

@@ -1,29 +1,23 @@
 """List and run tests at the merge base, on the job's own device, only as far as the verdict needs."""
 
-import math
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 
+from kernelgate.engine.verdict.evidence import cacheable
+from kernelgate.engine.verdict.outcomes import by_id
 from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Hints, TestSpec
 from kernelgate.model.results import ListedTest, Result, Status, TestReport
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
+from kernelgate_runner.jobs.selection import Choice
+from kernelgate_runner.jobs.trials import Trials, check_health
 
 BASE_RUNS = 3
 SAMPLE_SECONDS = 300
 _FIRST_BATCH = 20
-
-
-class DeviceSick(Exception):
-    """The device failed its health check, so none of its further results count."""
-
-
-async def check_health(environment: Environment) -> None:
-    if await environment.check_health():
-        raise DeviceSick
 
 
 async def close_quietly(adapter: Adapter) -> None:
@@ -39,65 +33,72 @@ class Baseline:
         self, spec: TestSpec, hints: Hints, environment: Environment, emit: Callable[[TestReport], None]
     ) -> None:
         self._spec, self._environment, self._emit = spec, environment, emit
-        self._adapter: Adapter | None = None
+        self._trials: Trials | None = None
         self._listing: dict[str, ListedTest] | None = None
         self._broken = spec.base_suite is None
-        self._cached: dict[str, list[Result]] = defaultdict(list)
-        for result in hints.base_results:
-            if result.status is not Status.NOT_RUN:
-                self._cached[result.id].append(result)
-        self._reported: dict[str, list[Status]] = defaultdict(list)
+        self._distrust_caches = hints.distrust_caches
+        self._cached = {} if hints.distrust_caches else by_id(cacheable(hints.base_results))
+        self._reported: dict[str, list[Result]] = defaultdict(list)
 
     async def listing(self, files: Sequence[str] | None) -> Mapping[str, ListedTest] | None:
+        """Return the base's tests by id, or None if it cannot be listed."""
         suite = self._spec.base_suite
         if suite and self._listing is None and not self._broken:
             async with self._attempt():
-                checkout = await self._environment.checkout("base")
-                variant = suite.variants[self._spec.cell.variant]
-                self._adapter = self._adapter or adapter_for(
-                    Workspace(checkout, suite, self._environment.device, variant)
-                )
-                self._listing = {test.id: test for test in await self._adapter.list_tests(files)}
+                if self._trials is None:
+                    checkout = await self._environment.checkout("base")
+                    variant = suite.variants[self._spec.cell.variant]
+                    adapter = adapter_for(Workspace(checkout, suite, self._environment.device, variant))
+                    self._trials = Trials(adapter, self._environment)
+                    if self._distrust_caches:
+                        await adapter.reset()
+                self._listing = {test.id: test for test in await self._trials.adapter.list_tests(files)}
         return self._listing
+
+    async def taken(self, choice: Choice) -> list[ListedTest]:
+        """Return the tests that this job would run at the base, in their order there."""
+        suite, listing = self._spec.base_suite, await self.listing(choice.files)
+        return choice.taken(listing.values(), suite) if suite and listing and not self._broken else []
 
     def forget_listing(self) -> None:
         self._listing = None
 
-    def recall(self, test_ids: Iterable[str]) -> None:
-        """Report what earlier jobs found for these tests."""
-        self._report([result for test_id in test_ids for result in self._cached.pop(test_id, ())[:BASE_RUNS]])
+    def cached(self, test_id: str, order: str | None = None) -> list[Result]:
+        """Return what earlier jobs found for a test; with `order`, only if they ran it in that order."""
+        results = self._cached.get(test_id, [])
+        return results if order is None or all(r.order in ("", order) for r in results) else []
 
-    def statuses(self, test_id: str) -> Sequence[Status]:
+    def recall(self, cached: Iterable[Result]) -> None:
+        """Report cached results as this job's own, for tests that have none yet."""
+        self._report([result for result in cached if not self._reported.get(result.id)])
+
+    def results(self, test_id: str) -> Sequence[Result]:
+        """Return what this job has reported about a test."""
         return self._reported.get(test_id, ())
 
-    async def run(self, tests: Sequence[ListedTest], seconds: float = math.inf) -> list[Result]:
-        """Run tests and report their results, stopping once they have taken `seconds`."""
-        results: list[Result] = []
-        if tests and self._adapter and not self._broken:
-            wanted = {test.id for test in tests}
+    async def run(self, tests: Sequence[ListedTest], orders: Mapping[str, str]) -> None:
+        """Run tests, and report those in `orders`, each marked with the head's order that it stands for."""
+        if self._trials and not self._broken:
             async with self._attempt():
-                found = []
-                async with aclosing(self._adapter.run(tests)) as stream:
-                    async for result in stream:
-                        if result.status in (Status.CRASHED, Status.TIMED_OUT):
-                            await check_health(self._environment)
-                        found.append(result)
-                        if (seconds := seconds - result.seconds) <= 0:
-                            break
-                # On a dead device everything fails on both sides, which would excuse every failure.
-                if any(result.status is Status.FAILED for result in found):
-                    await check_health(self._environment)
-                results = [r for r in found if r.id in wanted and r.status is not Status.NOT_RUN]
-        self._report(results)
-        return results
+                found = await self._trials.run(tests)
+                await self._accept(
+                    [r.model_copy(update={"order": orders[i]}) for i, r in found.items() if i in orders]
+                )
+
+    async def alone(self, choice: Choice, test_ids: Collection[str], most: int) -> None:
+        """Run up to `most` tests, each by itself, and report them."""
+        tests = [test for test in await self.taken(choice) if test.id in test_ids] if test_ids else []
+        if tests and self._trials:
+            async with self._attempt():
+                await self._accept(list((await self._trials.alone(tests, most)).values()))
 
     async def sample(self, tests: Sequence[ListedTest], most: int | None = None) -> None:
         """Run each once, until `most` have really run or the time is up. Skips cost next to nothing."""
-        self.recall(test.id for test in tests)
-        left = [test for test in tests if not self.statuses(test.id)]
+        self.recall(result for test in tests for result in self.cached(test.id))
+        left = [test for test in tests if not self.results(test.id)]
         size, ran, seconds = _FIRST_BATCH, 0, 0.0
         while left and seconds < SAMPLE_SECONDS and (most is None or ran < most):
-            results = await self.run(left[:size], SAMPLE_SECONDS - seconds)
+            results = await self._run_for(left[:size], SAMPLE_SECONDS - seconds)
             left = left[size:]
             really_ran = sum(result.status.ran for result in results)
             ran += really_ran
@@ -105,14 +106,34 @@ class Baseline:
             size = _FIRST_BATCH if really_ran else size * 2
 
     async def close(self) -> None:
-        if self._adapter:
-            await close_quietly(self._adapter)
+        if self._trials:
+            await close_quietly(self._trials.adapter)
+
+    async def _run_for(self, tests: Sequence[ListedTest], seconds: float) -> list[Result]:
+        """Run tests and report their results, stopping once they have taken `seconds`."""
+        found: list[Result] = []
+        if self._trials and not self._broken:
+            async with self._attempt():
+                async with aclosing(self._trials.stream(tests)) as stream:
+                    async for result in stream:
+                        found.append(result)
+                        if (seconds := seconds - result.seconds) <= 0:
+                            break
+                await self._accept(found)
+        return found
+
+    async def _accept(self, results: Sequence[Result]) -> None:
+        """Report results, if the device is well. On a dead one, everything fails alike on both sides."""
+        if any(result.status.is_failure for result in results):
+            await check_health(self._environment)
+        self._report([result for result in results if result.status is not Status.NOT_RUN])
 
     def _report(self, results: Sequence[Result]) -> None:
         for result in results:
-            self._reported[result.id].append(result.status)
+            self._reported[result.id].append(result)
         if results:
-            self._emit(TestReport(base_results=tuple(r.model_copy(update={"log": ""}) for r in results)))
+            kept = (r if r.status.is_failure else r.model_copy(update={"log": ""}) for r in results)
+            self._emit(TestReport(base_results=tuple(kept)))
 
     @asynccontextmanager
     async def _attempt(self) -> AsyncIterator[None]:

@@ -1,6 +1,6 @@
 """Run one test job: list, run, rerun, and compare with the merge base."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 
@@ -16,12 +16,12 @@ from kernelgate.model.results import ListedTest, Problem, Result, Status, TestRe
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
-from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, DeviceSick, check_health, close_quietly
-from kernelgate_runner.jobs.selection import Choice, choose, longest_first, widened
+from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, close_quietly
+from kernelgate_runner.jobs.failures import Failures
+from kernelgate_runner.jobs.selection import Choice, choose, widened
+from kernelgate_runner.jobs.trials import DeviceSick, Trials, order_hashes
 
-RERUNS = 3
-FAILURES_RERUN = 50
-TIMEOUTS_RERUN = 3
+FIXES_CHECKED = 50
 STOPPED_TESTS_RUN = 20
 
 Emit = Callable[[TestReport], None]
@@ -44,7 +44,9 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
                 Workspace(checkout, spec.suite, environment.device, spec.suite.variants[spec.cell.variant])
             )
             stack.push_async_callback(close_quietly, adapter)
-            await _Job(spec, spec.suite, hints, environment, adapter, base, emit).run()
+            if hints.distrust_caches:
+                await adapter.reset()
+            await _Job(spec, spec.suite, hints, adapter, Trials(adapter, environment), base, emit).run()
         except SuiteError as error:
             emit(TestReport(problems=(error.problem,)))
         except DeviceSick:
@@ -57,8 +59,8 @@ class _Job:
     spec: TestSpec
     suite: Suite
     hints: Hints
-    environment: Environment
     adapter: Adapter
+    trials: Trials
     base: Baseline
     emit: Emit
 
@@ -70,7 +72,7 @@ class _Job:
                 raise
             await _compare(Choice(self.spec), {}, self.base, self.emit)
             return
-        tests = longest_first(choice.taken(choice.listing, self.suite), self.hints.seconds, self.suite)
+        tests = choice.taken(choice.listing, self.suite)
         if len(tests) > limits.TESTS_PER_JOB:
             raise SuiteError(
                 f"a job takes at most {limits.TESTS_PER_JOB:,} tests, not {len(tests):,}; split the suite"
@@ -80,16 +82,14 @@ class _Job:
         if self.adapter.installed:
             self.emit(TestReport(installed=self.adapter.installed))
 
-        first = await self._run(tests, again=False)
+        results = await self._first_run(tests)
+        first = {test_id: result.status for test_id, result in results.items()}
         needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
-        passing = [test for test in tests if first.get(test.id) is Status.PASSED]
-        for done in range(1, max(needed.values(), default=1)):
-            passing = [test for test in passing if needed[test.id] > done]
-            latest = await self._run(passing, again=True)
-            passing = [test for test in passing if latest.get(test.id) is Status.PASSED]
+        await self._repeat([test for test in tests if first[test.id] is Status.PASSED], needed)
 
-        failed = [t for t in tests if needed[t.id] == 1 and first.get(t.id, Status.NOT_RUN).is_failure]
-        doubtful = await self._rerun(failed, first)
+        failed = {i: result for i, result in results.items() if result.status.is_failure and needed[i] == 1}
+        failures = Failures(tests, failed, self.trials, self.base, self.emit)
+        await failures.reproduce(has_base=self.spec.base_suite is not None)
         await self.adapter.close()  # Frees the device for the base, and may show a bad exit.
 
         # An old failure accounts for a command's exit code, which could hide that it stopped half way.
@@ -97,10 +97,8 @@ class _Job:
         some_off = any(test.off or first[test.id].is_off for test in tests)
         if self.spec.compare or may_have_stopped or some_off or not tests:
             await _compare(choice, first, self.base, self.emit)
-        for _ in range(BASE_RUNS):
-            await self._run_at_base(
-                [i for i in doubtful if len(self.base.statuses(i)) < _base_runs(first[i])], choice
-            )
+        if self.spec.base_suite:
+            await failures.compare(choice)
         suspects = [*self.hints.failing_on_base, *await self._sample_for_fixes(first, choice)]
         await self._find_fixes(
             [i for i in dict.fromkeys(suspects) if i in first and not first[i].is_failure], choice
@@ -137,39 +135,37 @@ class _Job:
         ]
         await self.base.sample(seemed_on)
         for test in seemed_on:
-            if any(status.ran for status in self.base.statuses(test.id)):
+            if any(result.status.ran for result in self.base.results(test.id)):
                 del unmarked[test.id]
         return unmarked
 
-    async def _run(self, tests: Sequence[ListedTest], *, again: bool) -> dict[str, Status]:
-        statuses: dict[str, Status] = {}
+    async def _first_run(self, tests: Sequence[ListedTest]) -> dict[str, Result]:
+        """Run every test in the tool's own order, reporting each result as it comes."""
+        found: dict[str, Result] = {}
+        orders = order_hashes(tests)
         if tests:
-            async with aclosing(self.adapter.run(tests)) as results:
+            async with aclosing(self.trials.stream(tests)) as results:
                 async for result in results:
-                    self.emit(TestReport(reruns=(result,)) if again else TestReport(results=(result,)))
-                    statuses[result.id] = result.status
-                    if result.status in (Status.CRASHED, Status.TIMED_OUT):
-                        await check_health(self.environment)
-        if not again and (missing := [test.id for test in tests if test.id not in statuses]):
-            message = "the suite's report has no result for this test"
-            not_run = tuple(Result(id=test_id, status=Status.NOT_RUN, message=message) for test_id in missing)
-            self.emit(TestReport(results=not_run))
-            statuses |= dict.fromkeys(missing, Status.NOT_RUN)
-        return statuses
+                    order = {"order": orders[result.id]}
+                    found[result.id] = result.model_copy(update=order) if result.status.is_failure else result
+                    self.emit(TestReport(results=(found[result.id],)))
+        message = "the suite's report has no result for this test"
+        missing = [Result(id=i, status=Status.NOT_RUN, message=message) for i in orders if i not in found]
+        if missing:
+            self.emit(TestReport(results=tuple(missing)))
+        return found | {result.id: result for result in missing}
 
-    async def _rerun(self, failed: Sequence[ListedTest], first: dict[str, Status]) -> list[str]:
-        """Rerun failures and return those to run at the merge base. Any past the caps get no excuse."""
-        if self.spec.base_suite is None:
-            return []  # With no baseline it blocks whatever a rerun shows.
-        self.base.recall(test.id for test in failed)
-        doubtful = [
-            t for t in failed if list(self.base.statuses(t.id)) != [first[t.id]] * _base_runs(first[t.id])
-        ]
-        hung = [test for test in doubtful if first[test.id] is Status.TIMED_OUT][:TIMEOUTS_RERUN]
-        others = [test for test in doubtful if first[test.id] is not Status.TIMED_OUT][:FAILURES_RERUN]
-        for done in range(RERUNS):
-            await self._run(others if done else others + hung, again=True)
-        return [test.id for test in others + hung]
+    async def _repeat(self, passing: Sequence[ListedTest], needed: Mapping[str, int]) -> None:
+        """Run again the tests that must pass several times, each until it has or until it fails."""
+        done = 1
+        while passing := [test for test in passing if needed[test.id] > done]:
+            passed = set()
+            async with aclosing(self.trials.stream(passing)) as results:
+                async for result in results:
+                    self.emit(TestReport(reruns=(result,)))
+                    passed |= {result.id} if result.status is Status.PASSED else set()
+            passing = [test for test in passing if test.id in passed]
+            done += 1
 
     async def _sample_for_fixes(self, first: dict[str, Status], choice: Choice) -> list[str]:
         """Return the passing tests that fail at the merge base, for a claimed fix that needs no build."""
@@ -178,28 +174,23 @@ class _Job:
             return []
         listing = await self.base.listing(choice.files) or {}
         await self.base.sample([listing[i] for i in passed if i in listing and listing[i].off is None])
-        return [i for i in passed if any(status.is_failure for status in self.base.statuses(i))]
+        return [i for i in passed if any(result.status.is_failure for result in self.base.results(i))]
 
     async def _find_fixes(self, suspects: Sequence[str], choice: Choice) -> None:
         """Run at the merge base the tests that the change may have fixed."""
-        suspects = suspects[:FAILURES_RERUN]
-        self.base.recall(suspects)
+        suspects = suspects[:FIXES_CHECKED]
+        self.base.recall(result for test_id in suspects for result in self.base.cached(test_id))
         for _ in range(BASE_RUNS):
-            seen = {test_id: self.base.statuses(test_id) for test_id in suspects}
-            wanted = [
-                test_id
-                for test_id, statuses in seen.items()
-                if all(s.is_failure and len(statuses) < _base_runs(s) for s in statuses)
-            ]
-            await self._run_at_base(wanted, choice)
-
-    async def _run_at_base(self, test_ids: Sequence[str], choice: Choice) -> None:
-        if test_ids and (listing := await self.base.listing(choice.files)):
-            await self.base.run([listing[test_id] for test_id in test_ids if test_id in listing])
+            wanted = [test_id for test_id in suspects if _may_always_fail(self.base.results(test_id))]
+            listing = await self.base.listing(choice.files) if wanted else None
+            if tests := [test for test in (listing or {}).values() if test.id in wanted]:
+                await self.base.run(tests, dict.fromkeys(wanted, ""))
 
 
-def _base_runs(failure: Status) -> int:
-    return 1 if failure is Status.TIMED_OUT else BASE_RUNS
+def _may_always_fail(results: Sequence[Result]) -> bool:
+    """Return whether another run is needed to tell. One timeout is enough."""
+    quick_failures = all(r.status.is_failure and r.status is not Status.TIMED_OUT for r in results)
+    return quick_failures and len(results) < BASE_RUNS
 
 
 async def _compare(choice: Choice, first: dict[str, Status], base: Baseline, emit: Emit) -> None:

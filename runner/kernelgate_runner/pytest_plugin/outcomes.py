@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from .marker import SKIP_PREFIX, DisabledMarker
 
 _MESSAGE_LINES = 14
 _LINE_CHARACTERS = 300
+_SHOWN_IN_FULL = 30
 
 
 def listed_off(item: pytest.Item, marker: DisabledMarker) -> tuple[str | None, str]:
@@ -56,6 +58,29 @@ def status_and_message(reports: Sequence[pytest.TestReport], root: Path) -> tupl
         if report.when == "call" and report.passed:
             return "passed", "Passed, although marked xfail" if hasattr(report, "wasxfail") else ""
     return "not_run", "pytest did not call the test"
+
+
+def failed_tries(reports: Sequence[pytest.TestReport]) -> list[pytest.TestReport]:
+    """Return the reports of failures, with those after which a plugin ran the test again."""
+    return [report for report in reports if report.outcome not in ("passed", "skipped") and report.longrepr]
+
+
+def retried_by_flaky(item: pytest.Item) -> bool:
+    """Return whether the `flaky` plugin, which reports only the last try, saw the test fail."""
+    return bool(getattr(item, "_flaky_current_errors", None))
+
+
+def failure_log(report: pytest.TestReport) -> str:
+    """Return a failure's traceback, under the subtest's name if it is one."""
+    return f"{report.head_line}\n{report.longreprtext}" if hasattr(report, "context") else report.longreprtext
+
+
+def long_values(*values: object) -> list[str]:
+    """Return in full the built-in values that pytest may shorten. Other objects' `repr` may do anything."""
+    with suppress(Exception):
+        texts = [repr(value) for value in values if isinstance(value, (str, bytes, list, tuple, dict, set))]
+        return [text for text in texts if len(text) > _SHOWN_IN_FULL]
+    return []
 
 
 def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:

@@ -30,7 +30,10 @@ _OVERRIDES: dict[str, object] = {
     **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip", "stepwise_reset"), False),
     **dict.fromkeys(("looponfail", "distload", "usepdb", "trace", "cacheclear"), False),
     **{"maxfail": 0, "numprocesses": 0, "dist": "no", "tx": [], "color": "no"},
+    # A failure is compared with the base's, so it shows the failing lines and no source around them.
+    **{"tbstyle": "short", "showlocals": False, "fulltrace": False},
 }
+_MESSAGE_CHARACTERS = 1 << 16
 
 
 class WorkerOptions(NamedTuple):
@@ -54,6 +57,7 @@ class WorkerPlugin:
         self._channel.setblocking(True)
         self._terminal = sys.stdout
         self._reports: list[pytest.TestReport] = []
+        self._compared: list[str] = []
         self._wanted = {
             str(place) for path in options.only or () for place in (Path(path), *Path(path).parents)
         }
@@ -68,17 +72,11 @@ class WorkerPlugin:
         _, separator, names = node.nodeid.partition("::")
         return self._path(node.path) + separator + names
 
-    def _result(
-        self, test: str, status: str, message: str, log: str, seconds: float = 0
-    ) -> dict[str, object]:
-        most = self._options.log_characters
-        return {
-            "id": test,
-            "status": status,
-            "message": message[:most],
-            "log": log[-most:],
-            "seconds": seconds,
-        }
+    def _result(self, test: str, status: str, message: str, log: str, **fields: object) -> dict[str, object]:
+        half = self._options.log_characters // 2
+        if len(log) > 2 * half:
+            log = f"{log[:half]}\n[...]\n{log[-half:]}"
+        return {"id": test, "status": status, "message": message[:_MESSAGE_CHARACTERS], "log": log, **fields}
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
@@ -119,7 +117,9 @@ class WorkerPlugin:
             status, message = "skipped", outcomes.skip_reason(report)
         else:
             status, message = "failed", outcomes.failure_message(report, self._root)
-        result = self._result(self._id(collector), status, message, report.longreprtext)
+        result = self._result(
+            self._id(collector), status, message, report.longreprtext, in_setup=report.failed
+        )
         if report.failed and not in_file:
             self._send(fatal=result)
         else:
@@ -128,6 +128,10 @@ class WorkerPlugin:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
+
+    def pytest_assertrepr_compare(self, left: object, right: object) -> None:
+        """Keep the values of a failed comparison. pytest shortens them, which could hide a difference."""
+        self._compared += outcomes.long_values(left, right)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -154,13 +158,21 @@ class WorkerPlugin:
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
         self._reports.clear()
+        self._compared.clear()
         marks, started = list(item.own_markers), time.perf_counter()
         faulthandler.dump_traceback_later(self._options.timeout, file=self._terminal)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         faulthandler.cancel_dump_traceback_later()
         seconds = time.perf_counter() - started
         status, message = outcomes.status_and_message(self._reports, self._root)
-        log = [report.longreprtext for report in self._reports if report.failed]
+        failures = outcomes.failed_tries(self._reports)
+        retried = status == "passed" and (bool(failures) or outcomes.retried_by_flaky(item))
+        if retried:
+            message = (
+                outcomes.failure_message(failures[0], self._root) if failures else "It passed on a retry"
+            )
+        log = [outcomes.failure_log(report) for report in failures]
+        log += ["--- Values compared ---", *self._compared] if failures and self._compared else []
         log += [f"--- {title} ---\n{text}" for last in self._reports[-1:] for title, text in last.sections]
         # A rerun must not see the marks, the logging or the instance of this run.
         item.own_markers[:] = marks
@@ -168,7 +180,9 @@ class WorkerPlugin:
         if getattr(item, "cls", None) and hasattr(item.parent, "newinstance"):
             vars(item).pop("_instance", None)
             vars(item).pop("_obj", None)
-        self._send(result=self._result(test, status, message, "\n".join(log), seconds))
+        in_setup = any(report.failed and report.when == "setup" for report in failures)
+        fields = {"seconds": seconds, "in_setup": in_setup, "retried": retried}
+        self._send(result=self._result(test, status, message, "\n".join(log), **fields))
 
 
 def _installed_copies(root: Path, *, built: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ from kernelgate.model.jobs import Cell, Hints, Selection, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Result, Status, TestReport
 from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.jobs import failures
 from kernelgate_runner.jobs import testing as executing
 from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import declared, hanging, passing
@@ -32,17 +33,17 @@ def counted(results):
 
 
 @pytest.mark.usefixtures("in_process")
-async def test_long_files_start_first_and_a_share_takes_only_its_tests(repo):
+async def test_tests_run_in_the_tools_order_and_a_share_takes_only_its_own(repo):
     repo.commit({"t/test_a.py": passing("test_1", "test_2"), "t/test_b.py": passing("test_3", "test_4")})
     hints = Hints(seconds={"t/test_b.py::test_4": 9, "t/test_a.py::test_1": 5})
     _, report = await executed(repo, hints, exclude=["t/test_a.py::test_2"], repeat=3, base=None)
-    assert list(counted(report.results)) == ["test_3", "test_4", "test_1"]
+    assert list(counted(report.results)) == ["test_1", "test_3", "test_4"]
     assert counted(report.reruns) == {"test_3": 2, "test_4": 2, "test_1": 2}
     assert not report.base_problems
 
 
 @pytest.mark.usefixtures("in_process")
-async def test_cached_base_results_spare_the_base_and_are_reported_again(repo):
+async def test_cached_passes_spare_the_base_and_are_reported_again(repo):
     repo.commit({"t/test_a.py": FAILING})
     cached = (Result(id="t/test_a.py::test_bad", status=Status.PASSED),) * 3
     _, report = await executed(repo, Hints(base_results=cached), base=None)
@@ -51,14 +52,60 @@ async def test_cached_base_results_spare_the_base_and_are_reported_again(repo):
 
 
 @pytest.mark.usefixtures("in_process")
-async def test_only_some_failures_are_rerun_and_suspected_fixes_are_checked(repo, monkeypatch):
-    monkeypatch.setattr(executing, "FAILURES_RERUN", 1)
-    failing = FAILING + FAILING.replace("bad", "worse")
-    repo.commit({"t/test_a.py": failing + FAILING.replace("bad", "fixed") + passing("test_fine")})
-    repo.write({"t/test_a.py": failing + passing("test_fixed", "test_fine")})
+async def test_cached_failures_serve_only_the_same_order_and_no_retest(repo):
+    repo.commit({"t/test_a.py": passing("test_1") + FAILING + FAILING.replace("bad", "worse")})
+    cached = (await executed(repo))[1].base_results
+
+    async def needs_the_base(*, exclude=(), **hints):
+        _, report = await executed(repo, Hints(base_results=cached, **hints), base=None, exclude=exclude)
+        return bool(report.base_problems)
+
+    assert not await needs_the_base()
+    assert await needs_the_base(distrust_caches=True)
+    assert await needs_the_base(exclude=["t/test_a.py::test_1"])
+
+
+@pytest.mark.usefixtures("in_process")
+async def test_only_some_failures_run_alone_and_suspected_fixes_are_checked(repo, monkeypatch):
+    monkeypatch.setattr(failures, "RUN_ALONE", 1)
+    failing = passing("test_fine") + FAILING + FAILING.replace("bad", "worse")
+    repo.commit({"t/test_a.py": failing + FAILING.replace("bad", "fixed")})
+    repo.write({"t/test_a.py": failing + passing("test_fixed")})
     _, report = await executed(repo, Hints(failing_on_base=["t/test_a.py::test_fixed"]))
-    assert counted(report.reruns) == {"test_bad": 3}
-    assert counted(report.base_results) == {"test_bad": 3, "test_fixed": 3}
+    assert counted(result for result in report.reruns if result.alone) == {"test_bad": 1}
+    assert counted(report.base_results) == {"test_bad": 4, "test_worse": 3, "test_fixed": 3}
+
+
+@pytest.mark.usefixtures("in_process")
+async def test_reruns_start_without_the_files_of_earlier_runs_but_the_users_tree_is_left_alone(repo):
+    test = f"""
+import pathlib
+def test_cold():
+    made = pathlib.Path(__file__).with_name("tuned") / "block"
+    if not made.exists():
+        made.parent.mkdir()
+        made.touch()
+        assert False
+{passing("test_fine")}"""
+    repo.commit({"t/test_a.py": test})
+    _, report = await executed(repo)
+    assert {result.status for result in report.base_results} == {Status.FAILED}
+    assert len(report.base_results) > 1
+    assert (repo.path / "t/tuned/block").exists()
+
+
+async def test_reruns_get_empty_caches_and_the_same_hash_seed(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(failures, "HEAD_RUNS", 2)
+    test = """
+import os, pathlib
+def test_cold():
+    pathlib.Path(os.environ["XDG_CACHE_HOME"], "kernel").touch(exist_ok=False)
+    assert hash("kernel") == 0
+"""
+    repo.commit({"t/test_a.py": test})
+    _, report = await executed(repo, base=None)
+    assert [result.message for result in report.reruns] == [report.results[0].message]
 
 
 @pytest.mark.usefixtures("in_process")

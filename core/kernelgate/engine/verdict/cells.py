@@ -1,18 +1,18 @@
 """Combine the reports of all jobs for one cell: a suite on a device, in a variant."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 from kernelgate.config.models import Excuse, Suite
-from kernelgate.engine.verdict.blame import blame, comparable
+from kernelgate.engine.verdict.evidence import environment_error
 from kernelgate.engine.verdict.model import Blame, Outcome
+from kernelgate.engine.verdict.outcomes import JobOutcomes, by_id
 from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Cell, JobState, TestJob, TestSpec
-from kernelgate.model.results import ListedTest, Problem, Result, Status
+from kernelgate.model.results import ListedTest, Problem, Status
 
 _status = attrgetter("status")
 _RAN = frozenset(status for status in Status if status.ran)  # Quicker than asking each of 20,000 results.
@@ -104,12 +104,24 @@ class CellRuns:
 
     @cached_property
     def head(self) -> dict[str, HeadTest]:
+        """Each test's outcome, from the latest job that may speak for it."""
         tests: dict[str, HeadTest] = {}
+        on_sick_device: set[str] = set()
         for run in self.runs:
-            for test in _at_head(run):
-                earlier = tests.get(test.listed.id)
-                if earlier is None or _replaces(test.outcome.result.status, earlier.outcome.result.status):
-                    tests[test.listed.id] = test
+            job, compared = JobOutcomes(run, self.excuse), run.report.compared and run.state is JobState.DONE
+            ran = {result.id for result in run.report.results if result.status is not Status.NOT_RUN}
+            for test_id, outcome in job.outcomes.items():
+                earlier = tests[test_id].outcome if test_id in tests else None
+                if earlier and not _replaces(outcome.result.status, earlier.result.status):
+                    continue
+                # A failure on a device that then fell sick is not the test's, so the next job starts anew.
+                if earlier and test_id not in on_sick_device:
+                    outcome = _after_retest(earlier, outcome, ran)
+                tests[test_id] = HeadTest(job.listing[test_id], outcome, compared)
+                if run.state is JobState.HANDED_ON and not earlier:
+                    on_sick_device.add(test_id)
+                else:
+                    on_sick_device.discard(test_id)
         return tests
 
     @cached_property
@@ -164,8 +176,19 @@ class CellRuns:
             yield f"{self.title}: {missing:,} of {len(self.head):,} tests did not run."
         elif not self._is_covered():
             yield f"{self.title}: only a part of the job has run."
+        yield from self._failure_gaps()
         for summary in (problem.summary.rstrip(".") for problem in self.base_problems if not problem.in_code):
             yield f"{self.title} could not be compared with the merge base: {summary}."
+
+    def _failure_gaps(self) -> Iterator[str]:
+        """Yield a gap if failures that do not block leave the change untested."""
+        outcomes = [test.outcome for test in self.head.values()]
+        if broken := [outcome.result for outcome in outcomes if outcome.blame is Blame.ENVIRONMENT]:
+            others = f" and {len(broken) - 1:,} more" if broken[1:] else ""
+            error = environment_error(broken[0]) or broken[0].message
+            yield f"{self.title}: {broken[0].id}{others} cannot run here, on the base either: {error}"
+        elif self.tests_that_ran and not any(o.blocks or o.result.status is Status.PASSED for o in outcomes):
+            yield f"{self.title}: no test passed."
 
     def _takes_whole_cell(self, spec: TestSpec) -> bool:
         """Return whether a job takes every test of the cell that it does not exclude by id."""
@@ -205,55 +228,19 @@ def _replaces(later: Status, earlier: Status) -> bool:
     return later.ran or not earlier.is_failure
 
 
-def _by_id(results: Iterable[Result]) -> dict[str, list[Result]]:
-    grouped = defaultdict(list)
-    for result in results:
-        grouped[result.id].append(result)
-    return dict(grouped)
-
-
-def _at_head(run: TestJob) -> Iterator[HeadTest]:
-    report = run.report
-    first, again, base = _by_id(report.results), _by_id(report.reruns), _by_id(report.base_results)
-    listing = {test.id: test for test in report.planned}
-    reenabled = set(report.reenabled)
-    for test_id in listing | first | again:
-        listed = listing.get(test_id) or ListedTest(id=test_id)
-        results = [*first.get(test_id, ()), *again.get(test_id, ())]
-        needed = run.spec.runs_of(reenabled=test_id in reenabled)
-        head_runs = tuple(map(_status, results))
-        base_runs = tuple(map(_status, comparable(base[test_id], results))) if test_id in base else ()
-        blamed = blame(head_runs, base_runs if test_id in first else (), every_run_counts=needed > 1)
-        outcome = Outcome(
-            cell=run.spec.cell,
-            device=run.device,
-            result=_deciding_result(test_id, results, needed if test_id in first else None),
-            path=listed.path,
-            line=listed.line,
-            blame=blamed,
-            blocks=blamed in (Blame.NEW, Blame.NO_BASELINE),
-            head_runs=head_runs,
-            base_runs=base_runs,
-        )
-        yield HeadTest(listed, outcome, report.compared and run.state is JobState.DONE)
-
-
-def _deciding_result(test_id: str, results: Sequence[Result], needed: int | None) -> Result:
-    """Pick the result that counts. `needed` is None if the first run is missing; no rerun mends that."""
-    if needed == len(results) == 1:
-        return results[0]
-    if failure := next((result for result in results if result.status.is_failure), None):
-        return failure
-    if needed is None:
-        return Result(id=test_id, status=Status.NOT_RUN)
-    passes = sum(result.status is Status.PASSED for result in results)
-    if results[0].status is Status.PASSED and passes < needed:
-        return Result(id=test_id, status=Status.NOT_RUN, message=f"ran {passes} of the {needed} times needed")
-    return results[0]
+def _after_retest(earlier: Outcome, later: Outcome, ran: Container[str]) -> Outcome:
+    """Return a test's outcome once a job in which the tests `ran` has run it again."""
+    if missing := [test_id for test_id in earlier.retest_with if test_id not in ran]:
+        note = f" A retest without {missing[-1]} does not clear it."
+        return replace(earlier, explanation=earlier.explanation.removesuffix(note) + note)
+    failure = earlier.result if earlier.blocks else earlier.cleared
+    if failure and later.result.status is Status.PASSED and not later.blocks:
+        return replace(later, cleared=failure)
+    return later
 
 
 def _at_base(run: TestJob) -> Iterator[BaseTest]:
-    results = _by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
+    results = by_id(r for r in run.report.base_results if r.status is not Status.NOT_RUN)
     for test in run.report.base_planned:
         statuses = list(map(_status, results.get(test.id, ())))
         yield BaseTest(

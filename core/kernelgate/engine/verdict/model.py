@@ -1,5 +1,6 @@
 """A verdict with all of its evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -62,7 +63,7 @@ class Outcome:
     """Plain sentences: how often it failed on each side, the earlier test it needs, why it has no excuse."""
     difference: str = ""
     """The first lines in which the failure differs from the base's, marked `-` (base) and `+` (head)."""
-    retest_with: tuple[str, ...] = ()
+    retest_with: Sequence[str] = ()
     """The other tests that a retest must run too, for its pass to clear this failure."""
     cleared: Result | None = None
     """The blocking failure of an earlier job that a retest has cleared."""
