@@ -3,6 +3,7 @@
 import pytest
 
 from kernelgate.model.jobs import REENABLED_RUNS
+from kernelgate_runner.jobs import failures
 from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
 from tests.support.needs import need_program
@@ -107,7 +108,9 @@ def test_an_old_failure_does_not_excuse_the_tests_that_it_now_spoils(repo):
     assert (found["edge"].blame, found["one"].blame) == ("already_failing", "new")
 
 
-def test_pytest_shows_every_difference_in_a_failure(repo):
+def test_pytest_shows_every_difference_in_a_failure(repo, monkeypatch):
+    monkeypatch.setattr(failures, "HEAD_RUNS", 1)
+    monkeypatch.setattr(failures, "BASE_RUNS", 1)
     text = """\
 def test_twin():
     ok = [1, 0]
@@ -135,7 +138,7 @@ def test_data_that_git_lfs_has_not_fetched_leaves_the_verdict_incomplete(repo):
 
 def test_lit_excuses_the_same_output_only_and_shows_its_own_retries(repo):
     files = {
-        CONFIG: "suites: {lit: {type: lit, root: t, selection: all}}",
+        CONFIG: "suites: {lit: {type: lit, root: t}}",
         "t/lit.cfg.py": lit_config(),
         "t/more.test": "RUN: sh %S/count.sh\n",
         "t/count.sh": "echo 1 of 500 checks failed; exit 1\n",
@@ -144,6 +147,7 @@ def test_lit_excuses_the_same_output_only_and_shows_its_own_retries(repo):
     }
     after = {
         "t/count.sh": "echo 500 of 500 checks failed; exit 1\n",
+        "t/lit.cfg.py": lit_config("\n"),
         "t/same.test": "\n" + files["t/same.test"],
     }
     more, retry, same = judged(repo, files, after).outcomes

@@ -228,7 +228,7 @@ def test_reruns_do_not_stand_in_for_a_first_run():
 
 def test_a_file_that_imports_on_neither_side_is_no_test_run():
     job = spec(suite=Suite(type="pytest", root="t"))
-    failed = results({"t/test_a.py": "f"})
+    failed = [Result(id="t/test_a.py", status=Status.FAILED, in_setup=True)]
     report = TestReport(
         planned=[ListedTest(id="t/test_a.py", path="t/test_a.py")], results=failed, base_results=failed
     )
