@@ -118,14 +118,17 @@ def test_twin():
     assert ok.pop(0)
 def test_long():
     assert [1] + [0] * 50 + [0] + [0] * 50 == [0] * 102
+def test_array():
+    import numpy
+    assert not numpy.array([1] + [0] * 900 + [0] + [0] * 900).any()
 def test_moved():
     # A comment.
     assert object() is None
 """
     after = text.replace("[1, 0]", "[0, 0]").replace("+ [0] +", "+ [7] +").replace("# A", "#\n    # Another")
     found = outcomes(changed(repo, text, text, after))
-    blames = [found[name].blame for name in ("twin", "long", "moved")]
-    assert blames == ["new", "new", "already_failing"]
+    blames = [found[name].blame for name in ("twin", "long", "array", "moved")]
+    assert blames == ["new", "new", "new", "already_failing"]
 
 
 @pytest.mark.usefixtures("in_process")

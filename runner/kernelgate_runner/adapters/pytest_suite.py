@@ -160,7 +160,8 @@ class PytestAdapter(Adapter):
         session.failed |= result.status.is_failure
         printed = session.worker.printed()
         log = f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log
-        return FaultWatcher(self.workspace.features).judge(result.model_copy(update={"log": log}), printed)
+        result = FaultWatcher(self.workspace.features).judge(result, printed)
+        return result.model_copy(update={"log": log if result.status.is_failure else clipped(log)})
 
     def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:
         printed, terminal = session.worker.printed(), session.worker.channel.output.take()

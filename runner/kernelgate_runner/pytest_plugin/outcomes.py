@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
@@ -75,12 +77,15 @@ def failure_log(report: pytest.TestReport) -> str:
     return f"{report.head_line}\n{report.longreprtext}" if hasattr(report, "context") else report.longreprtext
 
 
-def long_values(*values: object) -> list[str]:
-    """Return in full the built-in values that pytest may shorten. Other objects' `repr` may do anything."""
+def in_full(value: Any) -> str | None:
+    """Return a long built-in value whole, or an array's checksum. Return None for anything else."""
     with suppress(Exception):
-        texts = [repr(value) for value in values if isinstance(value, (str, bytes, list, tuple, dict, set))]
-        return [text for text in texts if len(text) > _SHOWN_IN_FULL]
-    return []
+        if isinstance(value, (str, bytes, list, tuple, dict, set)):
+            return text if len(text := repr(value)) > _SHOWN_IN_FULL else None
+        array = value.numpy(force=True) if type(value).__module__ == "torch" else value
+        if array.ndim and not array.dtype.hasobject:
+            return f"array of {array.dtype} {array.shape}, crc_{zlib.crc32(array.tobytes())}"
+    return None
 
 
 def skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:

@@ -57,7 +57,7 @@ class WorkerPlugin:
         self._channel.setblocking(True)
         self._terminal = sys.stdout
         self._reports: list[pytest.TestReport] = []
-        self._compared: list[str] = []
+        self._asserted: list[str] = []
         self._wanted = {
             str(place) for path in options.only or () for place in (Path(path), *Path(path).parents)
         }
@@ -129,13 +129,21 @@ class WorkerPlugin:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
-    def pytest_assertrepr_compare(self, left: object, right: object) -> None:
-        """Keep the values of a failed comparison. pytest shortens them, which could hide a difference."""
-        self._compared += outcomes.long_values(left, right)
+    def _keep_asserted_values(self) -> None:
+        """Note each value that a failed `assert` shows. pytest shortens them, which could hide a change."""
+        shorten = rewrite._saferepr
+
+        def note_and_shorten(value: object) -> str:
+            if text := outcomes.in_full(value):
+                self._asserted.append(text)
+            return shorten(value)
+
+        vars(rewrite)["_saferepr"] = note_and_shorten
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = self._announce(session.items)
+        self._keep_asserted_values()
         for line in self._channel.makefile("rb"):
             test, following = json.loads(line)
             self._run(test, items[test], items.get(following))
@@ -158,7 +166,7 @@ class WorkerPlugin:
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
         self._reports.clear()
-        self._compared.clear()
+        self._asserted.clear()
         marks, started = list(item.own_markers), time.perf_counter()
         faulthandler.dump_traceback_later(self._options.timeout, file=self._terminal)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -172,7 +180,7 @@ class WorkerPlugin:
                 outcomes.failure_message(failures[0], self._root) if failures else "It passed on a retry"
             )
         log = [outcomes.failure_log(report) for report in failures]
-        log += ["--- Values compared ---", *self._compared] if failures and self._compared else []
+        log += ["--- Values in full ---", *self._asserted] if failures and self._asserted else []
         log += [f"--- {title} ---\n{text}" for last in self._reports[-1:] for title, text in last.sections]
         # A rerun must not see the marks, the logging or the instance of this run.
         item.own_markers[:] = marks
