@@ -31,6 +31,7 @@ ROWS = (
     "run_page",
     "growth",
     "start_up",
+    "differential",
 )
 
 

@@ -149,7 +149,9 @@ class Linker:
                 continue
             near = (index.resolve(above, name)[0] for above in folders_above(user) or [""])
             found = [folder for folder in near if folder and index.under(folder)]
-            for folder in found or index.folders_ending_in(name):
+            # A plain word such as `test` is too common to stand for its namesakes all over the repository.
+            far = (f for f in index.folders_ending_in(name) if "/" in written or self.scope.is_own(f"{f}/"))
+            for folder in found or far:
                 yield Use(f"{folder}/*", Role.GUESS) if with_code else Use(folder, Role.FOLDER_DATA)
 
     def _named(self, names: Iterable[str]) -> Iterator[Use]:
