@@ -1,4 +1,4 @@
-"""The kinds of change. A kind's name only labels the counts: the plain tool says what a change really does."""
+"""The kinds of change. A name only labels the counts: the plain tool says what a change really does."""
 
 from dataclasses import replace
 from typing import NamedTuple

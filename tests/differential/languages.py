@@ -4,7 +4,7 @@ import posixpath
 
 
 def _hidden(name):
-    """Spell a file's name so that no scan can read it. A real test gets a locked version from an installer."""
+    """Spell a file's name so that no scan can read it. This stands in for a package installer."""
     return "".join(f"\\{byte:03o}" for byte in name.encode())
 
 

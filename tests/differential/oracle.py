@@ -1,4 +1,4 @@
-"""Decide what a change does from full runs of the plain tool, with no help from kernelgate or the generator."""
+"""Decide what a change does from full runs of the plain tool, and nothing else."""
 
 import os
 import re
@@ -25,7 +25,7 @@ class PlainRun(NamedTuple):
     cases: dict[tuple[str, str], str]
     """What each case of each check printed."""
     wanted: dict[str, str]
-    """The file of each check that is in the tree, unless a comment or a reason turns it off with a blocker."""
+    """The file of each check in the tree that no comment or reason turns off with a blocker."""
     output: str
 
     @property
