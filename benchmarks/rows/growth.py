@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure
@@ -12,6 +13,7 @@ from benchmarks.rows.affected import AFFECTED
 from benchmarks.rows.disabled import DISABLED, marked_files
 from benchmarks.timing import Command, interleaved
 
+_ROOT = Path(__file__).parents[2]
 _PARSE = """
 import pathlib, sys
 from kernelgate_runner.adapters.junit import parse_junit
@@ -35,10 +37,19 @@ def _report(path: Path, size: int):
     return Command([sys.executable, "-c", _PARSE, path]), lambda output: output == f"{size} {failures}\n"
 
 
+def _judging(suite_type: str, path: Path, size: int):
+    command = Command([sys.executable, "-m", "benchmarks.inputs.marked_run", suite_type, str(size)], _ROOT)
+    return command, lambda output: output == f"{size}\n"
+
+
 _WORK = (
     ("`affected` on {:,} tests", _affected, 1200),
     ("`disabled` on {:,} files", _disabled, 2000),
     ("Parsing a report of {:,} tests", _report, 20_000),
+    *(
+        (f"Judging {{:,}} newly marked {name} tests", partial(_judging, name), 500)
+        for name in ("pytest", "lit", "ctest", "command")
+    ),
 )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from kernelgate.engine.verdict.model import ChangeKind
 from tests.support.in_process import in_process  # noqa: F401
-from tests.support.judged import CONFIG, PYTEST_SUITE, changes, judged, lit_config, passing
+from tests.support.judged import CONFIG, PYTEST_SUITE, changes, declared, judged, lit_config, passing
 from tests.support.needs import need_program
 
 LIT = {
@@ -130,9 +130,8 @@ def test_the_diff_tells_deleted_renamed_and_marked_tests_from_lost_ones(repo):
     }
     assert changes(judged(repo, before, after)) == {
         "t/test_cases.py::test_n[2]": "removed",
-        "t/test_edit.py::test_deleted": "removed",
         "t/test_edit.py::test_marked": "disabled",
-        "t/test_edit.py::test_new": "added",
+        "t/test_edit.py::test_new": "renamed",
         "t/test_edit.py::test_prefixed": "lost",
         "t/test_names.py::TestNew::test_c": "renamed",
         "t/test_names.py::test_later": "renamed",
@@ -182,7 +181,7 @@ def test_a_projects_own_mark_disables_but_a_blanket_xfail_or_dropped_file_loses(
         "t/test_a.py::test_slow": "disabled",
         "t/test_a.py::test_lenient": "lost",
         "t/test_b.py::test_dropped": "lost",
-        "t/test_c.py::test_needs": "disabled",
+        "t/test_c.py::test_needs": "lost",
     }
 
 
@@ -192,6 +191,24 @@ def test_naming_a_blocker_or_deleting_a_test_beside_a_skipped_one_passes(repo):
     before = {CONFIG: PYTEST_SUITE, "t/test_a.py": off, "t/test_b.py": off + passing("test_gone")}
     judgement = judged(repo, before, {"t/test_a.py": off.replace("hangs", "hangs, #12"), "t/test_b.py": off})
     assert (judgement.verdict, judgement.nothing_to_run) == ("pass", True)
+
+
+def test_a_guard_that_no_device_passes_loses_its_test(repo):
+    config = {CONFIG: "suites: {lit: {type: lit, root: t, devices: [cpu, gpu]}}\n"}
+    names = {"gpu": "REQUIRES: gpu", "typo": "REQUIRES: gup", "bug": "UNSUPPORTED: cpu, gpu"}
+    before = {f"t/{name}.test": "RUN: true\n" for name in names}
+    after = {f"t/{name}.test": f"{line}\nRUN: true\n" for name, line in names.items()}
+    after |= {"t/a.test": "RUN: true # edited\n", "t/new.test": "REQUIRES: fp46\nRUN: false\n"}
+    judgement = judged(repo, LIT | config | before, after, [declared("cpu"), declared("gpu")])
+    assert changes(judgement) == {
+        "t/gpu.test": "disabled",
+        "t/typo.test": "lost",
+        "t/bug.test": "disabled",
+        "t/new.test": "added",
+    }
+    (gap,) = judgement.gaps
+    assert gap.startswith("The new test t/new.test ran on no device")
+    assert "fp46" in gap
 
 
 def test_a_suite_whose_config_hides_every_test_fails(repo):

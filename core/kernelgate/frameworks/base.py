@@ -1,14 +1,17 @@
 """The questions that kernelgate asks of a suite type, with the answers that most types give."""
 
 import pkgutil
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from kernelgate.config.suite_types import SuiteType
-from kernelgate.frameworks.diff import WORD, Diff
+from kernelgate.frameworks.definitions import Language, Reference
 from kernelgate.frameworks.layout import Layout, SuiteFiles
 from kernelgate.model.results import ListedTest
+
+WORD = re.compile(r"\w+")
 
 
 class TestName(NamedTuple):
@@ -24,8 +27,8 @@ class Framework:
 
     ids_hold_paths = False
     """An id names the test's file, so a marker in that file reaches no other file's tests."""
-    tests_are_files = False
-    """The list of changed files alone says whether a test was deleted."""
+    languages: tuple[Language, ...] = ()
+    """What its tests are defined in. Empty if each test is a file."""
     can_shard = True
     """A job can run some of the tests and leave the rest to other jobs."""
     may_stop_early = False
@@ -43,7 +46,11 @@ class Framework:
         """Split an id into the parts by which a renamed test is recognised."""
         function, _, case = test_id.partition("[")
         group, _, last = function.split("  # ")[0].replace("::", ".").rpartition(".")
-        leaf, _, value = last.partition("/") if group else (last, "", "")
+        leaf, _, value = last.partition("/")
+        # Boost.Test's `suite/case` has no parameter; GoogleTest's always comes with a suite.
+        in_suite = "." in function.partition("::")[2] or "/" in group
+        if not group or not (in_suite or value.lstrip("_").isdigit()):
+            leaf, value = last, ""
         return TestName(tuple(WORD.findall(group)), leaf.removeprefix("DISABLED_"), value + case)
 
     def is_whole_file(self, test: ListedTest) -> bool:
@@ -62,31 +69,9 @@ class Framework:
         """Return the only files whose tests can match these globs on ids, or None if any file's may."""
         return None
 
-    def may_regroup(self, test: ListedTest, diff: Diff, *, config_changed: bool) -> bool:
-        """Return whether a namesake in another group may be this test, though the diff did not delete it."""
-        return False
-
-    def is_deleted(
-        self, test: ListedTest, diff: Diff, *, config_changed: bool, other_cases_run: bool
-    ) -> bool:
-        """Return whether the diff deletes a test that the merge base lists and the head does not."""
-        path, name = test.path or "", self.parse_id(test.id)
-        if diff.head_path(path) is None:
-            return True
-        leaf, case = set(WORD.findall(name.leaf)), set(WORD.findall(name.case))
-        if path in diff.files_losing(leaf) or not diff.gone_from(path).isdisjoint(name.groups):
-            return True
-        if name.case and other_cases_run:
-            # Cases such as `shape2` are numbered, not named. Unchanged config cannot be what dropped them.
-            if diff.removes_any(case) or not config_changed:
-                return True
-        elif not case.isdisjoint(diff.gone_from(path)):
-            return True
-        return self.is_deleted_elsewhere(name, path, diff, config_changed=config_changed)
-
-    def is_deleted_elsewhere(self, name: TestName, path: str, diff: Diff, *, config_changed: bool) -> bool:
-        """Return whether the diff deletes a test whose name is not written out in its own file, `path`."""
-        return False
+    def references(self, test: ListedTest) -> Iterable[Reference]:
+        """Return the names that a test's definition may have."""
+        return ()
 
 
 @cache

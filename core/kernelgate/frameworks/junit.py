@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from kernelgate.frameworks.base import Framework, TestName
-from kernelgate.frameworks.diff import WORD, Diff
+from kernelgate.frameworks.base import Framework
+from kernelgate.frameworks.cpp_names import cpp_references
+from kernelgate.frameworks.definitions import Language, Reference, plain_name
 from kernelgate.model.results import ListedTest
 
 
 class JUnit(Framework):
+    languages = tuple(Language)
     can_shard = False
     may_stop_early = True
 
@@ -23,11 +25,15 @@ class JUnit(Framework):
             if f"/{marker_path}".endswith(f"/{'/'.join(parts[:count])}.py"):
                 yield "::".join((marker_path, *parts[count:], name))
 
-    def may_regroup(self, test: ListedTest, diff: Diff, *, config_changed: bool) -> bool:
-        # A class name often spells the path of a file, and so changes when that moves.
-        return not diff.gone_from_paths.isdisjoint(self.parse_id(test.id).groups)
-
-    def is_deleted_elsewhere(self, name: TestName, path: str, diff: Diff, *, config_changed: bool) -> bool:
-        # A report need not say which file defines a test.
-        class_is_gone = not diff.gone_from_any_file.isdisjoint(name.groups[-1:])
-        return not path and (class_is_gone or bool(diff.files_losing(set(WORD.findall(name.leaf)))))
+    def references(self, test: ListedTest) -> Iterator[Reference]:
+        """Read the id as each tool that writes such reports would mean it."""
+        classname, _, name = test.id.partition("::") if "::" in test.id else ("", "", test.id)
+        function, parts = name.partition("[")[0], classname.split(".")
+        for count in range(1, len(parts) + 1):
+            file = f"{'/'.join(parts[:count])}.py" if classname else ""
+            yield Reference(Language.PYTHON, "::".join((*parts[count:], function)), file)
+        yield Reference(Language.PYTHON, f"{classname}::{function}")
+        yield Reference(Language.CMAKE, plain_name(name))
+        for spelling in (f"{classname}.{name}", f"{classname.replace('.', '/')}/{name}", name):
+            yield from cpp_references(spelling, test.path)
+        yield Reference(Language.OTHER, function, test.path or "")

@@ -42,7 +42,6 @@ class _Discovery(NamedTuple):
 
 class Lit(Framework):
     ids_hold_paths = True
-    tests_are_files = True
 
     def parse_id(self, test_id: str) -> TestName:
         return TestName()

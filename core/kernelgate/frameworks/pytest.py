@@ -1,13 +1,13 @@
 """pytest suites. An id is `path::Class::function[case]`, with the path from the repository root."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from posixpath import basename, dirname
 from typing import NamedTuple
 
 from kernelgate.frameworks.base import Framework, TestName
-from kernelgate.frameworks.diff import Diff
+from kernelgate.frameworks.definitions import Language, Reference
 from kernelgate.frameworks.entry_points import entry_points
 from kernelgate.frameworks.layout import Layout, Role, SuiteFiles, Use, use_of
 from kernelgate.model.results import ListedTest
@@ -31,6 +31,7 @@ class _Settings(NamedTuple):
 
 class Pytest(Framework):
     ids_hold_paths = True
+    languages = (Language.PYTHON,)
 
     def layout(self, files: SuiteFiles) -> Layout:
         conftests = files.named(["conftest.py"])
@@ -76,12 +77,9 @@ class Pytest(Framework):
         paths = sorted({glob.partition("::")[0] for glob in globs})
         return paths if all(re.fullmatch(r"[^*?]*\.py", path) for path in paths) else None
 
-    def may_regroup(self, test: ListedTest, diff: Diff, *, config_changed: bool) -> bool:
-        return not config_changed
-
-    def is_deleted_elsewhere(self, name: TestName, path: str, diff: Diff, *, config_changed: bool) -> bool:
-        # An inherited test is defined in another file. With changed config, that word proves too little.
-        return not config_changed and name.leaf in diff.gone_from_any_file
+    def references(self, test: ListedTest) -> Iterator[Reference]:
+        file, _, name = test.id.partition("[")[0].partition("::")
+        yield Reference(Language.PYTHON, name, test.path or file)
 
 
 def _is_test(path: str, pattern: str) -> bool:

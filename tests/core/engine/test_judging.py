@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernelgate.config.models import DeviceRule, Suite
-from kernelgate.engine.plan.model import Plan, PlannedJob, RemovedNames
+from kernelgate.engine.plan.model import Plan, PlannedJob
 from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import ChangeKind
 from kernelgate.git.trees import FileChange
@@ -233,24 +233,6 @@ def test_a_file_that_imports_on_neither_side_is_no_test_run():
         planned=[ListedTest(id="t/test_a.py", path="t/test_a.py")], results=failed, base_results=failed
     )
     assert judge(plan(job), [job_of(spec=job, state=JobState.DONE, report=report)]).verdict == "incomplete"
-
-
-def test_a_googletest_case_is_deleted_only_where_its_suite_and_name_go_together():
-    erased = {"t/pool.cpp": RemovedNames(gone=["Basic"], fewer=["Pool"])}
-    ran = run({"Pool.Big": "p"}, {"Pool.Big": "", "Pool.Basic": "", "Conv.Basic": ""})
-    judgement = judge(plan().model_copy(update={"erased": erased}), [ran])
-    assert {s.id: s.kind for s in judgement.changes} == {"Pool.Basic": "removed", "Conv.Basic": "lost"}
-
-
-def test_an_instantiation_in_another_file_deletes_only_its_own_suites_cases():
-    erased = {"t/all.cpp": RemovedNames(gone=["Pool"], fewer=["Smoke"])}
-    listed = [ListedTest(id=f"bin::Smoke/{suite}.Runs/0", path="t/cases.cpp") for suite in ("Pool", "Conv")]
-    ran = run({"a": "p"}, {"a": ""})
-    report = ran.report.model_copy(update={"base_planned": (*ran.report.base_planned, *listed)})
-    judgement = judge(
-        plan().model_copy(update={"erased": erased}), [ran.model_copy(update={"report": report})]
-    )
-    assert [shifted.kind for shifted in judgement.changes] == ["removed", "lost"]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from kernelgate.config.loading import parse_config
@@ -41,14 +43,36 @@ def test_each_cell_gets_a_job_whose_fingerprint_follows_the_sources(repo):
     assert not {job.fingerprint for job in planned(repo, since=base).jobs} & set(prints)
 
 
-def test_a_plan_with_dropped_cells_markers_and_erased_words_survives_json(repo):
+def test_a_plan_with_dropped_cells_markers_and_definitions_survives_json(repo):
     repo.commit(FILES)
     repo.commit({"t/test_a.py": "def test_off(): open('a.cl')\n"})
     plan = planned(repo, head=BOTH.replace("cpu, gpu", "cpu"))
     assert [job.spec.cell.device for job in plan.jobs if job.spec.suite is None] == ["gpu", "gpu"]
     assert [marker.test for marker in plan.jobs[0].spec.reenabled] == ["test_off"]
-    assert "test_old" in plan.erased["t/test_a.py"].gone
+    assert [(each.name, each.successor) for each in plan.definitions.edited] == [("test_old", None)]
     assert Plan.model_validate_json(plan.model_dump_json()) == plan
+
+
+def test_a_submodule_is_added_bumped_and_removed(repo):
+    first = repo.commit(FILES)
+    for step in (f"160000,{first},t/lib.py", f"160000,{'1' * 40},t/lib.py", None):
+        repo.git(
+            "update-index", *(("--add", "--cacheinfo", step) if step else ("--force-remove", "t/lib.py"))
+        )
+        repo.git("commit", "-qm", "Bump")
+        for suite in ("type: pytest", "type: ctest, build_dir: b", "type: command, run: x, report: r"):
+            config = f"suites: {{s: {{{suite}, root: t}}}}"
+            assert planned(repo, config, config).jobs
+
+
+def test_a_file_name_that_is_not_utf8_is_stored_and_its_test_is_not_missed(repo):
+    name = os.fsdecode(b"t/test_caf\xe9.py")
+    repo.commit(FILES | {name: FILES["t/test_a.py"]})
+    repo.commit({name: "def test_off(): pass\n"})
+    plan = planned(repo)
+    assert plan.jobs[0].spec.selection.everything
+    assert Plan.model_validate_json(plan.model_dump_json()) == plan
+    assert Plan(files=repo.change().files).model_dump_json()
 
 
 def test_too_many_jobs_are_refused():

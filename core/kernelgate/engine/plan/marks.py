@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kernelgate.disabled.markers.scan import scan
 from kernelgate.disabled.markers.settings import ScanSettings
@@ -14,6 +14,7 @@ _MAY_SWITCH_OFF = re.compile(
     r"mark\.(?!parametrize|filterwarnings|usefixtures|timeout|asyncio|anyio)|skip|xfail|requir|need|only",
     re.I,
 )
+_PLAIN_LABEL = re.compile(r"(?:\w+\.)?mark\.(?!\w*(?:skip|xfail|requir|need|only|unless|gpu|cuda))\w+", re.I)
 
 
 def restated_markers(change: Change, settings: ScanSettings) -> Iterator[Marker]:
@@ -25,16 +26,35 @@ def restated_markers(change: Change, settings: ScanSettings) -> Iterator[Marker]
             yield marker
 
 
-def own_guards(change: Change) -> Iterator[Marker]:
-    """Yield new marks such as `@needs_gpu`. They are defined elsewhere, so only a run shows their effect."""
-    edited = {old: new for old, new in change.files if old and new and new.endswith(".py")}
+def own_guards(change: Change, added: Sequence[Marker]) -> Iterator[Marker]:
+    """Yield new marks such as `@needs_gpu`, unless a scan knows them as one of the `added` markers.
+
+    They are defined elsewhere, so only a run shows their effect. A label such as `slow` has no condition.
+    """
+    scanned = {(marker.path, marker.line) for marker in added}
+    edited = {
+        old: new
+        for old, new in change.files
+        if old in change.base.files and new in change.head.files and new.endswith(".py")
+    }
     before, after = change.base.parse(edited, _marks), change.head.parse(edited.values(), _marks)
     for old, new in edited.items():
         if (had := before[old]) is not None:
             for (test, name), line in (after[new] or {}).items():
-                if (test, name) not in had:
+                if (test, name) not in had and (new, line) not in scanned:
                     scope = Scope.TEST if test else Scope.FILE
-                    yield Marker(new, line, line, test or new, Kind.GUARD, "python-alias", scope, reason=name)
+                    condition = "" if _PLAIN_LABEL.fullmatch(name) else name
+                    yield Marker(
+                        new,
+                        line,
+                        line,
+                        test or new,
+                        Kind.GUARD,
+                        "python-alias",
+                        scope,
+                        condition,
+                        reason=name,
+                    )
 
 
 def _marks(path: str, content: bytes) -> dict[tuple[str, str], int] | None:

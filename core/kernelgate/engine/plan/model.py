@@ -1,6 +1,12 @@
 """Everything that is read from git for one commit. The verdict needs nothing else but the jobs' reports."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from kernelgate.config.models import Excuse
+from kernelgate.engine.plan.file_names import escaped
+from kernelgate.frameworks.definitions import Definitions
 from kernelgate.git.trees import FileChange
 from kernelgate.model.jobs import NewJob, TestSpec
 from kernelgate.model.markers import Marker, MarkerChange
@@ -12,25 +18,17 @@ class PlannedJob(NewJob):
     spec: TestSpec
 
 
-class RemovedNames(Record):
-    """The words that a change takes out of one file's code."""
-
-    gone: tuple[str, ...] = ()
-    fewer: tuple[str, ...] = ()
-    """Still there, but less often."""
-
-
 class Plan(Record):
     jobs: tuple[PlannedJob, ...] = ()
     affected: Affected = Affected()
-    files: tuple[FileChange, ...] = ()
+    files: Annotated[tuple[FileChange, ...], AfterValidator(escaped)] = ()
     marker_changes: tuple[MarkerChange, ...] = ()
     own_guards: tuple[Marker, ...] = ()
     """New marks of the project's own making. They count as markers on tests that then do not run."""
     restated: tuple[Marker, ...] = ()
     """Disabling markers that the change gives another blocker, or moves."""
-    erased: dict[str, RemovedNames] = {}
-    """By the file's path at the merge base. Tells a deleted test from a lost one."""
+    definitions: Definitions = Definitions()
+    """Tells a deleted test from a lost one."""
     has_base: bool = True
     excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
     """The failures that do not block, given evidence: the config's `verdict.excuse`."""

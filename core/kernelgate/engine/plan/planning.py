@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 from kernelgate import limits
 from kernelgate.config.models import ANY_DEVICE, Config, Suite
 from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.engine.plan.file_names import escaped, selectable
 from kernelgate.engine.plan.model import Plan, PlannedJob
-from kernelgate.engine.plan.removed_names import removed_names
 from kernelgate.errors import KernelgateError
 from kernelgate.frameworks.base import framework_for
+from kernelgate.frameworks.definitions import Language
 from kernelgate.git.trees import Change, FileChange
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.markers import MarkerChange
@@ -41,16 +42,18 @@ def plan_change(
 ) -> Plan:
     """Plan a change's jobs. `config` has the head's suites and the base branch's other settings."""
     from kernelgate.disabled.markers.changes import marker_changes
+    from kernelgate.engine.plan.definitions.find import find_definitions
     from kernelgate.engine.plan.marks import own_guards, restated_markers
     from kernelgate.selection.find import find_affected  # A run of everything needs neither analysis.
 
     affected = find_affected(change, config.suites, base_suites)
     if everything:
         affected = _widened(affected, config)
+    affected = selectable(affected)
     dropped = list(_dropped_jobs(config, base_suites))
     _check_job_count(len(dropped) + sum(_cell_count(config.suites[name]) for name in affected.suites))
     markers = tuple(
-        replace(changed, marker=replace(changed.marker, removal=()))
+        escaped(replace(changed, marker=replace(changed.marker, removal=())))
         for changed in marker_changes(change, settings)
     )
     jobs = [
@@ -58,16 +61,21 @@ def plan_change(
         for name, found in affected.suites.items()
         for spec in _specs(name, config.suites[name], base_suites.get(name), found, change.files, markers)
     ] + dropped
-    compared = [job.spec.base_suite for job in jobs if job.spec.base_suite]
-    needs_words = not all(framework_for(suite.type).tests_are_files for suite in compared)
+    compared = list(
+        {job.spec.cell.suite: job.spec.base_suite for job in jobs if job.spec.base_suite}.values()
+    )
+    added = [changed.marker for changed in markers if changed.change == "added"]
+    in_python = any(Language.PYTHON in framework_for(suite.type).languages for suite in compared)
     return Plan(
         jobs=tuple(jobs),
         affected=affected,
         files=change.files,
         marker_changes=markers,
-        own_guards=tuple(own_guards(change)) if needs_words else (),
-        restated=tuple(replace(m, removal=()) for m in restated_markers(change, settings)) if jobs else (),
-        erased=removed_names(change) if needs_words else {},
+        own_guards=escaped(tuple(own_guards(change, added))) if in_python else (),
+        restated=tuple(escaped(replace(m, removal=())) for m in restated_markers(change, settings))
+        if jobs
+        else (),
+        definitions=escaped(find_definitions(change, compared, added)),
     )
 
 

@@ -8,6 +8,7 @@ from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.changes import find_changes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
+from kernelgate.engine.verdict.new_tests import never_run, unregistered
 from kernelgate.globs import path_matcher
 from kernelgate.model.jobs import JobState, TestJob
 from kernelgate.syntax import suffixes
@@ -47,6 +48,8 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
             )
         )
 
+    if finished:
+        gaps += never_run(changes.new_tests)
     failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
     has_tests = any(cell.spec.suite for cell in cells)
     if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_removed_or_disabled):
@@ -61,7 +64,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
         unreached=tuple(dict.fromkeys((*plan.affected.unreached, *_unreached(cells)))),
         gaps=tuple(gaps),
         nothing_to_run=verdict is Verdict.PASS and empty_runs.all_removed_or_disabled,
-        notes=tuple(dict.fromkeys(_notes(cells))),
+        notes=tuple(dict.fromkeys((*_notes(cells), *unregistered(plan, cells)))),
     )
 
 

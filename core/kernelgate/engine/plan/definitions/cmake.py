@@ -1,0 +1,86 @@
+"""Find the CTest tests that a change deletes or renames in CMake files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from kernelgate.frameworks.definitions import EditedDefinition, Language, plain_name
+from kernelgate.git.trees import Change, Tree
+from kernelgate.model.markers import Marker
+from kernelgate.syntax.cmake_tests import TooComplexError, cmake_tests, flattened, read_statements
+from kernelgate.syntax.cmake_variables import Statement
+
+_SUFFIXES = ("CMakeLists.txt", ".cmake")
+_SWITCHES = ("set", "unset", "option", "list", "include", "find_package", "cmake_dependent_option")
+
+
+def cmake_edits(change: Change) -> Iterator[EditedDefinition]:
+    """Yield the tests that the head no longer defines.
+
+    One is gone only if a word or file that named it is gone too. A misspelt variable or glob deletes nothing.
+    """
+    if not any(old and (old != new or old.endswith(_SUFFIXES)) for old, new in change.files):
+        return
+    before, after = (_statements(tree, tree.files) for tree in (change.base, change.head))
+    try:
+        old_tests = cmake_tests(before, list(change.base.files))
+        new_tests = cmake_tests(after, list(change.head.files))
+    except TooComplexError:
+        return
+    moves = {f"/{old}": new and f"/{new}" for old, new in change.files if old}
+    gone = {*(_words(before) - _words(after)), *(old for old, new in moves.items() if new is None)}
+    old_names, new_names = ({plain_name(test.name) for test in tests} for tests in (old_tests, new_tests))
+    renamed = {
+        t.origins: name for t in new_tests if t.origins and (name := plain_name(t.name)) not in old_names
+    }
+
+    def is_gone(name: str, origins: frozenset[str]) -> bool:
+        return plain_name(name) not in new_names and not gone.isdisjoint(origins)
+
+    live_calls = {(test.path, test.lines) for test in old_tests if not is_gone(test.name, test.origins)}
+    for test in dict.fromkeys(old_tests):
+        name = plain_name(test.name)
+        edit = EditedDefinition(language=Language.CMAKE, path=test.path, name=name)
+        if is_gone(name, test.origins):
+            yield (
+                edit
+                if (test.path, test.lines) in live_calls
+                else edit.model_copy(update={"lines": test.lines})
+            )
+        elif name not in new_names:
+            origins = frozenset(moves.get(origin) or origin for origin in test.origins)
+            yield edit.model_copy(update={"successor": renamed.get(origins, name)})
+        elif test.path not in change.head.files:
+            yield edit.model_copy(update={"successor": name})
+
+
+def edits_switches(change: Change, added: Sequence[Marker]) -> bool:
+    """Return whether a change edits CMake variables or conditions, other than to add these markers."""
+    before, after = (
+        [(path, each) for path, block in _statements(tree, change.paths).items() for each in flattened(block)]
+        for tree in (change.base, change.head)
+    )
+    places = {(marker.path, marker.line) for marker in added}
+    # A marker may extend a list that was there before.
+    lists = {
+        each.words[: 1 + (each.name == "list")] for path, each in after if (path, each.lines[0]) in places
+    }
+    conditions = {word for marker in added for word in re.findall(r"\w+", marker.condition)}
+    old, new = (Counter((each.name, each.words) for _, each in side) for side in (before, after))
+    return any(
+        name in _SWITCHES and words[: 1 + (name == "list")] not in lists
+        for name, words in (old - new) + (new - old)
+    ) or any(
+        name in ("if", "elseif") and not conditions.issuperset(re.findall(r"\w+", " ".join(words)))
+        for name, words in new - old
+    )
+
+
+def _statements(tree: Tree, paths: Iterable[str]) -> dict[str, list[Statement]]:
+    parsed = tree.parse((p for p in paths if p.endswith(_SUFFIXES) and p in tree.files), read_statements)
+    return {path: statements or [] for path, statements in parsed.items()}
+
+
+def _words(files: Mapping[str, list[Statement]]) -> Counter[str]:
+    statements = (statement for block in files.values() for statement in flattened(block))
+    return Counter(part for statement in statements for word in statement.words for part in word.split(";"))
