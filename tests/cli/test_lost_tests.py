@@ -44,13 +44,16 @@ def test_a_removed_cmake_variable_loses_the_tests_that_read_it(repo):
     need_program("cmake")
     after = CMAKE.replace("set(TEST_FLOAT ON)\n", "").replace("add_test(NAME obsolete COMMAND true)\n", "")
     before = {CONFIG: CTEST, "CMakeLists.txt": CMAKE, ".gitignore": "build\n"}
+    after += "if(TEST_HALF)\n  add_test(NAME half COMMAND true)\nendif()\nadd_test(NAME more COMMAND true)\n"
     judgement = judged(repo, before, {"CMakeLists.txt": after.replace(" softmax", "")})
+    assert judgement.gaps == ("The new test half in CMakeLists.txt ran on no device: no suite lists it.",)
     assert judgement.verdict == "fail"
     assert changes(judgement) == {
         "test_conv": "lost",
         "test_rnn": "lost",
         "guarded": "lost",
         "obsolete": "removed",
+        "more": "added",
         "test_softmax": "removed",
     }
 

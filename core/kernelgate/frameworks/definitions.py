@@ -48,6 +48,8 @@ class Definitions(Record):
     edited: tuple[EditedDefinition, ...] = ()
     shadowed: tuple[Definition, ...] = ()
     """Tests that a later definition of the same name, at `lines`, newly replaces."""
+    added: tuple[Definition, ...] = ()
+    """Tests that only the head defines."""
     new_files: tuple[str, ...] = ()
     """Added files that look like tests."""
     cmake_switches_changed: bool = False

@@ -233,3 +233,21 @@ def test_a_new_test_must_run_in_one_of_its_cases_and_a_new_file_must_be_listed(r
     assert judgement.notes == (
         "The new file t/sum_tests.py looks like a test, but no suite lists a test from it.",
     )
+
+
+def test_a_new_test_that_is_never_collected_is_a_gap(repo):
+    old, test = "def test_a(): pass\n", "t/test_a.py::test_a"
+    new = "class Sums:\n def test_b(self): pass\ndef test_c(device): pass\n"
+    head = {test: None, "t/test_a.py::test_c_cpu": None}
+    judgement = judged(repo, "pytest", {"t/test_a.py": old}, {"t/test_a.py": old + new}, [test], head)
+    assert judgement.gaps == (
+        "The new test Sums::test_b in t/test_a.py ran on no device: no suite lists it.",
+    )
+
+
+def test_a_case_goes_with_the_data_file_that_it_is_named_after(repo):
+    base = ["t/test_a.py::test_a[sum.cl]", "t/test_a.py::test_a[scan.cl]"]
+    judgement = judged(
+        repo, "pytest", {"t/k/sum.cl": "a", "t/k/scan.cl": "b"}, {"t/k/sum.cl": None}, base, {}
+    )
+    assert kinds(judgement) == {"test_a[sum.cl]": "removed", "test_a[scan.cl]": "lost"}

@@ -1,6 +1,7 @@
 """Compare one cell's tests at the merge base and at the head."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from kernelgate.config.models import Suite
@@ -48,6 +49,9 @@ class Comparison:
         if Language.CMAKE in self.framework.languages and suite == runs.spec.base_suite:
             self._config_changed = plan.definitions.cmake_switches_changed  # Its markers are config too.
         self._features = {feature for run in runs.runs if run.device for feature in run.device.features}
+        deleted = (PurePosixPath(old) for old, new in plan.files if old and not new)
+        data = (file for file in deleted if file.is_relative_to(suite.root) and file.suffix != ".py")
+        self._deleted_data = {name for file in data for name in (file.name, file.stem)}
         self._own_guards = set(plan.own_guards)
         self._ran_files = {test.listed.path for test in runs.base.values() if test.ran}
         tests = [test.listed for side in (runs.head, runs.base) for test in side.values()]
@@ -74,6 +78,8 @@ class Comparison:
             found = [each for each in found if each.language is not Language.OTHER] or found
             case = self.framework.parse_id(test_id).case
             deleted = any(each.removes(case) for each in found) if found else bool(listed.path and not path)
+            # A parameter case may stand for a data file that the test finds by a glob.
+            deleted = deleted or case.removesuffix("]").rpartition("/")[2] in self._deleted_data
             yield MissingTest(self, test, path, found, deleted)
 
     def _fails_to_import(self, path: str | None) -> bool:

@@ -8,7 +8,7 @@ from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.changes import find_changes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
-from kernelgate.engine.verdict.new_tests import never_run, unregistered
+from kernelgate.engine.verdict.new_tests import never_listed, never_run, unregistered
 from kernelgate.globs import path_matcher
 from kernelgate.model.jobs import JobState, TestJob
 from kernelgate.syntax import suffixes
@@ -49,7 +49,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
         )
 
     if finished:
-        gaps += never_run(changes.new_tests)
+        gaps += (*never_run(changes.new_tests), *never_listed(plan, cells))
     failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
     has_tests = any(cell.spec.suite for cell in cells)
     if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_removed_or_disabled):

@@ -1,6 +1,7 @@
 """Find the new tests that never ran."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
@@ -8,7 +9,9 @@ from pathlib import PurePosixPath
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.verdict.cells import CellRuns, HeadTest
 from kernelgate.frameworks.base import framework_for
-from kernelgate.frameworks.definitions import plain_name
+from kernelgate.frameworks.definitions import Language, plain_name
+from kernelgate.frameworks.layout import is_cmake
+from kernelgate.model.markers import Kind
 
 # An override accepts a gap by its text, which must therefore be the same in the next run.
 _VARYING = re.compile(r"(?<![\w.])/[^\s'\"]+/|0x[0-9a-f]{6,}")
@@ -32,6 +35,34 @@ def _reason(test: HeadTest) -> str:
     result = test.outcome.result
     said = " ".join((test.listed.reason or result.message).split())
     return _VARYING.sub("", said)[:_REASON_CHARACTERS].rstrip(".") or result.status.replace("_", " ")
+
+
+def never_listed(plan: Plan, cells: Sequence[CellRuns]) -> Iterator[str]:
+    """Yield a gap for each new test that no job lists, though it lists others from the same file."""
+    if not plan.definitions.added or any(runs.problems or runs.spec.narrowed for runs in cells):
+        return
+    files: set[str | None] = set()
+    known: set[str] = set()
+    for runs in cells:
+        if runs.suite is None:
+            continue
+        framework = framework_for(runs.suite.type)
+        for test in (test.listed for test in runs.head.values()):
+            is_partial = is_cmake(test.path or "") and not runs.spec.selection.everything
+            if not (is_partial or framework.is_whole_file(test)):
+                files.add(test.path)
+            known.add(test.id.partition("::")[0])
+            known.update(reference.name.rpartition("::")[2] for reference in framework.references(test))
+    marked = {each.marker.test for each in plan.marker_changes if each.marker.kind is not Kind.GUARD}
+    ordered = sorted(known)
+    for each in plan.definitions.added:
+        leaf = each.name.rpartition("::")[2]
+        # A plugin may list a Python test with more after its name, as in `test_sum_cpu_float32`.
+        position = bisect_left(ordered, f"{leaf}_")
+        following = "".join(ordered[position : position + 1])
+        is_listed = leaf in known or (each.language is Language.PYTHON and following.startswith(f"{leaf}_"))
+        if each.path in files and not is_listed and each.name not in marked:
+            yield f"The new test {each.name} in {each.path} ran on no device: no suite lists it."
 
 
 def unregistered(plan: Plan, cells: Sequence[CellRuns]) -> Iterator[str]:

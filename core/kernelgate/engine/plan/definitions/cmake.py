@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from kernelgate.frameworks.definitions import EditedDefinition, Language, plain_name
+from kernelgate.frameworks.definitions import Definition, EditedDefinition, Language, plain_name
 from kernelgate.git.trees import Change, Tree
 from kernelgate.model.markers import Marker
 from kernelgate.syntax.cmake_tests import TooComplexError, cmake_tests, flattened, read_statements
@@ -52,6 +52,16 @@ def cmake_edits(change: Change) -> Iterator[EditedDefinition]:
             yield edit.model_copy(update={"successor": renamed.get(origins, name)})
         elif test.path not in change.head.files:
             yield edit.model_copy(update={"successor": name})
+
+
+def cmake_additions(change: Change) -> Iterator[Definition]:
+    """Yield the new `add_test` calls that spell out their test's name."""
+    old = _words(_statements(change.base, change.paths))
+    for path, block in _statements(change.head, change.paths).items():
+        for each in block:
+            name = "".join(each.words[1:2] if each.words[:1] == ("NAME",) else each.words[:1])
+            if each.name == "add_test" and "$" not in name and name not in old:
+                yield Definition(language=Language.CMAKE, path=path, name=name)
 
 
 def edits_switches(change: Change, added: Sequence[Marker]) -> bool:

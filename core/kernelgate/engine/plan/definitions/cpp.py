@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernelgate.engine.plan.definitions.successors import pair_up
-from kernelgate.frameworks.definitions import EditedDefinition, Language
+from kernelgate.frameworks.definitions import Definition, EditedDefinition, Language
 from kernelgate.git.trees import Change, Tree
 from kernelgate.syntax import suffixes
 from kernelgate.syntax.cpp import Code, defined_tests
@@ -65,6 +65,14 @@ def cpp_edits(change: Change) -> Iterator[EditedDefinition]:
             yield edit
         elif (fewer := base.parameters(place) - head.parameters(new)) or place in moved:
             yield edit.model_copy(update={"successor": new[1], "removed_cases": ("*",) if fewer else ()})
+
+
+def cpp_additions(change: Change) -> Iterator[Definition]:
+    """Yield the test cases that only the head defines."""
+    old = {name for _, name in _Side(change.base, (old for old, _ in change.files)).tests}
+    for (path, name), test in _Side(change.head, (new for _, new in change.files)).tests.items():
+        if test.body and name not in old:
+            yield Definition(language=Language.CPP, path=path, name=name)
 
 
 def _read(path: str, content: bytes) -> _File:

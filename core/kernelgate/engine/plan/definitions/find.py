@@ -6,8 +6,8 @@ from itertools import islice
 from posixpath import basename
 
 from kernelgate.config.models import Suite
-from kernelgate.engine.plan.definitions.cmake import cmake_edits, edits_switches
-from kernelgate.engine.plan.definitions.cpp import cpp_edits
+from kernelgate.engine.plan.definitions.cmake import cmake_additions, cmake_edits, edits_switches
+from kernelgate.engine.plan.definitions.cpp import cpp_additions, cpp_edits
 from kernelgate.engine.plan.definitions.other import other_edits
 from kernelgate.engine.plan.definitions.python import PythonChange
 from kernelgate.frameworks.base import framework_for
@@ -27,10 +27,13 @@ def find_definitions(change: Change, suites: Sequence[Suite], added: Sequence[Ma
     languages = {language for suite in suites for language in framework_for(suite.type).languages}
     python = PythonChange(change) if Language.PYTHON in languages else None
     edited: list[EditedDefinition] = [*python.edits()] if python else []
+    new = [*python.added()] if python else []
     if Language.CPP in languages:
         edited += cpp_edits(change)
+        new += cpp_additions(change)
     if Language.CMAKE in languages:
         edited += cmake_edits(change)
+        new += cmake_additions(change)
     for suite in suites:
         if Language.OTHER in framework_for(suite.type).languages:
             edited += other_edits(change, suite)
@@ -38,6 +41,7 @@ def find_definitions(change: Change, suites: Sequence[Suite], added: Sequence[Ma
     return Definitions(
         edited=tuple(edited[:_MOST_KEPT]),
         shadowed=tuple(islice(python.shadowed(), _MOST_KEPT)) if python else (),
+        added=tuple(new[:_MOST_KEPT]),
         new_files=tuple(_new_test_files(change)) if suites else (),
         cmake_switches_changed=bool(added) and Language.CMAKE in languages and edits_switches(change, added),
     )

@@ -97,6 +97,17 @@ class PythonChange:
                 if known[name] < 0 and _leaf(name).startswith("test"):
                     yield Definition(language=Language.PYTHON, path=path, name=name, lines=(line, line))
 
+    def added(self) -> Iterator[Definition]:
+        """Yield the new functions that are named as tests, and that no code of their file uses."""
+        old = {_leaf(name) for outline in self._before.values() for name in outline.functions}
+        for path, outline in self._after.items():
+            shadowed = {name for name, _ in outline.shadowed}
+            for name in outline.functions:
+                leaf = _leaf(name)
+                is_used = leaf in outline.used or leaf in outline.values or name in shadowed
+                if leaf.startswith("test_") and leaf not in old and not is_used:
+                    yield Definition(language=Language.PYTHON, path=path, name=name)
+
     def edits(self) -> Iterator[EditedDefinition]:
         """Yield each function that is gone, has moved or has other parameters."""
         base, head = _Side(self._before | self._users), _Side(self._after | self._users)
