@@ -7,26 +7,31 @@ work_dir: /var/lib/kernelgate-runner    # default: ~/.cache/kernelgate/runner
 
 features: [lab_a]                       # added to every device
 
+gpus:                                   # NVIDIA, AMD and Intel GPUs are found without any of this
+  # For when a health check fails. Never name the card by index: each tool counts in its own order.
+  reset: sudo -n nvidia-smi --gpu-reset -i "$KERNELGATE_PCI_ADDRESS"
+  devices:                              # by the id that `kernelgate devices` shows
+    nvidia-5d3c9a1e:
+      features: [nvlink]
+
 opencl:
   enabled: true                         # false: offer only the declared devices below
   icds: [/opt/intel/oneapi/lib/libintelocl.so]    # drivers besides the installed ones
-  devices:                              # by the id that `kernelgate devices` shows
-    nvidia-0:
-      features: [a100]
-      reset: sudo -n nvidia-smi --gpu-reset -i 0
-      hardware: gpu0                    # the same card as cuda-0, so the two take turns
+  devices:
+    pocl-0:
+      features: [avx512]
 
-devices:                                # devices that OpenCL does not show
-  cuda-0:
-    name: NVIDIA A100
-    driver: cuda                        # a feature too, and the `cuda` of until="cuda >= 570"
-    features: [gpu, nvidia, a100, fp64, fp16]
-    env: {CUDA_VISIBLE_DEVICES: "0"}    # makes a program use this device and no other
-    version: nvidia-smi -i 0 --query-gpu=driver_version --format=csv,noheader
-    health: /opt/checks/vectorAdd       # exits 0 when the device works; runs in the sandbox
-    paths: [/opt/checks]                # shown in the sandbox, read-only
-    reset: sudo -n nvidia-smi --gpu-reset -i 0    # runs outside the sandbox
-    hardware: gpu0
+devices:                                # devices that are not found without config
+  npu-0:
+    name: Acme NPU
+    driver: acme                        # a feature too, and the `acme` of until="acme >= 2.1"
+    features: [accelerator, fp16]
+    env: {ACME_DEVICE: "SN-0042"}       # makes a program use this device and no other
+    version: acme-smi --driver-version
+    health: /opt/checks/vector-add      # exits 0 when the device works; runs in the sandbox
+    paths: [/opt/checks, /dev/accel/accel0]       # files that jobs may read, and the device's nodes
+    reset: sudo -n acme-smi --reset SN-0042       # runs outside the sandbox
+    hardware: npu                       # devices with the same value take turns
 
 sandbox:
   enabled: true                         # false: only trusted authors' jobs are taken

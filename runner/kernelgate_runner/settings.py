@@ -33,7 +33,14 @@ class DeclaredDevice(DeviceOptions):
     env: dict[str, str] = {}
     """Variables that make a program use this device and no other."""
     paths: tuple[Path, ...] = ()
-    """Driver files outside the system's folders, which jobs may read."""
+    """Driver files outside the system's folders, and the device's nodes. With no node, jobs see all."""
+
+
+class Gpus(Section):
+    reset: str | None = None
+    """The `reset` of every GPU that is found. KERNELGATE_PCI_ADDRESS names the card."""
+    devices: dict[str, DeviceOptions] = {}
+    """Options by the id or alias that `kernelgate devices` shows."""
 
 
 class OpenCL(Section):
@@ -75,9 +82,10 @@ class RunnerSettings(Section):
     """Where mirrors, caches and running jobs are kept."""
     features: tuple[Feature, ...] = ()
     """Features added to every device."""
+    gpus: Gpus = Gpus()
     opencl: OpenCL = OpenCL()
     devices: dict[str, DeclaredDevice] = {}
-    """Devices that OpenCL does not show, by id."""
+    """Devices that are not found without config, by id."""
     sandbox: SandboxSettings = SandboxSettings()
 
     _file: Path | None = PrivateAttr(default=None)

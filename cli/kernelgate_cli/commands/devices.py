@@ -29,10 +29,12 @@ def command(
     else:
         for status in found.devices:
             device = status.device
+            aliases = f" (also {', '.join(device.aliases)})" if device.aliases else ""
+            versions = ((device.driver, device.driver_version), *device.versions)
             typer.echo(
-                f"{device.id}\n"
+                f"{device.id}{aliases}\n"
                 f"  name      {device.name}\n"
-                f"  driver    {device.driver} {device.driver_version}\n"
+                f"  driver    {', '.join(map(' '.join, versions))}\n"
                 f"  features  {' '.join(device.features)}\n"
                 f"  health    {f'sick: {status.sickness}' if status.sickness else 'ok'}"
             )

@@ -24,6 +24,9 @@ def command(
         str | None,
         typer.Option("--url", metavar="URL", envvar="KERNELGATE_URL", help="Where the runner finds the bot."),
     ] = None,
+    devices: Annotated[
+        bool, typer.Option("--devices", help="Run a kernel on each device, through the sandbox.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Check a bot or a runner, and say how to mend what is wrong.
@@ -39,14 +42,14 @@ def command(
         Part.BOT: any(map(os.environ.get, _BOT_VARIABLES)),
         Part.RUNNER: bool(config or url or os.environ.get("KERNELGATE_RUNNER_TOKEN")),
     }
-    parts = [part] if part else [each for each in Part if configured[each]]
-    if not parts:
+    parts = [part] if part else [each for each in Part if configured[each] and not devices]
+    if not (parts or devices):
         raise KernelgateError(
             "neither a bot nor a runner is configured here. Load the bot's variables "
             "(set -a; . ./.env; set +a), or give a runner's --config, or name one: kernelgate doctor runner"
         )
 
-    found: dict[Part, list[Finding]] = {}
+    found: dict[str, list[Finding]] = {}
     if Part.BOT in parts:
         from kernelgate_cli.install.bot_checks import check_bot
 
@@ -55,6 +58,10 @@ def command(
         from kernelgate_cli.install.runner_checks import check_runner
 
         found[Part.RUNNER] = asyncio.run(check_runner(config, url))
+    if devices:
+        from kernelgate_cli.install.device_checks import check_devices
+
+        found |= asyncio.run(check_devices(config))
 
     if as_json:
         checks = [{"part": name, **each.model_dump()} for name in found for each in found[name]]

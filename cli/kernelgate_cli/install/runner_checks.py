@@ -16,6 +16,7 @@ from kernelgate_runner.agent.inventory import take_inventory
 from kernelgate_runner.devices.base import UNKNOWN_VERSION
 from kernelgate_runner.settings import RunnerSettings, load
 
+DRIVER_ADVICE = "check its driver, and that this user may open it (often the groups video and render)"
 _NEW_TOKEN = "`kernelgate runners add NAME --repo OWNER/NAME`, where the bot runs, prints a new token"
 
 
@@ -81,8 +82,7 @@ def judge_devices(statuses: Sequence[DeviceStatus]) -> list[Finding]:
 def _judge_device(status: DeviceStatus) -> Finding:
     device = status.device
     if status.sickness:
-        advice = "check its driver, and that this user may open it (often the groups video and render)"
-        return failed("devices", f"{device.id}: {status.sickness}", advice)
+        return failed("devices", f"{device.id}: {status.sickness}", DRIVER_ADVICE)
     if device.driver_version == UNKNOWN_VERSION:
         advice = "make its `version` command print one, or driver changes go unnoticed"
         return warning("devices", f"{device.id} is healthy, but has no driver version", advice)

@@ -35,6 +35,10 @@ class Device(Record):
     """The driver's feature name, such as `pocl`."""
     driver_version: str
     features: tuple[str, ...]
+    aliases: tuple[str, ...] = ()
+    """Other ids that name it, such as the one by OpenCL's index."""
+    versions: tuple[tuple[str, str], ...] = ()
+    """Further versions that a blocker can name, such as `("cuda", "12.4")`."""
 
 
 class Selection(Record):

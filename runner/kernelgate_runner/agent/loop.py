@@ -103,13 +103,13 @@ class _Agent:
 
     async def _greet(self) -> None:
         # Hardware that another runner is using gets its check before its first job here.
-        await _together([self._first_check(slot) for slot in self._slots if not slot.is_busy])
+        await _together([self._check(slot) for slot in self._slots if not slot.is_busy])
         welcome = await self._client.hello(self._hello())
         self._greeted = True
         devices = ", ".join(slot.id for slot in self._slots)
         _log.info("%s is serving %s on %s", welcome.runner, ", ".join(welcome.repositories), devices)
 
-    async def _first_check(self, slot: DeviceSlot) -> None:
+    async def _check(self, slot: DeviceSlot) -> None:
         async with slot.turn():
             await slot.check_health()
 
@@ -127,6 +127,8 @@ class _Agent:
                 await unless(draining, asyncio.sleep(_PAUSE_SECONDS))
 
     async def _next_lease(self, slot: DeviceSlot) -> Lease | None:
+        if time.monotonic() >= slot.checked_at + self._poll_seconds and not slot.is_busy:
+            await self._check(slot)  # Else a broken device would look online until it got a job.
         pause = _PAUSE_SECONDS
         while slot.health_error and await self._recover(slot):
             await asyncio.sleep(pause)
@@ -141,8 +143,8 @@ class _Agent:
             return None
 
     async def _recover(self, slot: DeviceSlot) -> str | None:
+        await slot.reset()
         async with slot.turn():
-            await slot.reset()
             await slot.refresh()
             return await slot.check_health()
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import math
 import socket
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from pathlib import Path
 
 from kernelgate.model.protocol import DeviceStatus
@@ -22,7 +23,8 @@ _log = logging.getLogger(__name__)
 class DeviceSlot:
     def __init__(self, host: Host, local: LocalDevice, announce: Callable[[], Awaitable[None]]) -> None:
         self.host = host
-        self.local = local
+        self.local = local.in_sandbox() if host.sandboxed else local
+        self.checked_at = -math.inf
         self.health_error: str | None = None
         self._announce = announce
         self._driver_stamp = local.driver_stamp()
@@ -36,21 +38,21 @@ class DeviceSlot:
     def status(self) -> DeviceStatus:
         return DeviceStatus(device=self.local.device, sickness=self.health_error)
 
-    @property
-    def _lock_file(self) -> Path:
-        return self.host.work.lock_file(folder_name(self.local.hardware or self.id, socket.gethostname()))
+    def _lock_file(self, name: str) -> Path:
+        return self.host.work.lock_file(folder_name(name, socket.gethostname()))
 
     @property
     def is_busy(self) -> bool:
-        return is_locked(self._lock_file)
+        return is_locked(self._lock_file(self.local.lock_name))
 
     def turn(self) -> AbstractAsyncContextManager[None]:
         """Lock the hardware against its other drivers, and other runners with this work folder."""
-        return locked(self._lock_file)
+        return locked(self._lock_file(self.local.lock_name))
 
     async def check_health(self) -> str | None:
         """Run the health check and return its error, if any. Tell the bot of a change."""
         before, self.health_error = self.health_error, await self.host.check_health(self.local)
+        self.checked_at = time.monotonic()
         if self.health_error != before:
             if self.health_error:
                 _log.warning("%s is out of service: %s", self.id, self.health_error)
@@ -60,10 +62,15 @@ class DeviceSlot:
         return self.health_error
 
     async def reset(self) -> None:
-        if self.local.reset_command:
+        """Run the reset command, if any, once no job is on a device that it would interrupt."""
+        if not self.local.reset_command:
+            return
+        async with AsyncExitStack() as turns:
+            for name in sorted({self.local.lock_name, *self.local.reset_peers}):  # One order, so no deadlock.
+                await turns.enter_async_context(locked(self._lock_file(name)))
             _log.info("resetting %s", self.id)
-        if failure := await self.local.reset():
-            _log.warning("%s: %s", self.id, redact(failure))
+            if failure := await self.local.reset():
+                _log.warning("%s: %s", self.id, redact(failure))
 
     async def refresh(self) -> bool:
         """Return whether the driver has changed, and tell the bot if so."""
@@ -72,7 +79,8 @@ class DeviceSlot:
         if stamp is not None and stamp == self._driver_stamp and is_recent:
             return False
         before = self.local.device
-        self.local = await asyncio.to_thread(rediscover, self.local, self.host.settings)
+        found = await asyncio.to_thread(rediscover, self.local, self.host.settings)
+        self.local = found.in_sandbox() if self.host.sandboxed else found
         self._driver_stamp, self._discovered = stamp, time.monotonic()
         if self.local.device == before:
             return False

@@ -11,6 +11,11 @@ from kernelgate_runner.settings import DeviceOptions
 
 UNKNOWN_VERSION = "unknown"
 COMMAND_SECONDS = 60
+VISIBILITY_VARIABLES = (
+    *("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"),
+    *("ZE_AFFINITY_MASK", "KERNELGATE_OPENCL_DEVICES"),
+)
+"""The variables that list, with commas, the devices that a program may see."""
 _RESET_SECONDS = 600
 
 
@@ -22,22 +27,46 @@ class LocalDevice:
     env: Mapping[str, str] = field(default_factory=dict)
     """The variables that pin a process to this device."""
     paths: tuple[Path, ...] = ()
-    """Driver files outside the system's folders, which the sandbox must show."""
+    """What the sandbox must show: the device's nodes, and driver files outside the system's folders."""
     health_command: str = "false"
     """By default it fails, so that a device without any check is never taken for healthy."""
     reset_command: str | None = None
     hardware: str | None = None
     """Devices with the same value are one piece of hardware, reached through different drivers."""
+    sandbox_env: Mapping[str, str] = field(default_factory=dict)
+    """What replaces parts of `env` in a sandbox, where indexes differ because other cards are absent."""
+    reset_env: Mapping[str, str] = field(default_factory=dict)
+    reset_peers: tuple[str, ...] = ()
+    """The lock names of the devices that a reset of this one interrupts."""
+    refusal: str | None = None
+    """Why no job may run on it, such as that a job could not be held to it."""
+    counts_launches: bool = False
+    """Whether `env` loads the OpenCL layer, which counts kernel launches."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.device.id, *self.device.aliases)
+
+    @property
+    def lock_name(self) -> str:
+        """Return the name under which jobs take turns on its hardware."""
+        return self.hardware or self.device.id
+
+    def in_sandbox(self) -> Self:
+        """Return this device as a job in a sandbox must be given it."""
+        return replace(self, env={**self.env, **self.sandbox_env})
 
     async def check_health(self, launcher: Launcher, scratch: Path) -> str | None:
         """Run the health check, and return its error, if any."""
+        if self.refusal:
+            return self.refusal
         return await self._run("health", self.health_command, launcher, scratch, {}, COMMAND_SECONDS)
 
     async def reset(self) -> str | None:
         """Run the operator's reset command outside the sandbox, and return its error, if any."""
         if self.reset_command is None:
             return None
-        env = {"KERNELGATE_DEVICE": self.device.id}
+        env = {"KERNELGATE_DEVICE": self.device.id, **self.reset_env}
         return await self._run("reset", self.reset_command, Launcher(), Path("/"), env, _RESET_SECONDS)
 
     def driver_stamp(self) -> Hashable:

@@ -15,7 +15,6 @@ _ETC = (
     *("passwd", "group", "nsswitch.conf", "hosts", "localtime", "os-release", "debian_version"),
 )
 _ETC_NETWORK = ("resolv.conf", "services", "ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs")
-_GPU_NODES = ("dri", "kfd", "dxg", "nvidia*", "accel", "mali*")
 _PRIVATE = {"/proc": "--proc", "/dev": "--dev", "/tmp": "--tmpfs", "/var/tmp": "--tmpfs"}
 
 
@@ -25,10 +24,6 @@ def _matching(folder: str, patterns: Iterable[str]) -> list[Path]:
 
 def system_paths(*, network: bool) -> list[Path]:
     return _matching("/", _SYSTEM + _DRIVERS) + _matching("/etc", _ETC + (_ETC_NETWORK if network else ()))
-
-
-def gpu_nodes() -> list[Path]:
-    return _matching("/dev", _GPU_NODES)
 
 
 def python_paths() -> list[Path]:

@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernelgate import limits
+from kernelgate_runner.devices.base import VISIBILITY_VARIABLES
 from kernelgate_runner.environments import mounts
 from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.settings import RunnerSettings
 
 # Schedulers such as Slurm use some of these to say which GPUs are ours.
-_INHERITED = (
-    *("LD_LIBRARY_PATH", "TZ", "RUSTICL_ENABLE", "ZE_AFFINITY_MASK", "GPU_DEVICE_ORDINAL"),
-    *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"),
-)
+_INHERITED = ("LD_LIBRARY_PATH", "TZ", "RUSTICL_ENABLE", "CUDA_DEVICE_ORDER", *VISIBILITY_VARIABLES)
+_USERNS_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+APPARMOR_PROFILE = Path(__file__).with_name("bwrap.apparmor")
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
@@ -31,6 +31,7 @@ class Folders:
     cache: Path
     writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
+    """A device node among these can be opened. The sandbox has no other GPU's."""
 
 
 class Unconfined(Launcher):
@@ -68,7 +69,7 @@ class Sandbox(Unconfined):
             *mounts.mount_options(
                 readable=(*system, *mounts.python_paths(), *options.paths, *folders.readable),
                 writable=(folders.home, folders.cache, *folders.writable),
-                devices=mounts.gpu_nodes(),
+                devices=[path for path in folders.readable if path.is_char_device()],
                 hidden=settings.private_paths,
             ),
         ]
@@ -97,4 +98,12 @@ async def sandbox_problem(settings: RunnerSettings) -> str | None:
         folder = Path(name)
         sandbox = Sandbox(settings, Folders(home=folder, cache=folder))
         tried = await sandbox.run([sys.executable, "-S", "-c", ""], cwd=folder, env={}, timeout=60)
-    return f"bubblewrap does not work here: {tried.output.strip()}" if tried.exit_code else None
+    if not tried.exit_code:
+        return None
+    problem = f"bubblewrap does not work here: {tried.output.strip()}"
+    if _USERNS_RESTRICTION.exists() and _USERNS_RESTRICTION.read_text().strip() == "1":
+        problem += (
+            f". AppArmor restricts user namespaces; allow bubblewrap's with `sudo install -m 644 "
+            f"{APPARMOR_PROFILE} /etc/apparmor.d/kernelgate-bwrap && sudo systemctl reload apparmor`"
+        )
+    return problem

@@ -156,7 +156,7 @@ async def test_the_token_comes_from_the_environment_or_a_file_however_saved(tmp_
 def test_the_example_config_loads_and_shows_every_key():
     settings = load(ROOT / "config/runner.yml")
     assert settings.token_file == ROOT / "config/runner.token"
-    for section in (settings, settings.opencl, settings.sandbox, settings.devices["cuda-0"]):
+    for section in (settings, settings.gpus, settings.opencl, settings.sandbox, settings.devices["npu-0"]):
         assert section.model_fields_set == set(type(section).model_fields)
 
 

@@ -13,8 +13,7 @@ from kernelgate.config.models import Suite, Variant
 from kernelgate.features import satisfies
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.pytest_suite import PytestAdapter
-from kernelgate_runner.devices import discovery
-from kernelgate_runner.devices.opencl import backend
+from kernelgate_runner.devices import detected, discovery
 from kernelgate_runner.devices.opencl.drivers import find_devices
 from kernelgate_runner.devices.opencl.naming import Description
 from kernelgate_runner.environments.base import Checkout
@@ -26,7 +25,7 @@ from tests.support.suites import BARE_PYTEST
 
 
 def discover(icds=()):
-    return list(backend.discover(RunnerSettings(opencl={"icds": icds})))
+    return list(detected.discover(RunnerSettings(opencl={"icds": icds})))
 
 
 @pytest.fixture
@@ -128,7 +127,7 @@ async def test_health_check_passes_and_names_what_is_wrong(pocl, oclgrind, tmp_p
 
     assert await check(pocl) is None
     assert await check(oclgrind) is None
-    assert "does not show the device" in await check(pocl, PYOPENCL_CTX="0:9")
+    assert "does not show the device" in await check(pocl, KERNELGATE_OPENCL_DEVICES="0:9")
     assert "apt install build-essential" in await check(pocl, PATH=str(tmp_path))
     assert "wrong answer" in await check(oclgrind, OCLGRIND_BUILD_OPTIONS="-Di=_i -Duint=ushort")
     (tmp_path / "ld").write_text("#!/bin/sh\necho 'ld: cannot find -lgcc' >&2; exit 1")

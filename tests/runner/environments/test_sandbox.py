@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kernelgate.errors import KernelgateError
-from kernelgate_runner.environments import mounts
+from kernelgate_runner.environments import mounts, sandbox
 from kernelgate_runner.environments.contained import read_inside
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined, sandbox_problem
 from kernelgate_runner.environments.workdir import remove_tree
@@ -28,8 +28,8 @@ def job(tmp_path):
     return folder
 
 
-def shell(job, script, settings=None, *, kind=Sandbox, env=None, **options):
-    launcher = kind(settings or RunnerSettings(sandbox=options), Folders(home=job, cache=job))
+def shell(job, script, settings=None, *, kind=Sandbox, env=None, nodes=(), **options):
+    launcher = kind(settings or RunnerSettings(sandbox=options), Folders(home=job, cache=job, readable=nodes))
     return launcher.run(["sh", "-c", script], cwd=job, env=env or {}, timeout=60)
 
 
@@ -72,15 +72,15 @@ async def test_showing_the_whole_machine_keeps_processes_devices_and_tmp_private
     assert (finished.exit_code, finished.output) == (0, "")
 
 
-async def test_a_gpu_node_can_be_opened_inside(job, monkeypatch):
+async def test_only_the_devices_own_node_can_be_opened_inside(job, monkeypatch):
     # A terminal stands in for the node. Unlike a GPU's, it is in the way of the sandbox's own /dev.
     monkeypatch.setattr(mounts, "_PRIVATE", {"/proc": "--proc"})
     ours, theirs = os.openpty()
     node = Path(os.ttyname(theirs))
     try:
         assert (await shell(job, f"printf shut > {node}", paths=[node])).exit_code != 0
-        monkeypatch.setattr(mounts, "gpu_nodes", lambda: [node])
-        assert (await shell(job, f"printf open > {node}")).exit_code == 0
+        assert (await shell(job, f"test -e {node}")).exit_code != 0
+        assert (await shell(job, f"printf open > {node}", nodes=(node,))).exit_code == 0
         assert os.read(ours, 4) == b"open"
     finally:
         os.close(ours)
@@ -148,14 +148,18 @@ async def test_a_missing_or_broken_bubblewrap_is_named(job, monkeypatch):
     assert "not installed" in await sandbox_problem(RunnerSettings())
     (job / "bwrap").write_text("#!/bin/sh\necho no user namespaces; exit 1")
     (job / "bwrap").chmod(0o755)
+    monkeypatch.setattr(sandbox, "_USERNS_RESTRICTION", job / "restricted")
     assert await sandbox_problem(RunnerSettings()) == "bubblewrap does not work here: no user namespaces"
+    (job / "restricted").write_text("1\n")
+    assert f"install -m 644 {sandbox.APPARMOR_PROFILE} " in await sandbox_problem(RunnerSettings())
+    assert "userns," in sandbox.APPARMOR_PROFILE.read_text()
 
 
 @pytest.mark.parametrize("name", [WHEEL, DEBIAN, "oclgrind"])
 async def test_a_kernel_builds_and_runs_in_the_sandbox(job, name):
     local = need_device(name)
-    sandbox = Sandbox(RunnerSettings(), Folders(home=job, cache=job, readable=local.paths))
-    assert await local.check_health(sandbox, job) is None
+    launcher = Sandbox(RunnerSettings(), Folders(home=job, cache=job, readable=local.paths))
+    assert await local.check_health(launcher, job) is None
     assert local.hardware == (None if name == "oclgrind" else "cpu")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kernelgate.disabled.blockers.parse import ANY_DRIVER, DriverVersion, Reference, parse_blocker
 from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.blockers.versions import comparable_version, versions_named
 from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.narrowing import applies_with
 from kernelgate.disabled.markers.references import awaited_versions
@@ -63,18 +64,39 @@ def _driver_status(text: str, wanted: DriverVersion, marker: Marker, facts: Bloc
         for device in facts.devices
         if any(applies_with(marker, (*device.features, *v)) is not False for v in ((), *facts.variants))
     ]
-    named = [device for device in applying if wanted.names(device)]
+    named = [device for device in applying if _names(wanted, device)]
     if not named:
         return BlockerStatus(text, State.NO_RUNNER)
-    behind = [device for device in named if not wanted.is_reached_by(device.driver_version)]
+    behind = [device for device in named if not _has_reached(device, wanted)]
     # The test is off on other drivers too, and they hold it back unless they have a blocker of their own.
     if not form_of(marker).only_on_named_drivers:
         versions = [b for b in map(parse_blocker, marker.blockers) if isinstance(b, DriverVersion)]
-        behind += [device for device in applying if not any(version.names(device) for version in versions)]
+        behind += [device for device in applying if not any(_names(version, device) for version in versions)]
     if behind:
-        detail = ", ".join(sorted({f"{device.driver} {device.driver_version}" for device in behind}))
+        detail = ", ".join(sorted({_describe(device, wanted) for device in behind}))
         return BlockerStatus(text, State.DRIVER_NOT_REACHED, detail=detail)
     return BlockerStatus(text, State.DRIVER_REACHED)
+
+
+def _names(wanted: DriverVersion, device: "Device") -> bool:
+    return wanted.names(device) or bool(versions_named(wanted.driver, device))
+
+
+def _reported(device: "Device", wanted: DriverVersion) -> str | None:
+    name = device.driver if wanted.names(device) else wanted.driver
+    return comparable_version(name, wanted.version, device)
+
+
+def _has_reached(device: "Device", wanted: DriverVersion) -> bool:
+    return wanted.is_reached_by(_reported(device, wanted) or "")
+
+
+def _describe(device: "Device", wanted: DriverVersion) -> str:
+    """Return the version that was compared, or else the driver's."""
+    reported = _reported(device, wanted)
+    if reported in (None, device.driver_version):
+        return f"{device.driver} {device.driver_version}"
+    return f"{device.driver if wanted.driver == ANY_DRIVER else wanted.driver} {reported}"
 
 
 def _shows_whose_driver(marker: Marker) -> bool:

@@ -1,12 +1,13 @@
 """A script that queries the one driver that the environment selects, so that a crash ends only the script.
 
-`ask_driver.py LIBRARY list` prints its devices; `ask_driver.py LIBRARY check` runs a known-answer kernel.
+`ask_driver.py LIBRARY list` prints its devices; with `check` it first runs a known-answer kernel on each.
 It uses ctypes because importing pyopencl and numpy takes longer than either task.
 """
 
 import json
 import os
 import shutil
+import struct
 import sys
 from ctypes import CDLL, byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p, create_string_buffer
 from ctypes import sizeof as size_of
@@ -15,6 +16,7 @@ from ctypes import sizeof as size_of
 _PLATFORM_VERSION, _PLATFORM_NAME = 0x0901, 0x0902
 _TYPE, _NAME, _VENDOR = 0x1000, 0x102B, 0x102C
 _DRIVER_VERSION, _VERSION, _EXTENSIONS = 0x102D, 0x102F, 0x1030
+_PCI_BUS_INFO_KHR, _TOPOLOGY_AMD = 0x410F, 0x4037  # From CL/cl_ext.h.
 _ALL_TYPES, _READ_WRITE = c_uint64(0xFFFFFFFF), c_uint64(1)
 
 _SOURCE = b"kernel void answer(global uint *out) { uint i = get_global_id(0); out[i] = i * i + 7; }"
@@ -55,11 +57,27 @@ class Driver:
 
     def _devices(self) -> dict[str, tuple[c_void_p, c_void_p]]:
         """Return each platform and device pair, by its position as PYOPENCL_CTX spells it."""
+        # A driver that two variables name is listed twice.
+        platforms = {platform.value: platform for platform in self._handles("clGetPlatformIDs")}
         return {
             f"{p}:{d}": (platform, device)
-            for p, platform in enumerate(self._handles("clGetPlatformIDs"))
+            for p, platform in enumerate(platforms.values())
             for d, device in enumerate(self._handles("clGetDeviceIDs", platform, _ALL_TYPES))
         }
+
+    def _pci_address(self, device: c_void_p) -> str:
+        extensions = self._text("clGetDeviceInfo", device, _EXTENSIONS).split()
+        value = create_string_buffer(24)
+
+        def answers(extension: str, key: int, size: int) -> bool:
+            query = self._cl.clGetDeviceInfo
+            return extension in extensions and not query(device, key, c_size_t(size), value, None)
+
+        if answers("cl_khr_pci_bus_info", _PCI_BUS_INFO_KHR, 16):
+            return "{:04x}:{:02x}:{:02x}.{:x}".format(*struct.unpack_from("4I", value))
+        if answers("cl_amd_device_attribute_query", _TOPOLOGY_AMD, 24):
+            return "{:02x}:{:02x}.{:x}".format(*value.raw[21:])
+        return ""
 
     def describe(self) -> list[dict[str, object]]:
         return [
@@ -73,15 +91,20 @@ class Driver:
                 "driver_version": self._text("clGetDeviceInfo", device, _DRIVER_VERSION),
                 "extensions": self._text("clGetDeviceInfo", device, _EXTENSIONS),
                 "version": self._text("clGetDeviceInfo", device, _VERSION),
+                "pci_address": self._pci_address(device),
             }
             for position, (platform, device) in self._devices().items()
         ]
 
-    def check(self, position: str) -> None:
-        devices = self._devices()
-        if position not in devices:
+    def check(self) -> list[dict[str, object]]:
+        devices = self._devices().values()
+        if not devices:
             sys.exit("the driver does not show the device; is it attached, and is the cache folder writable?")
-        platform, device = devices[position]
+        for platform, device in devices:
+            self._check(platform, device)
+        return [{"identity": self._text("clGetDeviceInfo", device, _NAME)} for _, device in devices]
+
+    def _check(self, platform: c_void_p, device: c_void_p) -> None:
         # A cached kernel needs no linker, but the job's new ones will.
         is_pocl = "PoCL" in self._text("clGetPlatformInfo", platform, _PLATFORM_VERSION)
         is_cpu = self._text("clGetDeviceInfo", device, _NAME).startswith(("pthread", "cpu", "basic"))
@@ -108,7 +131,6 @@ class Driver:
 
 if __name__ == "__main__":
     driver = Driver(sys.argv[1])
-    if sys.argv[2] == "check":
-        driver.check(os.environ["PYOPENCL_CTX"])
-    print("\nanswer:", json.dumps(driver.describe()), flush=True)
+    answer = driver.check() if sys.argv[2] == "check" else driver.describe()
+    print("\nanswer:", json.dumps(answer), flush=True)
     os._exit(0)  # Unloading a driver is slow, and some crash in it.

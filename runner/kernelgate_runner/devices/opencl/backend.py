@@ -1,51 +1,50 @@
-"""The back end for the devices that OpenCL drivers show, the Oclgrind simulator among them."""
+"""Making a device of what an OpenCL driver shows, and holding programs to it."""
 
-import re
+import os
 import sys
-from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Device
-from kernelgate_runner.devices.base import COMMAND_SECONDS, LocalDevice
+from kernelgate_runner.devices.checks import DetectedDevice, KernelCheck
 from kernelgate_runner.devices.opencl import oclgrind
-from kernelgate_runner.devices.opencl.drivers import ANSWER, VENDORS, Found, ask_command, find_devices
-from kernelgate_runner.processes.launcher import Launcher
-from kernelgate_runner.settings import DeviceOptions, RunnerSettings
+from kernelgate_runner.devices.opencl.drivers import SYSTEM_LOADER, Found, ask_command, list_devices
+from kernelgate_runner.devices.opencl.layer import DEVICES_VARIABLE, build_layer
 
-_LINKER = re.compile(r"linker|linking|\bld\b|cannot find (-l|crt)", re.IGNORECASE)
-
-
-class OpenCLDevice(LocalDevice):
-    async def check_health(self, launcher: Launcher, scratch: Path) -> str | None:
-        """Run a known-answer kernel, which is compiled only if the driver's cache lacks it."""
-        done = await launcher.run(ask_command("check"), cwd=scratch, env=self.env, timeout=COMMAND_SECONDS)
-        if done.timed_out:
-            return f"the known-answer kernel did not finish in {COMMAND_SECONDS} s"
-        if done.exit_code == 0 and ANSWER in done.output:
-            return None
-        said = " ".join(done.output.strip().splitlines()[-3:])[-500:]
-        if _LINKER.search(done.output):
-            return (
-                f"the driver cannot link kernels ({said}); install a linker and the C library's development "
-                "files, on Debian or Ubuntu with `apt install build-essential`"
-            )
-        if done.exit_code == 1 and said:
-            return said
-        return f"the known-answer kernel died with status {done.exit_code}. {said}".strip()
-
-    def driver_stamp(self) -> Hashable:
-        """Return the change times of the driver's files. Installing any library rewrites ld.so.cache."""
-        named = [Path(value) for value in self.env.values() if value.startswith("/")]
-        paths = (Path("/etc/ld.so.cache"), VENDORS, *self.paths, *named)
-        return tuple(path.stat().st_ctime_ns for path in paths if path.exists())
+_FIRST = {"PYOPENCL_CTX": "0:0", "PYOPENCL_TEST": "0:0"}
+_CHOOSE_DEVICES = {"pocl": "POCL_DEVICES", "rusticl": "RUSTICL_ENABLE"}
 
 
-def discover(settings: RunnerSettings, only: str | None = None) -> Iterator[LocalDevice]:
-    for found in find_devices(settings.opencl.icds) if settings.opencl.enabled else ():
-        yield _local(found).with_options(settings.opencl.devices.get(found.id, DeviceOptions()))
+def opencl_device(found: Found, *, held_by_vendor: bool = False, pci_address: str = "") -> DetectedDevice:
+    """Return the device. The layer hides its driver's others, unless a vendor's variable does that."""
+    local = _plain(found)
+    needs_layer = found.has_siblings and not held_by_vendor
+    if found.has_siblings or held_by_vendor:
+        local = replace(local, env={**local.env, **_FIRST})
+    try:
+        layer = build_layer()
+    except KernelgateError as error:
+        return _refused(local, str(error)) if needs_layer else local
+    # Khronos's loader, which CUDA ships, takes a library only in OCL_ICD_FILENAMES. A loader that reads
+    # OCL_ICD_VENDORS too lists the platform twice, which the layer undoes.
+    env = {**local.env, "OPENCL_LAYERS": str(layer), "OCL_ICD_FILENAMES": found.driver.library}
+    local = replace(local, env=env, paths=(*local.paths, layer), counts_launches=True)
+    if not needs_layer:
+        return local
+    local = replace(local, env={**env, DEVICES_VARIABLE: pci_address or found.description.position})
+    for loader in (None, SYSTEM_LOADER):
+        if len(list_devices(local.env, loader) or ()) > 1:
+            name = loader or "of pyopencl"
+            return _refused(local, f"the OpenCL loader {name} ignores layers; install ocl-icd 2.3 or later")
+    return local
 
 
-def _local(found: Found) -> OpenCLDevice:
+def _refused(local: DetectedDevice, why: str) -> DetectedDevice:
+    return replace(local, refusal=f"its driver shows several devices, and a job cannot be held to one: {why}")
+
+
+def _plain(found: Found) -> DetectedDevice:
     said = found.description
     device = Device(
         id=found.id,
@@ -55,12 +54,21 @@ def _local(found: Found) -> OpenCLDevice:
         features=said.features,
     )
     env = {**found.driver.env, "PYOPENCL_CTX": said.position, "PYOPENCL_TEST": said.position}
+    if (name := _CHOOSE_DEVICES.get(said.driver)) and os.environ.get(name):
+        env[name] = os.environ[name]  # The position holds only among the same devices.
     if said.driver == "oclgrind":
         env |= oclgrind.ENV
     if said.driver == "nvidia":
         env["CUDA_CACHE_DISABLE"] = "1"  # That cache does not notice a changed header.
-    hardware = "cpu" if "cpu" in device.features else None
-    return OpenCLDevice(device, env, _driver_folders(Path(found.driver.library)), hardware=hardware)
+    # A GPU's name changes with its partition, so only its own API's check can tell which one this is.
+    check = KernelCheck("opencl", tuple(ask_command("check")), ("" if said.kind == "gpu" else said.name,))
+    return DetectedDevice(
+        device,
+        env,
+        _driver_folders(Path(found.driver.library)),
+        hardware="cpu" if said.kind == "cpu" else None,
+        checks=(check,),
+    )
 
 
 def _driver_folders(library: Path) -> tuple[Path, ...]:

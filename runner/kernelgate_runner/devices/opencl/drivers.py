@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +18,8 @@ from kernelgate_runner.devices.opencl.naming import Description
 
 ANSWER = "\nanswer:"
 VENDORS = Path("/etc/OpenCL/vendors")
+SYSTEM_LOADER = "libOpenCL.so.1"
+_NVIDIA = "libnvidia-opencl.so.1"
 _SECONDS = 30
 _KINDS = ("gpu", "accelerator", "cpu", "simulator")
 
@@ -41,6 +43,8 @@ class Found(NamedTuple):
     id: str
     driver: Driver
     description: Description
+    has_siblings: bool = False
+    """Whether its driver shows other devices too."""
 
 
 def _pyopencl_folder() -> Path:
@@ -50,10 +54,12 @@ def _pyopencl_folder() -> Path:
     return Path(spec.origin).parent
 
 
-def ask_command(task: str) -> list[str]:
+def ask_command(task: str, loader: str | None = None) -> list[str]:
+    """Return the command that runs ask_driver.py with this loader library, or else with pyopencl's."""
     # Symbols are looked up through pyopencl's extension, so the script gets the loader that tests get.
     extension = next(path for path in _pyopencl_folder().glob("_cl.*") if path.suffix in (".so", ".pyd"))
-    return [sys.executable, "-IS", str(Path(__file__).with_name("ask_driver.py")), str(extension), task]
+    script = Path(__file__).with_name("ask_driver.py")
+    return [sys.executable, "-IS", str(script), loader or str(extension), task]
 
 
 def _library(path: Path) -> str:
@@ -66,6 +72,8 @@ def _library(path: Path) -> str:
 def _name(path: Path, bundled: Path) -> str:
     if path.parent == bundled:
         return f"{path.stem}-wheel"
+    if str(path) == _NVIDIA:
+        return "nvidia"
     if path.parent == VENDORS:
         return path.stem
     stem = "oclgrind" if "oclgrind" in path.name else path.name.partition(".")[0].removeprefix("lib")
@@ -85,6 +93,8 @@ def _installed(bundled: Path) -> list[Path]:
     if not chosen and (oclgrind := shutil.which("oclgrind")):  # Its packages register no .icd file.
         prefix = Path(oclgrind).resolve().parent.parent
         paths += [*prefix.glob("lib*/liboclgrind-rt-icd.so"), *prefix.glob("lib*/oclgrind/*-rt-icd.so")]
+    if not chosen and Path("/dev/nvidiactl").exists():  # Containers get NVIDIA's library without its file.
+        paths.append(Path(_NVIDIA))
     return paths
 
 
@@ -102,21 +112,28 @@ def _drivers(icds: Sequence[Path]) -> list[Driver]:
     return list(by_library.values())
 
 
-def _devices(driver: Driver) -> list[Found]:
+def list_devices(env: Mapping[str, str], loader: str | None = None) -> list[Description] | None:
+    """Return the devices that a program with these variables sees, or None if it crashes or hangs."""
     try:
         output = subprocess.run(
-            ask_command("list"),
-            env={**os.environ, **driver.env},
+            ask_command("list", loader),
+            env={**os.environ, **env},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_SECONDS,
             check=True,
         ).stdout.decode(errors="replace")
-        answer = json.loads(output.rpartition(ANSWER)[2])
+        return [Description(**fields) for fields in json.loads(output.rpartition(ANSWER)[2])]
     except (subprocess.SubprocessError, ValueError):
+        return None
+
+
+def _devices(driver: Driver) -> list[Found]:
+    shown = list_devices(driver.env)
+    if shown is None:
         _log.warning("The OpenCL driver %s crashed or hung when asked for its devices", driver.library)
         return []
-    return [Found(f"{driver.name}-{n}", driver, Description(**fields)) for n, fields in enumerate(answer)]
+    return [Found(f"{driver.name}-{n}", driver, said, len(shown) > 1) for n, said in enumerate(shown)]
 
 
 def find_devices(icds: Sequence[Path] = ()) -> list[Found]:

@@ -29,6 +29,8 @@ class Description(NamedTuple):
     driver_version: str
     extensions: str
     version: str
+    pci_address: str = ""
+    """Without the domain where the driver does not give it; empty where it gives no address."""
 
     @property
     def can_compile(self) -> bool:

@@ -1,0 +1,1 @@
+"""Finding NVIDIA, AMD and Intel GPUs, whichever APIs show them."""
