@@ -10,7 +10,7 @@ demo: $(READY)
 
 # The first two lines cache the bytecode of the source and of pytest's plugins, for the hundreds of processes
 # that the tests start. Under PYTHONDONTWRITEBYTECODE each would compile them again.
-test: $(READY)
+test: $(READY) $(VENV)/newest-cmake
 	$(BIN)/python -m compileall -q core bot runner cli demo
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --help >/dev/null
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal $(ARGS)
@@ -28,6 +28,10 @@ bench: $(READY)
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.txt $(ARGS)
+
+# In a folder of its own, so that it does not hide the system's CMake from the other tests.
+$(VENV)/newest-cmake: | $(READY)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ cmake==4.5.1
 
 $(READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv $(VENV)

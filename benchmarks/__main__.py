@@ -23,6 +23,7 @@ ROWS = (
     "webhooks",
     "first_test",
     "local_test",
+    "googletest",
     "affected",
     "disabled",
     "rescan",

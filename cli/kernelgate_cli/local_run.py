@@ -11,11 +11,11 @@ from kernelgate.engine.fleet import Fleet, FleetDevice, matches
 from kernelgate.engine.run import Run
 from kernelgate.engine.state import RunState
 from kernelgate.git.trees import Tree
-from kernelgate.model.jobs import Hints, Job, JobState
+from kernelgate.model.jobs import Hints, Job, JobState, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import AnyReport, Problem, Report
 from kernelgate_runner.devices.base import LocalDevice
-from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.environments.local import local_environment, needs_own_build
 from kernelgate_runner.jobs.execute import execute
 
 Watcher = Callable[[Job], AbstractContextManager[Callable[[Report], None]]]
@@ -55,7 +55,8 @@ def run_locally(
 
 def _execute(job: Job, device: LocalDevice, head: Path | Tree, base: Tree | None, watch: Watcher) -> Job:
     pieces: list[Report] = []
-    with local_environment(device, head, base) as environment, watch(job) as show:
+    own_build = isinstance(job.spec, TestSpec) and needs_own_build(job.spec.suite)
+    with local_environment(device, head, base, own_build=own_build) as environment, watch(job) as show:
 
         def emit(piece: Report) -> None:
             pieces.append(piece)

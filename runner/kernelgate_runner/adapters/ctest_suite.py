@@ -1,18 +1,21 @@
-"""CTest suites. An id is CTest's name for the test, or `name::Suite.Case` inside a GoogleTest binary."""
+"""CTest suites. An id is CTest's name for the test, or `name::case` for a case inside its binary."""
 
 from collections import defaultdict, deque
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 
 from kernelgate.errors import KernelgateError
 from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, Reach, SuiteError, Workspace
-from kernelgate_runner.adapters.ctest.batches import run_batch
+from kernelgate_runner.adapters.ctest.cases.base import Case
 from kernelgate_runner.adapters.ctest.listing import CTest
 from kernelgate_runner.adapters.ctest.ordering import in_order, with_fixtures
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.adapters.ctest.reaching import trace
+from kernelgate_runner.adapters.ctest.running import Step, run_batch
+from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.reports import in_repository, worst
 from kernelgate_runner.environments.contained import read_inside
 
@@ -26,20 +29,24 @@ class CTestAdapter(Adapter):
         self._project = Project(workspace)
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
-        return [self._listing(same) for same in _by_id(await self._project.configured_tests()).values()]
+        by_id = defaultdict(list)
+        for test in await self._project.configured_tests():
+            for id, case in zip(test.ids, test.cases or [Case(test.name, test.source)], strict=True):
+                by_id[id].append(self._listing(id, test, case))
+        # Of tests that share an id, one that runs stands for all.
+        return [min(same, key=lambda t: (t.off is Status.DISABLED, bool(t.off))) for same in by_id.values()]
 
-    def _listing(self, same: Sequence[CTest]) -> ListedTest:
-        test = min(same, key=lambda test: (test.disabled, test.will_fail))
+    def _listing(self, id: str, test: CTest, case: Case) -> ListedTest:
         # Past the project's own functions, to the CMakeLists.txt that called them.
         places = [
             (frame.file, frame.line) for frame in test.backtrace if frame.file.endswith("CMakeLists.txt")
         ]
-        if test.source:
-            places.insert(0, (str(self._project.folder / test.source[0]), test.source[1]))
-        inside = [(in_repository(self.workspace.checkout.root, file), line) for file, line in places]
+        if case.source:
+            places.insert(0, (str(self._project.folder / case.source[0]), case.source[1]))
+        inside = ((in_repository(self.workspace.checkout.root, file), line) for file, line in places)
         path, line = next((place for place in inside if place[0]), (None, None))
-        listed = ListedTest(id=test.id, path=path, line=line)
-        if test.disabled:
+        listed = ListedTest(id=id, path=path, line=line)
+        if test.disabled or case.disabled:
             return listed.model_copy(update={"off": Status.DISABLED, "reason": "DISABLED"})
         if test.will_fail:
             return listed.model_copy(update={"off": Status.EXPECTED_FAILURE, "reason": "WILL_FAIL"})
@@ -47,12 +54,17 @@ class CTestAdapter(Adapter):
 
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         known = await self._project.built_tests()
+        self.workspace.before_tests()
         by_id = _by_id(known)
         parts: dict[str, list[Result]] = {test.id: [] for test in tests}
         for id in parts:
             if id not in by_id:
                 yield Result(id=id, status=Status.NOT_RUN, message="CTest does not find this test")
-        steps = in_order(with_fixtures([test for id in parts for test in by_id.get(id, ())], known))
+        wanted = dict.fromkeys(test for id in parts for test in by_id.get(id, ()))
+        steps = [
+            Step(test, tuple(case for case in test.cases if test.case_id(case.name) in parts))
+            for test in in_order(with_fixtures(list(wanted), known))
+        ]
         unplanned = []
         async with aclosing(self._run_steps(steps)) as results:
             async for result in results:
@@ -63,25 +75,26 @@ class CTestAdapter(Adapter):
                 elif _is_bad(result) and any(test["FIXTURES_CLEANUP"] for test in by_id[result.id]):
                     unplanned.append(result)
         if unplanned:
-            raise SuiteError(f"The fixture cleanup {unplanned[0].id} did not pass", unplanned[0].log)
+            raise SuiteError(f"The fixture cleanup {unplanned[0].id} did not pass", clipped(unplanned[0].log))
 
-    async def _run_steps(self, steps: Sequence[CTest]) -> AsyncGenerator[Result, None]:
+    async def _run_steps(self, steps: Sequence[Step]) -> AsyncGenerator[Result, None]:
         waiting = deque(steps)
         broken: dict[str, Result] = {}
         while waiting:
-            if result := _without_running(waiting[0], broken):
-                results = {waiting.popleft(): result}
+            if known := _without_running(waiting[0], broken):
+                batch, results = [waiting[0]], {waiting.popleft(): known}
             else:
-                batch: list[CTest] = []
+                batch = []
                 while waiting and len(batch) < _BATCH and not _without_running(waiting[0], broken):
                     batch.append(waiting.popleft())
                 results = await run_batch(self.workspace, batch)
-                waiting.extendleft(test for test in reversed(batch) if test not in results)
+            waiting.extendleft(filter(None, (_remainder(step, results.get(step)) for step in batch[::-1])))
+            ended = [(step.test, result) for step in results for result in results[step]]
             # The caller may stop at a crash, so the others go first.
-            for test in sorted(results, key=lambda test: results[test].status in _MAY_HARM_DEVICE):
-                if _is_bad(results[test]):
-                    broken |= dict.fromkeys(test["FIXTURES_SETUP"], results[test])
-                yield results[test]
+            for test, result in sorted(ended, key=lambda each: each[1].status in _MAY_HARM_DEVICE):
+                if _is_bad(result):
+                    broken |= dict.fromkeys(test["FIXTURES_SETUP"], result)
+                yield result
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         tests = await self._project.built_tests()  # CTest gives no command for a test that is not built.
@@ -97,28 +110,43 @@ class CTestAdapter(Adapter):
 
         # CMake is started in the root, and so knows it by its real path.
         paths = {str(root.resolve() / path): path for path in changed}
-        return trace(paths, self._project.targets, tests, read)
+        reach = trace(paths, self._project.targets, tests, read)
+        return replace(reach, tests=frozenset(id for t in tests if t.id in reach.tests for id in t.ids))
 
 
 def _by_id(tests: Sequence[CTest]) -> dict[str, list[CTest]]:
     by_id = defaultdict(list)
     for test in tests:
-        by_id[test.id].append(test)
+        for id in dict.fromkeys(test.ids):
+            by_id[id].append(test)
     return dict(by_id)
+
+
+def _remainder(step: Step, results: Iterable[Result] | None) -> Step | None:
+    """Return what is left of a step: all if it did not run, or the cases that its process did not reach."""
+    if results is None:
+        return step
+    done = {result.id for result in results}
+    left = tuple(case for case in step.cases if step.test.case_id(case.name) not in done)
+    return Step(step.test, left) if left else None
 
 
 def _is_bad(result: Result) -> bool:
     return result.status.is_failure or result.status is Status.NOT_RUN
 
 
-def _without_running(test: CTest, broken: dict[str, Result]) -> Result | None:
-    if test.disabled:
-        return Result(id=test.id, status=Status.DISABLED, message="DISABLED")
-    for fixture in test["FIXTURES_REQUIRED"]:
-        if setup := broken.get(fixture):
-            status = Status.FAILED if setup.status is Status.UNEXPECTED_PASS else setup.status
-            message = f"Its fixture's setup, {setup.id}, did not pass\n{setup.message}".strip()
-            return Result(id=test.id, status=status, message=message, log=setup.log)
+def _without_running(step: Step, broken: dict[str, Result]) -> list[Result]:
+    """Return the results that need no run: the whole step's, or those of its disabled cases."""
+    test = step.test
+    ids = list(dict.fromkeys(test.case_id(case.name) for case in step.cases)) or [test.id]
+    setup = next((broken[fixture] for fixture in test["FIXTURES_REQUIRED"] if fixture in broken), None)
+    enabled = {test.case_id(case.name) for case in step.cases if not case.disabled}
+    if off := [id for id in ids if test.disabled or (step.cases and id not in enabled)]:
+        return [Result(id=id, status=Status.DISABLED, message="DISABLED") for id in off]
+    if setup:
+        status = Status.FAILED if setup.status is Status.UNEXPECTED_PASS else setup.status
+        message = f"Its fixture's setup, {setup.id}, did not pass\n{setup.message}".strip()
+        return [Result(id=id, status=status, message=message, log=setup.log, in_setup=True) for id in ids]
     if not test.command:
-        return Result(id=test.id, status=Status.NOT_RUN, message="Its executable is missing")
-    return None
+        return [Result(id=test.id, status=Status.NOT_RUN, message="Its executable is missing")]
+    return []

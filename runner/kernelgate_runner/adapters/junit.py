@@ -1,17 +1,25 @@
 """Reading JUnit XML. Tools disagree on how to write a test that did not run, so `status` is read too."""
 
 import math
+import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from kernelgate.ansi import strip_ansi
 from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError
 from kernelgate_runner.adapters.excerpts import clipped, failure_lines
 from kernelgate_runner.adapters.reports import check_count
 
 _SUITES = ("testsuites", "testsuite")
+_NOTES = ("failure", "error", "skipped")
+_RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
+"""The earlier tries of a test that its tool ran again."""
+_ESCAPE = re.compile(r"\[NON-XML-CHAR-0x1B\]|#x1B(?=\[)")
+"""How CTest and pytest write the character that starts a colour code."""
+_IN_SETUP = re.compile(r"failed on setup|collection failure")
 _STATUSES = {
     **dict.fromkeys(("", "run", "pass", "passed", "success", "ok", "completed"), Status.PASSED),
     **dict.fromkeys(("fail", "failed", "failure", "error"), Status.FAILED),
@@ -59,19 +67,34 @@ def _admits_failure(root: Element) -> bool:
 
 def _case(case: Element) -> Case:
     name, group = case.get("name", ""), case.get("classname", "")
-    notes = [child for tag in ("failure", "error", "skipped") for child in case.findall(tag)]
+    notes = [child for tag in _NOTES for child in case.findall(tag)]
+    retries = [child for tag in _RETRIES for child in case.findall(tag)]
     status = _status(case, notes[0] if notes else None)
-    said = (notes[0].get("message") or notes[0].text or "") if notes else ""
+    retried = status is Status.PASSED and bool(retries)
+    shown = retries if retried else notes
     printed = [child for tag in ("system-out", "system-err") for child in case.findall(tag)]
-    log = "\n".join(child.text for child in (*notes, *printed) if child.text)
+    said = _plain(shown[0].get("message") or "".join(shown[0].itertext())) if shown else ""
+    log = _plain("\n".join(filter(None, map(_content, (*shown, *printed)))))
     result = Result(
         id=name if group in ("", name) else f"{group}::{name}",
         status=status,
         seconds=_number(case.get("time")),
-        message="" if status is Status.PASSED else failure_lines(said or log),
-        log=clipped(log),
+        message=failure_lines(said or log) if retried or status is not Status.PASSED else "",
+        log=log if retried or status.is_failure else clipped(log),
+        in_setup=status is Status.FAILED and bool(_IN_SETUP.match(said)),
+        retried=retried,
     )
     return Case(result, case.get("file"), int(_number(case.get("line"))) or None)
+
+
+def _content(element: Element) -> str:
+    """Return an element's text, after its message if the text does not repeat that."""
+    message, text = element.get("message", ""), "".join(element.itertext())
+    return text if message in text else f"{message}\n{text}".strip()
+
+
+def _plain(text: str) -> str:
+    return strip_ansi(_ESCAPE.sub("\x1b", text))
 
 
 def _status(case: Element, note: Element | None) -> Status:

@@ -1,5 +1,6 @@
 """The environment of `kernelgate test` and `probe`: this machine, as the user, with no sandbox."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kernelgate.config.models import DeviceRule
+from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.errors import GitError, KernelgateError
 from kernelgate.features import satisfies
 from kernelgate.git.repository import Repository
@@ -21,6 +22,13 @@ from kernelgate_runner.processes.launcher import Launcher, inherited_environment
 def pick_device(rule: DeviceRule, devices: Sequence[LocalDevice]) -> LocalDevice | None:
     """Return the first device that satisfies the rule."""
     return next((local for local in devices if satisfies(local.device.features, rule.match)), None)
+
+
+def needs_own_build(suite: Suite | None) -> bool:
+    """Return whether a build in the work tree could mix this suite's variants, or one with the user's."""
+    if suite is None or not (suite.configure or suite.build):
+        return False
+    return len(suite.variants) > 1 or any(each.env or each.features for each in suite.variants.values())
 
 
 class _BaseLauncher(Launcher):
@@ -48,6 +56,8 @@ class LocalEnvironment:
     device: LocalDevice
     sides: dict[Side, Path | Tree | None]
     folder: Path
+    own_build: bool = False
+    """Whether a work tree is copied instead of used in place."""
     last_health_error: str | None = None
     _checkouts: dict[Side, Checkout] = field(default_factory=dict)
 
@@ -58,7 +68,12 @@ class LocalEnvironment:
                 raise KernelgateError("there is no merge base; pass --base REV")
             scratch = self.folder / side / "scratch"
             scratch.mkdir(parents=True, exist_ok=True)
-            if isinstance(source, Path):
+            if isinstance(source, Path) and self.own_build:
+                root = self.folder / side / "source"
+                _copy_work_tree(source, root)
+                launcher = _BaseLauncher(source, root, root.with_name("redirect"))
+                self._checkouts[side] = Checkout(root, scratch, launcher, source)
+            elif isinstance(source, Path):
                 self._checkouts[side] = Checkout(source, scratch, Launcher())
             else:
                 self._checkouts[side] = self._exported(source, side, scratch)
@@ -83,11 +98,29 @@ class LocalEnvironment:
 
 @contextmanager
 def local_environment(
-    device: LocalDevice, head: Path | Tree, base: Tree | None = None
+    device: LocalDevice, head: Path | Tree, base: Tree | None = None, *, own_build: bool = False
 ) -> Iterator[LocalEnvironment]:
-    """Open an environment. A folder is used in place; a tree is exported on first use to a scratch copy."""
+    """Open an environment. A folder is used in place, unless `own_build`; a tree gets a scratch copy."""
     with tempfile.TemporaryDirectory(prefix="kernelgate-", ignore_cleanup_errors=True) as folder:
-        yield LocalEnvironment(device, {"head": head, "base": base}, Path(folder).resolve())
+        yield LocalEnvironment(device, {"head": head, "base": base}, Path(folder).resolve(), own_build)
+
+
+def _copy_work_tree(source: Path, root: Path) -> None:
+    """Copy the files that git does not ignore, with a repository of their own for builds that ask git."""
+    git = Repository(source)
+    git.run("clone", "--quiet", "--shared", "--no-checkout", str(source), str(root))
+    Repository(root).run("reset", "--quiet")
+    listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in set(os.fsdecode(listed).split("\0")) - {""}:
+        file, copy = source / name, root / name
+        is_build = any((source / folder / "CMakeCache.txt").exists() for folder in Path(name).parents[:-1])
+        if is_build or name == "CMakeCache.txt" or not os.path.lexists(file):
+            continue  # A build folder that git does not ignore must stay behind too.
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if file.is_symlink() or file.is_file():
+            shutil.copy2(file, copy, follow_symlinks=False)
+        elif (file / ".git").exists():
+            _copy_work_tree(file, copy)
 
 
 def _export(tree: Tree, root: Path, index: Path) -> None:

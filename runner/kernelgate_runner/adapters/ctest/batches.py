@@ -1,36 +1,37 @@
-"""Running some tests through CTest.
+"""Running a batch of tests through CTest.
 
 CTest selects by regular expression or by a number that shifts with its filters, and keeps its own order. So
 each batch gets a test file of its own, with the tests numbered and their commands and properties copied.
 """
 
+import asyncio
 import re
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kernelgate.model.results import Result, Status
+from kernelgate import limits
+from kernelgate.errors import KernelgateError
 from kernelgate_runner.adapters.base import SuiteError, Workspace
-from kernelgate_runner.adapters.ctest import googletest
+from kernelgate_runner.adapters.ctest.console import Attempt, Console
 from kernelgate_runner.adapters.ctest.listing import CTest
-from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
-from kernelgate_runner.adapters.junit import parse_junit
-from kernelgate_runner.adapters.reports import read_report
-from kernelgate_runner.devices.faults import FaultWatcher
-from kernelgate_runner.processes.launcher import Finished
+from kernelgate_runner.adapters.ctest.resources import resource_spec
+from kernelgate_runner.adapters.excerpts import clipped, ending
+from kernelgate_runner.environments.contained import read_inside
 
 _SELECTING = {
     *("-R", "--tests-regex", "-E", "--exclude-regex", "-L", "--label-regex", "-LE", "--label-exclude"),
     *("-I", "--tests-information", "-U", "--union", "--tests-from-file", "--exclude-from-file"),
 }
-_OURS_TO_HANDLE = ("COST", "FIXTURES_SETUP", "FIXTURES_CLEANUP", "FIXTURES_REQUIRED", "MEASUREMENT")
-_SETTINGS = """
-set(CTEST_CUSTOM_MAXIMUM_PASSED_TEST_OUTPUT_SIZE 1000000)
-set(CTEST_CUSTOM_MAXIMUM_FAILED_TEST_OUTPUT_SIZE 1000000)
-set(CTEST_CUSTOM_TEST_OUTPUT_TRUNCATION middle)
-"""
-_ENDING = re.compile(r"^ *\d+/\d+ Test +#\d+: (\d+) \.*(.*\*\*\*(?:Timeout|Exception).*?) +[\d.]+ sec$", re.M)
+_CHANGING_THE_CONSOLE = {"-Q", "--quiet", "--progress", "--output-on-failure", "--debug"}
+_OURS_TO_HANDLE = {
+    *("COST", "MEASUREMENT", "GENERATED_RESOURCE_SPEC_FILE"),
+    *("FIXTURES_SETUP", "FIXTURES_CLEANUP", "FIXTURES_REQUIRED"),
+}
+_PLAIN_CONSOLE = {"CTEST_OUTPUT_ON_FAILURE": "0", "CTEST_PROGRESS_OUTPUT": "0"}
+_EXIT_CODE = re.compile(rb'<Name>(\d+)</Name>|name="Exit Value">\s*<Value>(\d+)<')
 _GRACE_SECONDS = 60
 
 
@@ -40,22 +41,106 @@ def batch_folder(workspace: Workspace) -> Iterator[Path]:
         yield Path(folder)
 
 
-def literal(text: str) -> str:
+def read_if_written(workspace: Workspace, path: Path) -> bytes:
+    """Return the content of a file in a batch's folder, or nothing if it cannot be read."""
+    try:
+        return read_inside(workspace.checkout.scratch, path, limits.REPORT_BYTES)
+    except KernelgateError:
+        return b""
+
+
+async def execute(
+    workspace: Workspace, folder: Path, tests: Sequence[CTest], *args: str
+) -> Mapping[int, Sequence[Attempt]]:
+    """Run `tests` in the new, empty `folder`. Return the attempts of those that ended, by their places."""
+    suite, root = workspace.suite, workspace.checkout.root
+    # A binary's own TIMEOUT is for all of it. Without one, each of its cases gets the suite's.
+    timeouts = [test.timeout or suite.timeout * (len(test.cases) + 1 if test.cases else 1) for test in tests]
+    watched = {n: t.reader.progress for n, t in enumerate(tests) if t.reader and t.cases and not t.timeout}
+    _write(folder / "CTestTestfile.cmake", "".join(_definitions(tests, timeouts)))
+    custom = root / str(suite.build_dir) / "CTestCustom.cmake"
+    _write(folder / "CTestCustom.cmake", f"include({_literal(str(custom))} OPTIONAL)\n")
+    argv = ["ctest", "-j1", *_resources(workspace, folder, tests), *_running_arguments(args)]
+    argv += ["--verbose", "-T", "Test", "--test-dir", str(folder), "--no-tests=error"]
+    console = Console(watched)
+    env = {**workspace.env, **_PLAIN_CONSOLE}
+    async with workspace.checkout.launcher.start(argv, cwd=custom.parent, env=env) as process:
+        # CTest times each test itself. This leaves room for `--repeat`.
+        deadline = time.monotonic() + 10 * sum(timeouts) + _GRACE_SECONDS
+        exit_code = await _follow(process, console, suite.timeout, deadline)
+    attempts = {n: each for n, each in console.attempts.items() if n < len(tests)}
+    failed = any(each[-1].ending not in ("Passed", "***Skipped") for each in attempts.values())
+    if not attempts or (exit_code and (exit_code < 0 or not failed)):
+        how = "hung" if exit_code is None else ending(exit_code)
+        raise SuiteError(f"CTest {how}, which no test accounts for", clipped(console.log.take()))
+    for number, code in _exit_codes(workspace, folder) if failed else ():
+        if number in attempts:
+            attempts[number][-1].exit_code = code
+    return attempts
+
+
+async def _follow(
+    process: asyncio.subprocess.Process, console: Console, case_seconds: float, deadline: float
+) -> int | None:
+    """Read CTest's output and return its exit code, or None as soon as it or a case takes too long."""
+    assert process.stdout
+    while True:
+        slowest = console.slowest()
+        limit = min(deadline, slowest[0] + case_seconds) if slowest else deadline
+        with suppress(TimeoutError):
+            async with asyncio.timeout(limit - time.monotonic()):
+                if not (chunk := await process.stdout.read(limits.MIB)):
+                    return await process.wait()
+            console.feed(chunk)
+            if time.monotonic() < limit or console.slowest() != slowest:
+                continue
+        if slowest:
+            console.end(slowest[1], "***Timeout", case_seconds)
+        return None
+
+
+def _exit_codes(workspace: Workspace, folder: Path) -> Iterator[tuple[int, int]]:
+    """Yield the places and exit codes of failed tests, which CTest tells only in its dashboard report."""
+    tag = read_if_written(workspace, folder / "Testing/TAG").decode(errors="replace").partition("\n")[0]
+    report = read_if_written(workspace, folder / "Testing" / re.sub(r"[^\d-]", "", tag) / "Test.xml")
+    number = -1
+    for name, code in _EXIT_CODE.findall(report):
+        if name:
+            number = int(name)
+        else:
+            yield number, int(code)
+
+
+def _resources(workspace: Workspace, folder: Path, tests: Sequence[CTest]) -> list[str]:
+    """Return the arguments that allocate the job's device. The suite's own come later, and so win."""
+    if spec := resource_spec(tests, devices=1):
+        _write(folder / "resources.json", spec)
+        return ["--resource-spec-file", str(folder / "resources.json")]
+    return []
+
+
+def _write(path: Path, text: str) -> None:
+    with path.open("x") as file:
+        file.write(text)
+
+
+def _literal(text: str) -> str:
     """Quote `text` as a CMake bracket argument."""
     guard = "=" * (1 + max(map(len, re.findall("=+", text)), default=0))
     return f"[{guard}[\n{text}]{guard}]"
 
 
-def _definition(number: int, command: Sequence[str], properties: Mapping[str, Sequence[str]]) -> str:
-    settings = [
-        f"{literal(name)} {literal(';'.join(value.replace(';', chr(92) + ';') for value in values))}"
-        for name, values in properties.items()
-        if name not in _OURS_TO_HANDLE
-    ]
-    return (
-        f"add_test({number} {' '.join(map(literal, command))})\n"
-        f"set_tests_properties({number} PROPERTIES {' '.join(settings)})\n"
-    )
+def _definitions(tests: Sequence[CTest], timeouts: Sequence[float]) -> Iterator[str]:
+    for number, (test, timeout) in enumerate(zip(tests, timeouts, strict=True)):
+        depends = [str(n) for n, first in enumerate(tests[:number]) if first.name in test["DEPENDS"]]
+        properties = {**test.properties, "TIMEOUT": [str(timeout)], "DEPENDS": depends}
+        settings = [
+            f"{_literal(name)} {_literal(';'.join(value.replace(';', chr(92) + ';') for value in values))}"
+            for name, values in properties.items()
+            if name not in _OURS_TO_HANDLE
+        ]
+        yield f"add_test({number} {' '.join(map(_literal, test.command))})\n"
+        yield f"set_tests_properties({number} PROPERTIES {' '.join(settings)})\n"
 
 
 def _running_arguments(args: Sequence[str]) -> list[str]:
@@ -65,97 +150,6 @@ def _running_arguments(args: Sequence[str]) -> list[str]:
     for argument in remaining:
         if argument in _SELECTING:
             next(remaining, None)
-        elif argument.partition("=")[0] not in _SELECTING:
+        elif argument.partition("=")[0] not in _SELECTING | _CHANGING_THE_CONSOLE:
             kept.append(argument)
     return kept
-
-
-async def execute(
-    workspace: Workspace,
-    folder: Path,
-    tests: Sequence[CTest],
-    extra_env: Sequence[Mapping[str, str]],
-    *args: str,
-) -> Finished:
-    """Run `tests` in the new, empty `folder`, each under its place in the sequence as its name."""
-    checkout, suite = workspace.checkout, workspace.suite
-    build = checkout.root / str(suite.build_dir)
-    timeouts = [float("".join(test["TIMEOUT"]) or 0) or suite.timeout for test in tests]
-    definitions = [
-        _definition(
-            number,
-            test.command,
-            {
-                **test.properties,
-                "TIMEOUT": [str(timeout)],
-                "DEPENDS": [
-                    str(n) for n, first in enumerate(tests[:number]) if first.name in test["DEPENDS"]
-                ],
-                "ENVIRONMENT": [*test["ENVIRONMENT"], *map("=".join, env.items())],
-            },
-        )
-        for number, (test, timeout, env) in enumerate(zip(tests, timeouts, extra_env, strict=True))
-    ]
-    custom = f"include({literal(str(build / 'CTestCustom.cmake'))} OPTIONAL){_SETTINGS}"
-    for name, text in (("CTestTestfile.cmake", "".join(definitions)), ("CTestCustom.cmake", custom)):
-        with (folder / name).open("x") as file:
-            file.write(text)
-    return await checkout.launcher.run(
-        ["ctest", "-j1", *args, "--test-dir", str(folder), "--no-tests=error"],
-        cwd=build,
-        env=workspace.env,
-        # CTest times each test itself. This leaves room for `--repeat`.
-        timeout=10 * sum(timeouts) + _GRACE_SECONDS,
-    )
-
-
-async def run_batch(workspace: Workspace, tests: Sequence[CTest]) -> dict[CTest, Result]:
-    """Run tests up to the first failure, and return their results. There is at least one."""
-    with batch_folder(workspace) as folder, ExitStack() as stack:
-        watchers = [stack.enter_context(FaultWatcher(workspace.features)) for _ in tests]
-        envs = [watcher.listen(workspace.checkout.scratch) for watcher in watchers]
-        report = folder / "ctest.xml"
-        args = [*_running_arguments(workspace.suite.args), "--stop-on-failure", "--output-junit", str(report)]
-        steps = [googletest.reporting(test, folder / f"{number}.json") for number, test in enumerate(tests)]
-        done = await execute(workspace, folder, steps, envs, *args)
-        log = clipped(done.output)
-        if done.timed_out or done.exit_code < 0:
-            raise SuiteError(f"CTest {'hung' if done.timed_out else ending(done.exit_code)}", log)
-        prefix = f"{workspace.checkout.root}/".encode()
-        content = read_report(workspace.checkout.scratch, report, log)
-        reported = {
-            case.result.id: case.result for case in parse_junit(content.replace(prefix, b""), report.name)
-        }
-        endings = dict(_ENDING.findall(done.output))
-        results = {}
-        for number, (test, watcher) in enumerate(zip(tests, watchers, strict=True)):
-            if said := reported.get(str(number)):
-                result = _result(test, said, endings.get(said.id, ""))
-                if test.googletest and result.status is Status.PASSED and googletest.BANNER not in said.log:
-                    own = googletest.read_report(workspace.checkout.scratch, folder / f"{number}.json")
-                    result = googletest.by_own_report(result, own)
-                results[test] = watcher.judge(result, said.log)
-    if not results:
-        raise SuiteError(f"CTest {ending(done.exit_code)} and reported none of the tests it was given", log)
-    if done.exit_code and all(r.status in (Status.PASSED, Status.SKIPPED) for r in reported.values()):
-        raise SuiteError(f"CTest {ending(done.exit_code)}, which no test in its report accounts for", log)
-    return results
-
-
-def _result(test: CTest, reported: Result, how: str) -> Result:
-    """Refine CTest's result, which hides timeouts, crashes and WILL_FAIL. `how` is its progress line."""
-    status, message = reported.status, reported.message
-    if "***Timeout" in how:
-        status, message = Status.TIMED_OUT, f"It was stopped after {reported.seconds:.0f} s"
-    elif how:
-        cause = how.replace("***Exception:", "")
-        status, message = Status.CRASHED, f"{cause}\n{failure_lines(reported.log)}".strip()
-    elif test.will_fail and status is Status.PASSED:
-        status, message = Status.EXPECTED_FAILURE, "WILL_FAIL"
-    elif test.will_fail and status is Status.FAILED:
-        status, message = Status.UNEXPECTED_PASS, "It passed despite WILL_FAIL"
-    elif status in (Status.SKIPPED, Status.NOT_RUN):
-        message = failure_lines(reported.log) or message
-    update = {"id": test.id, "status": status, "message": message}
-    result = googletest.corrected(reported.model_copy(update=update), reported.log)
-    return result.model_copy(update={"log": ""}) if result.status is Status.PASSED else result

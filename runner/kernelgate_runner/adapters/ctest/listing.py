@@ -1,12 +1,13 @@
 """CTest's own list of its tests: `ctest --show-only=json-v1`."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 from pydantic import Field
 
 from kernelgate.model.record import Record
+from kernelgate_runner.adapters.ctest.cases.base import Case, CaseReader
 
 
 class Frame(NamedTuple):
@@ -21,7 +22,6 @@ class CTest:
 
     id: str
     name: str
-    """CTest's name, which the cases of one GoogleTest binary share."""
     command: tuple[str, ...] = ()
     """The command, which is empty when the executable is missing."""
     properties: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -29,9 +29,11 @@ class CTest:
     backtrace: tuple[Frame, ...] = ()
     """The CMake calls that added it, innermost first."""
     source: tuple[str, int] | None = None
-    """The file and line of a GoogleTest case."""
-    googletest: bool = False
-    """Whether its binary listed GoogleTest cases."""
+    """The file and line of the one case that it runs."""
+    reader: CaseReader | None = None
+    """Its binary's test framework, if that listed cases."""
+    cases: tuple[Case, ...] = ()
+    """The cases into which it is split. Each is then a test for kernelgate."""
 
     def __getitem__(self, name: str) -> tuple[str, ...]:
         return self.properties.get(name, ())
@@ -43,6 +45,38 @@ class CTest:
     @property
     def will_fail(self) -> bool:
         return self["WILL_FAIL"] == ("True",)
+
+    @property
+    def timeout(self) -> float:
+        """Return its own limit in seconds, or 0 if it has none."""
+        return float("".join(self["TIMEOUT"]) or 0)
+
+    @property
+    def ids(self) -> list[str]:
+        """Return the ids of its cases or, if it is not split, its own."""
+        return [self.case_id(case.name) for case in self.cases] or [self.id]
+
+    def case_id(self, name: str) -> str:
+        return f"{self.name}::{name.strip()}"
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """Return `inherited` with the variables that its properties set."""
+        changes = [
+            each.replace("=set:", "=", 1) for each in self["ENVIRONMENT_MODIFICATION"] if "=set:" in each
+        ]
+        return {**inherited, **dict(each.partition("=")[::2] for each in (*self["ENVIRONMENT"], *changes))}
+
+    def extended(self, arguments: Sequence[str], env: Mapping[str, str]) -> Self:
+        """Return it with more arguments, ahead of any `--`, and with variables that override its own."""
+        end = self.command.index("--") if "--" in self.command else len(self.command)
+        properties = {**self.properties, "ENVIRONMENT": (*self["ENVIRONMENT"], *map("=".join, env.items()))}
+        if changes := self["ENVIRONMENT_MODIFICATION"]:
+            properties["ENVIRONMENT_MODIFICATION"] = tuple(
+                c for c in changes if c.partition("=")[0] not in env
+            )
+        return replace(
+            self, command=(*self.command[:end], *arguments, *self.command[end:]), properties=properties
+        )
 
 
 class _Requirement(Record):

@@ -1,14 +1,17 @@
-"""A CMake build folder: its targets and its tests, with GoogleTest's cases."""
+"""A CMake build folder: its targets and its tests, with the cases of their binaries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kernelgate import limits
 from kernelgate.errors import KernelgateError
 from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
-from kernelgate_runner.adapters.ctest import file_api, googletest
-from kernelgate_runner.adapters.ctest.batches import batch_folder, execute
+from kernelgate_runner.adapters.ctest import file_api, splitting
+from kernelgate_runner.adapters.ctest.batches import batch_folder, execute, read_if_written
+from kernelgate_runner.adapters.ctest.cases.base import Case, CaseReader
+from kernelgate_runner.adapters.ctest.cases.detection import readers_by_artifact
 from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.ctest.listing import CTest, parse_listing
 from kernelgate_runner.adapters.excerpts import clipped, first_build_error
@@ -16,9 +19,15 @@ from kernelgate_runner.adapters.reports import check_count, read_report
 from kernelgate_runner.environments.contained import read_inside
 from kernelgate_runner.processes.launcher import Finished
 
-_NEEDED_TO_START = ("WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION")
-_Listing = tuple[tuple[str, ...], ...]
-"""A command that lists GoogleTest cases, then its value of each property in _NEEDED_TO_START."""
+_NEEDED_TO_START = ("WORKING_DIRECTORY", "ENVIRONMENT", "ENVIRONMENT_MODIFICATION", "RESOURCE_GROUPS")
+
+
+class _Listing(NamedTuple):
+    """A command whose cases are to be listed. Tests with equal listings share one."""
+
+    reader: CaseReader
+    command: tuple[str, ...]
+    properties: tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Project:
@@ -28,6 +37,7 @@ class Project:
         self.folder = workspace.checkout.root / str(workspace.suite.build_dir)
         self.targets: Sequence[Target] | None = None
         """The build's targets, once tests were asked for. None when CMake does not tell."""
+        self._readers: Mapping[str, CaseReader] | None = None
         self._configured = False
         self._built: list[CTest] | None = None
 
@@ -35,7 +45,7 @@ class Project:
         """Return the tests for a listing, building only if the list depends on the build."""
         if self._built is None and self._workspace.suite.configure:
             await self._configure()
-            if self.targets is not None and not any(target.googletest for target in self.targets):
+            if self.targets is not None and not self._case_readers():
                 tests = await self._show()
                 # A test without a backtrace comes from a file that the build writes.
                 if tests and all(test.backtrace for test in tests):
@@ -50,7 +60,7 @@ class Project:
             tests = await self._with_cases(await self._show())
             if not tests:
                 raise NoTestsError(f"CTest finds no test in {self._workspace.suite.build_dir}")
-            check_count(len(tests))
+            check_count(sum(len(test.cases) or 1 for test in tests))
             self._built = tests
         return self._built
 
@@ -102,36 +112,54 @@ class Project:
         check_count(len(tests))
         return tests
 
-    async def _with_cases(self, tests: Sequence[CTest]) -> list[CTest]:
-        binaries = {path for target in self.targets or () if target.googletest for path in target.artifacts}
-        listings = {
-            test: (googletest.listing_command(test), *(test[name] for name in _NEEDED_TO_START))
-            for test in tests
-            if test.command and test.command[0] in binaries
-        }
-        cases = await self._list_cases(list(dict.fromkeys(listings.values())))
-        return [
-            part
-            for test in tests
-            for part in (googletest.expand(test, cases[listings[test]]) if test in listings else [test])
-        ]
+    def _case_readers(self) -> Mapping[str, CaseReader]:
+        """Return the reader for each executable that uses a known test framework."""
 
-    async def _list_cases(self, listings: Sequence[_Listing]) -> dict[_Listing, googletest.Cases]:
+        def read(path: str) -> str:
+            try:
+                return read_inside(self._workspace.checkout.root, Path(path), limits.SOURCE_BYTES).decode(
+                    "latin-1"
+                )
+            except (KernelgateError, ValueError):
+                return ""
+
+        if self._readers is None:
+            self._readers = readers_by_artifact(self.targets or (), read)
+        return self._readers
+
+    async def _with_cases(self, tests: Sequence[CTest]) -> list[CTest]:
+        env, listings = self._workspace.env, {}
+        for test in tests:
+            reader = self._case_readers().get(test.command[0]) if test.command else None
+            if reader and (command := splitting.listing_command(test, reader, env)):
+                properties = tuple((name, test[name]) for name in _NEEDED_TO_START if test[name])
+                listings[test] = _Listing(reader, command, properties)
+        cases = await self._list_cases(list(dict.fromkeys(listings.values())))
+        split = [
+            splitting.with_cases(test, listing.reader, cases[listing], env)
+            if (listing := listings.get(test))
+            else test
+            for test in tests
+        ]
+        return [test for test in split if test]
+
+    async def _list_cases(self, listings: Sequence[_Listing]) -> dict[_Listing, list[Case]]:
         """Run each listing. A binary that cannot list stays one test, whose run shows what is wrong."""
         if not listings:
             return {}
         with batch_folder(self._workspace) as folder:
+            reports = [folder / f"{number}.json" for number in range(len(listings))]
             steps = [
-                CTest(
-                    id="",
-                    name="",
-                    command=(*command, f"--gtest_output=json:{folder}/{number}.json"),
-                    properties=dict(zip(_NEEDED_TO_START, settings, strict=True)),
+                CTest("", "", command, dict(properties)).extended(
+                    reader.list_arguments(report), reader.unsharded
                 )
-                for number, (command, *settings) in enumerate(listings)
+                for (reader, command, properties), report in zip(listings, reports, strict=True)
             ]
-            await execute(self._workspace, folder, steps, [{}] * len(steps))
+            attempts = await execute(self._workspace, folder, steps)
             return {
-                listing: googletest.read_cases(self._workspace.checkout.scratch, folder / f"{number}.json")
+                listing: listing.reader.read_listing(
+                    "".join(attempt.output for attempt in attempts.get(number, ())),
+                    read_if_written(self._workspace, reports[number]),
+                )
                 for number, listing in enumerate(listings)
             }
