@@ -16,7 +16,7 @@ from kernelgate_runner.devices.gpus import amd, intel, nvidia
 from kernelgate_runner.devices.groups import combine
 from kernelgate_runner.devices.opencl.drivers import Driver, Found
 from kernelgate_runner.devices.opencl.naming import Description
-from kernelgate_runner.processes.launcher import Finished
+from kernelgate_runner.processes.launcher import Finished, Launcher
 from kernelgate_runner.settings import RunnerSettings
 from tests.support.needs import need_program
 
@@ -60,9 +60,10 @@ def no_allotment(monkeypatch):
 
 @pytest.fixture(scope="module")
 def nvml_folder(tmp_path_factory):
-    folder, source = tmp_path_factory.mktemp("nvml"), Path(__file__).with_name("nvml.c")
-    command = [need_program("cc"), "-shared", "-fPIC", "-o", folder / "libnvidia-ml.so.1", source]
-    subprocess.run(command, check=True)
+    folder = tmp_path_factory.mktemp("nvidia")
+    for source, library in {"nvml.c": "libnvidia-ml.so.1", "cuda.c": "libcuda.so.1"}.items():
+        command = [need_program("cc"), "-shared", "-fPIC", "-o", folder / library, source]
+        subprocess.run(command, cwd=Path(__file__).parent, check=True)
     return folder
 
 
@@ -111,10 +112,20 @@ def test_each_nvidia_gpu_and_mig_instance_is_one_device(nvidia_host, caplog):
         combine([h100, cpu])
 
 
-@pytest.mark.parametrize(("given", "uuids"), [("GPU-eeee", [GEFORCE]), (f"{H100},x,GPU-e", [H100]), ("", [])])
+@pytest.mark.parametrize(
+    ("given", "uuids"), [("GPU-eeee", [GEFORCE]), (f"{H100},x,GPU-e", [H100]), ("", []), ("0", [GEFORCE])]
+)
 def test_only_the_gpus_that_a_scheduler_gave_are_found(nvidia_host, monkeypatch, given, uuids):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", given)
     assert [card.uuid for card in nvidia.find_cards(nvidia_host)] == uuids
+
+
+async def test_health_needs_the_right_answer_from_the_right_card(nvidia_host, monkeypatch):
+    h100, *_, geforce = devices(nvidia.find_cards(nvidia_host)).values()
+    assert await geforce.check_health(Launcher(), nvidia_host) is None
+    assert "cuda shows eeeeeeee-" in await h100.check_health(Launcher(), nvidia_host)
+    monkeypatch.setenv("CUDA_BROKEN", "1")
+    assert "wrong answer" in await geforce.check_health(Launcher(), nvidia_host)
 
 
 def test_a_missing_uvm_node_is_made_or_else_named(nvidia_host, monkeypatch):
