@@ -33,7 +33,10 @@ class BuildLinker:
             # A package's description has to exist, but its text changes no result.
             paths = {path for path in paths if path in self._index.deleted or not path.endswith(kinds.PROSE)}
         for path in sorted(paths):
-            yield Use(path, Role.BUILD) if kinds.is_build_file(path) else use_of(path)
+            if kinds.is_build_file(path):
+                yield Use(path, Role.BUILD)
+            elif not name_of(path).startswith(("lit.", "conftest.py")):  # The test tool runs these.
+                yield use_of(path)
 
     def _files(self, build_file: str, words: Iterable[str]) -> set[str]:
         index, folder = self._index, folder_of(build_file)
@@ -70,7 +73,7 @@ class BuildLinker:
             word = f"*{word}"
         folders, _, name = word.rpartition("/")
         pattern = f"{folders.lstrip('*./')}/{name}".lstrip("/")
-        if "*" not in pattern or not (pattern.strip("*/") and set("./") & set(word)):
+        if "*" not in pattern or not (pattern.strip("*./") and set("./") & set(word)):
             return []
         # An included file works in the folder of the file that includes it.
         is_local = not folders and not build_file.endswith((".cmake", ".mk", ".sh", ".bash"))

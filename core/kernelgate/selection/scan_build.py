@@ -12,7 +12,9 @@ _COMMENT = re.compile(r"(?<!\S)#.*")
 _VARIABLE = re.compile(r"\$(?:\{[\w-]*+\}|\([\w-]*+\)|\w+|[*@<^])|\{\w*+\}|%|\?")
 _FLAG = re.compile(r"(?<!\S)-[ICLS](?=[\w.$/])")
 _WORD = re.compile(r"[\w./*+-]+")
-_WHOLE_FOLDER = re.compile(r"""(?<![^\s"'])(?:\$\{\w+_DIR\}/)?\*(?![^\s"')])""")
+_WHOLE_FOLDER = re.compile(r"""(?<![^\s"'])\*(?:\.\*)?(?![^\s"')])""")
+_OWN_FOLDER = re.compile(r"\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}/")
+_OUTPUT = re.compile(r"""\$\{\w+_BINARY_DIR\}/(?!\.\.)[^\s"]*""")
 _CMAKE_CALL = re.compile(r"""(\w++)\s*+\(((?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|[^()"])*+)\)""", re.DOTALL)
 _CMAKE_VALUE = re.compile(r"""(?<![^\s"])\$\{(\w+)\}(?![^\s"])""")
 _ASSIGNS = re.compile(
@@ -46,7 +48,7 @@ def scan_build(path: str, content: bytes) -> BuildFile:
     read: list[str] = []
     listed: list[str] = []
     values: dict[str, list[str]] = defaultdict(list)
-    for name, arguments in _CMAKE_CALL.findall(text):
+    for name, arguments in _CMAKE_CALL.findall(_OUTPUT.sub("", _OWN_FOLDER.sub("", text))):
         call = f"{name.lower()} {arguments.strip()}"
         if assigned := _ASSIGNS.match(call):
             values[assigned[1]].append(assigned[2])
