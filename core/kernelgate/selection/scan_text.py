@@ -10,13 +10,14 @@ from kernelgate.selection.scan_python import PythonFile, modules_run_by, scan_py
 _VARIABLE = re.compile(r"\$(?:\{[^{}\n]*+\}|\([^()\n]*+\)|\w+)")
 _WORD = re.compile(r"[\w./*+-]+")
 _FIELD = re.compile(r"(?<![\w ./+-])[\w ./+-]{1,200}\.[A-Za-z]\w*")  # A name may hold spaces.
+_FOR_OTHER_READERS = re.compile(r"README|INSTALL|CHANGES|CREDITS|NEWS|TODO|.*(?:Dockerfile|Doxyfile).*")
 
 
 def may_mention(path: str) -> bool:
-    """Return whether to scan a file for names. Packaging and CMake files name too many to be of use."""
+    """Return whether to scan a file for names. Packaging and CMake files are read as build files."""
     name = name_of(path)
     is_text = name.endswith(kinds.MANIFESTS + kinds.TEMPLATES + kinds.SCRIPTS) or "." not in name
-    return is_text and name not in (*PACKAGING, "CMakeLists.txt")
+    return is_text and name not in (*PACKAGING, "CMakeLists.txt") and not _FOR_OTHER_READERS.fullmatch(name)
 
 
 def scan_text(path: str, content: bytes) -> PythonFile | None:

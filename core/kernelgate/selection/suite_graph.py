@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -22,8 +21,6 @@ from kernelgate.selection.scope import Scope
 from kernelgate.selection.suite_files import IndexedFiles
 from kernelgate.syntax import suffixes
 
-_FOR_OTHER_READERS = re.compile(r"[A-Z_]+|.*(?:Dockerfile|Doxyfile).*")
-"""Files such as INSTALL, whose words a build does not act on."""
 _RUNNABLE = kinds.CODE + kinds.SCRIPTS
 
 
@@ -116,8 +113,6 @@ class SuiteGraph:
     def _build_reads(self, user: Use, used: Use) -> bool:
         if user.path.endswith(CYTHON) and used.path.endswith(".py"):
             return False  # An extension imports Python code when it runs, not when it is built.
-        if used.role == Role.MENTIONS and _FOR_OTHER_READERS.fullmatch(name_of(used.path)):
-            return False
         if user.role == Role.ANY_INCLUDE and used.path.endswith(kinds.HOST_SOURCES):
             return False  # The build names each of these that it compiles.
         return not used.is_file or not (used.path in self.test_paths or self.scope.globs_for(used.path))
