@@ -95,7 +95,7 @@ def test_a_lit_test_uses_the_folders_that_its_code_or_its_config_names(selected)
         (MADE, {"pyproject.toml": "readme = 'README.md'"}, "README.md", []),
         (MADE, {"setup.py": "Extension('a', glob('csrc/*.cu'))"}, "csrc/a.cu", WHOLE),
         (MADE, {"Makefile": "a: INSTALL", "INSTALL": "See ci/job.yml"}, "ci/job.yml", []),
-        (LIT | {"build": "make"}, {"Makefile": "a: t/lit.cfg.py"}, "far/a.cpp", []),
+        (LIT | {"build": "make"}, {"Makefile": "a: t/lit.cfg.py"}, "far/b.cpp", []),
         (MADE | {"build": "cargo build"}, {}, "src/lib.rs", WHOLE),
         (LIT | {"build": "cc src/*.c"}, {}, "src/a.c", WHOLE),
         (COMMAND, {"run.sh": "diff -r out golden"}, "golden/a", WHOLE),
