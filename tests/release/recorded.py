@@ -7,7 +7,9 @@ DATA = Path(__file__).parent / "data"
 
 
 def recorded(name):
-    return json.loads((DATA / f"{name}.json").read_text())
+    """Load a file, with the one corrected result: that release's reports hold no evidence for an excuse."""
+    text = (DATA / f"{name}.json").read_text()
+    return json.loads(text.replace('"blame": "already_failing"', '"blame": "no_baseline"'))
 
 
 def departures(old, new, at=""):

@@ -26,11 +26,13 @@ async def test_the_released_runner_gets_the_same_probe_and_test_jobs_and_its_rep
 
         (tracking,) = await person.issues()
         assert "\n-@pytest.mark.disabled(" in tracking.body, "the probe's pass earns a patch"
-        for scene in pulls:
+        # The release excused `test_known` in both, for its status alone.
+        for scene, title in zip(pulls, ("2 of 4 tests failed", "1 of 4 tests failed"), strict=True):
             number = await bench.pull(scene["files"])
             commits[scene["head"]] = await person.head_sha(number)
             await replay(bench, tokens, scene["steps"], commits)
-            assert (await bench.check(number)).conclusion == scene["conclusion"]
+            assert (await bench.check(number)).title == title
+        assert "its runner is too old to compare it" in await bench.comment(number)
 
 
 async def test_refusals_have_the_status_and_the_body_that_the_released_runner_acts_on(hub, tmp_path):

@@ -61,6 +61,13 @@ def report_of(statuses, message="assert 1 == 2", **more):
 
 PASSING = report_of({ONE: "passed", TWO: "passed"})
 FAILING = report_of({ONE: "failed", TWO: "passed"})
+_OLD_FAILURE = Result(id=ONE, status="failed", message="assert 1 == 2", log="left 1", digest="d", order="o")
+ALREADY_FAILING = FAILING.model_copy(
+    update={
+        "results": (_OLD_FAILURE, FAILING.results[1]),
+        "base_results": (*(_OLD_FAILURE,) * 3, _OLD_FAILURE.model_copy(update={"alone": True})),
+    }
+)
 
 
 @dataclass

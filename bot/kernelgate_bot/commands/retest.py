@@ -1,13 +1,13 @@
 """/retest"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from kernelgate import limits
 from kernelgate.engine.known_failures import failures_by_driver, newly_retested, pinned
 from kernelgate.engine.narrowing import as_required, device_choices, on_device, with_spec
 from kernelgate.engine.plan.model import PlannedJob
 from kernelgate.engine.run import Purpose
-from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Verdict
+from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Outcome, Verdict
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell, JobState
 from kernelgate.model.results import Status
@@ -65,7 +65,13 @@ def _within_run(call: Invocation, options: Mapping[str, str]) -> Effect:
         wanted = pinned(job, failures[0][0]) if failures else as_required(job) if cell in asked_for else job
         first = with_spec(wanted, **changes, repeat=repeat)
         # Shards may have failed on several drivers. Later jobs have the last word on their tests.
-        queue += [first, *(with_spec(pinned(first, device), only=tuple(ids)) for device, ids in failures[1:])]
+        queue += [
+            first,
+            *(
+                with_spec(pinned(first, device), only=_with_earlier(failed))
+                for device, failed in failures[1:]
+            ),
+        ]
         if not changes:
             replaced.add(cell)
             planned += [wanted] * bool(failures)
@@ -131,6 +137,14 @@ def _stranded(state: State) -> set[Cell]:
     return {each.cell for each in _extra_cells(state) if not each.devices} - offered
 
 
+def _with_earlier(outcomes: Sequence[Outcome]) -> tuple[str, ...]:
+    """Return these tests' ids, with those of the tests that must run too for a pass to count."""
+    ids = dict.fromkeys(each.result.id for each in outcomes)
+    for each in outcomes:
+        ids.update(dict.fromkeys(each.retest_with))
+    return tuple(ids)
+
+
 def _narrowing(
     state: State, verdict: CellVerdict | None, options: Mapping[str, str]
 ) -> dict[str, object] | None:
@@ -141,9 +155,13 @@ def _narrowing(
         for each in (verdict.outcomes if verdict else ())
         if not globs or id_matches(each.result.id, globs)
     ]
+    if sum(len(each.retest_with) for each in outcomes) > limits.TESTS_PER_JOB:
+        return {}  # Nearly every test is needed, and listing them would take quadratic time.
     if options.get("") != "failed":
         if globs and not outcomes and verdict and verdict.state is JobState.DONE:
             return None
+        if globs and any(each.retest_with for each in outcomes):
+            return {"only": _with_earlier(outcomes)}
         return {"only_globs": globs} if globs else {}
     if (
         verdict is None
@@ -151,10 +169,12 @@ def _narrowing(
         or verdict.state in (JobState.QUEUED, JobState.RUNNING)
     ):
         return None
-    failed = tuple(
-        each.result.id
-        for each in outcomes
-        if each.result.status.is_failure or each.result.status is Status.NOT_RUN
+    failed = _with_earlier(
+        [
+            each
+            for each in outcomes
+            if each.blocks or each.result.status.is_failure or each.result.status is Status.NOT_RUN
+        ]
     )
     if globs:
         return {"only": failed} if failed else None

@@ -88,7 +88,7 @@ _TEMPLATES.filters.update(
 
 def render_report(state: State, summary: Summary, urgency: Reasoned | None, url: str | None) -> str:
     judgement = state.judgement
-    blocking = judgement.blamed(Blame.NEW, Blame.NO_BASELINE)
+    blocking = judgement.blocking
     template = _TEMPLATES.get_template("report.md.jinja")
     return markdown.fitted(
         lambda most: template.render(

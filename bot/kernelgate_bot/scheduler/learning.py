@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from kernelgate.engine.verdict.evidence import cacheable
 from kernelgate.model.jobs import Hints, TestJob, TestSpec
 from kernelgate.model.results import Result
 from kernelgate_bot.store import history
@@ -19,9 +20,9 @@ def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float) -> Cell
     whole = job.spec.selection.everything and not (job.spec.narrowed or job.spec.exclude or report.problems)
     tests = {test: past for test, past in known.tests.items() if test in paths or not whole}
     outcomes: defaultdict[str, set[bool]] = defaultdict(set)
-    for result in (*report.results, *report.reruns):
+    for result in (result for result in (*report.results, *report.reruns) if not result.alone):
         outcomes[result.id].add(result.status.is_failure)
-    on_base = {result.id: result.status.is_failure for result in report.base_results}
+    on_base = {result.id: result.status.is_failure for result in report.base_results if not result.alone}
     for result in report.results:
         past = tests.get(result.id) or TestHistory()
         latest = PastResult(run_id=run_id, status=result.status, flaky=len(outcomes[result.id]) > 1)
@@ -45,20 +46,22 @@ async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, second
     await history.save(
         tx, job.repository_id, cell, learn(known, TestJob.among([job])[0], job.run_id, seconds)
     )
-    if base_sha and job.device and job.report.base_results:
-        await history.add_to_baseline(
-            tx, job.repository_id, base_sha, cell, job.device, job.report.base_results
+    if base_sha and job.device and (results := job.report.base_results):
+        renewed = {result.id for result in results}
+        await history.renew_baseline(
+            tx, job.repository_id, base_sha, cell, job.device, renewed, cacheable(results)
         )
 
 
 async def hints_for(tx: Transaction, job: StoredJob, run: Brief) -> Hints:
     tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
     base_results: tuple[Result, ...] = ()
-    if run.base_sha and job.device and not run.round:  # A retest trusts no cache.
+    if run.base_sha and job.device and not run.round:
         base_results = await history.baseline(tx, job.repository_id, run.base_sha, job.spec.cell, job.device)
     return Hints(
         seconds={test: past.seconds for test, past in tests.items()},
         base_results=base_results,
+        distrust_caches=run.round > 0,
         claims_fix=run.claims_fix,
         failing_on_base=tuple(test for test, past in tests.items() if past.failing_on_base),
     )

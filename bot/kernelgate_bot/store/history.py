@@ -1,7 +1,7 @@
 """What earlier jobs have shown: each test's durations and outcomes, and results at base commits."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
@@ -39,12 +39,17 @@ async def baseline(
     return await tx.scalar(select(baselines.c.results).filter_by(**key)) or ()
 
 
-async def add_to_baseline(
-    tx: Transaction, repository_id: int, commit: str, cell: Cell, device: Device, results: Sequence[Result]
+async def renew_baseline(
+    tx: Transaction,
+    repository_id: int,
+    commit: str,
+    cell: Cell,
+    device: Device,
+    renewed: Collection[str],
+    results: Sequence[Result],
 ) -> None:
-    renewed = {result.id for result in results}
+    """Drop the cached results of the tests in `renewed`, and store `results`."""
     known = await baseline(tx, repository_id, commit, cell, device)
     kept = [each for each in known if each.id not in renewed]
-    without_logs = [result.model_copy(update={"log": ""}) for result in results]
     key = _baseline_key(repository_id, commit, cell, device)
-    await tx.put(baselines, {**key, "results": (*kept, *without_logs), "at": tx.now()})
+    await tx.put(baselines, {**key, "results": (*kept, *results), "at": tx.now()})

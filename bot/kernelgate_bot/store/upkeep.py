@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, insert, select
 
-from kernelgate.model.jobs import JobState
+from kernelgate.engine.verdict.forgetting import without_logs
+from kernelgate.model.jobs import Job, JobState
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.inbox import State
 from kernelgate_bot.store.rows import RunnerDevice
@@ -59,12 +60,7 @@ async def expire(tx: Transaction, horizon: float, most_jobs: int) -> bool:
     await tx.execute(delete(inbox).where(inbox.c.received_at < horizon, inbox.c.state != State.WAITING))
     await tx.execute(delete(baselines).where(baselines.c.at < horizon))
     await tx.execute(delete(devices).where(devices.c.seen_at < horizon))
-    old = select(jobs.c.id, jobs.c.report).where(jobs.c.has_logs, jobs.c.ended_at < horizon).limit(most_jobs)
-    rows = (await tx.execute(old)).all()
-    for job_id, report in rows:
-        stripped = {
-            name: tuple(each.model_copy(update={"log": ""}) for each in getattr(report, name))
-            for name in ("results", "reruns", "base_results", "problems")
-        }
-        await tx.update(jobs, jobs.c.id == job_id, report=report.model_copy(update=stripped), has_logs=False)
+    rows = await tx.all(Job, select(jobs).where(jobs.c.has_logs, jobs.c.ended_at < horizon).limit(most_jobs))
+    for job in rows:
+        await tx.update(jobs, jobs.c.id == job.id, report=without_logs(job), has_logs=False)
     return len(rows) == most_jobs

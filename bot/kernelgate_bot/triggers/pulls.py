@@ -11,7 +11,6 @@ from kernelgate.engine.advance import Step
 from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.probe_results import probed_markers
 from kernelgate.engine.run import Conclusion
-from kernelgate.engine.verdict.model import Blame
 from kernelgate_bot.commands.dispatch import answer_commands, waiting_commands
 from kernelgate_bot.errors import InstallationGone, Later
 from kernelgate_bot.github.models import IssueEvent, PullRequest
@@ -160,7 +159,7 @@ def _stage(state: State, summary: Summary, urgency: Reasoned) -> object | None:
     """Return what must change for an unfinished run's comment to be worth a write."""
     if summary.conclusion:
         return None
-    failing = bool(state.judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    failing = bool(state.judgement.blocking)
     disabled = state.run.notes, probed_markers(state.jobs)
     return state.run.id, state.run.round, summary.headline, failing, urgency.value, disabled
 

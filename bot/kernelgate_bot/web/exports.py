@@ -81,6 +81,7 @@ def as_json(state: State, summary: Summary) -> bytes:
                 "id": outcome.result.id,
                 "status": outcome.result.status,
                 "blame": outcome.blame,
+                "explanation": outcome.explanation,
                 "seconds": outcome.result.seconds,
                 "message": outcome.result.message,
                 "log": "" if outcome.result.status is Status.PASSED else outcome.result.log,

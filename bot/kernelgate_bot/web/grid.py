@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from kernelgate.engine.verdict.model import ChangedTest, ChangeKind, Judgement, Outcome
+from kernelgate.engine.verdict.model import Blame, ChangedTest, ChangeKind, Judgement, Outcome
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
 
@@ -39,13 +39,13 @@ class Entry(NamedTuple):
     group: Group
     outcome: Outcome | None
     """None for a test that the head no longer lists."""
-    shifted: ChangedTest | None = None
+    change: ChangedTest | None = None
 
     @property
     def word(self) -> str:
         if self.outcome and self.group not in (Group.LOST, Group.PENDING):
             return self.outcome.result.status.replace("_", " ")
-        return self.shifted.kind if self.shifted and self.group is not Group.PENDING else self.group
+        return self.change.kind if self.change and self.group is not Group.PENDING else self.group
 
 
 class Row(NamedTuple):
@@ -106,8 +106,8 @@ def _worst_first(rows: Iterable[Row]) -> list[Row]:
 
 
 def _unusual_group(outcome: Outcome, state: JobState) -> Group:
-    if outcome.result.status.is_failure:
-        return Group.EXCUSED if outcome.blame and not outcome.blame.blocks else Group.FAILING
+    if outcome.result.status.is_failure or outcome.blocks:
+        return Group.FAILING if outcome.blocks or outcome.blame is Blame.ENVIRONMENT else Group.EXCUSED
     return Group.PENDING if state in (JobState.QUEUED, JobState.RUNNING) else Group.NOT_RUN
 
 
@@ -120,11 +120,11 @@ def grid_of(judgement: Judgement) -> Grid:
         for outcome in each.outcomes:
             group = _USUAL.get(outcome.result.status) or _unusual_group(outcome, each.state)
             tests.setdefault((suite, outcome.result.id), {})[column] = Entry(group, outcome)
-    for shifted in judgement.changes:
-        entries = tests.setdefault((shifted.cell.suite, shifted.id), {})
-        column = Column(*shifted.cell[1:])
+    for change in judgement.changes:
+        entries = tests.setdefault((change.cell.suite, change.id), {})
+        column = Column(*change.cell[1:])
         group, listed, _ = entries.get(column, Entry(Group.OFF, None))
-        entries[column] = Entry(Group.LOST if shifted.kind is ChangeKind.LOST else group, listed, shifted)
+        entries[column] = Entry(Group.LOST if change.kind is ChangeKind.LOST else group, listed, change)
     counts = Counter(entry.group for entries in tests.values() for entry in entries.values())
     return Grid(
         list(columns),

@@ -2,6 +2,7 @@
 
 from aiohttp import web
 
+from kernelgate.engine.conclusion import summarize
 from kernelgate.engine.probe_results import probed_markers
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell
@@ -53,6 +54,7 @@ async def show_run(visit: Visit) -> web.Response:
         probes=probed_markers(state.jobs),
         reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
         tally=tally,
+        today=snapshot.summary and await visit.site.aside(lambda: summarize(state)),
     )
 
 

@@ -50,10 +50,17 @@ def _report(texts: Sequence[str]) -> AnyReport:
     return pieces[0] if len(pieces) == 1 else AnyReport.joined(pieces)
 
 
+def _summary(state: State) -> Summary:
+    """Return what the check says, if no job has ended since: a later release may judge otherwise."""
+    run = state.run
+    published = run.decided_at and all(job.ended_at and job.ended_at <= run.decided_at for job in state.tests)
+    return Summary(run.conclusion, run.headline) if published and run.conclusion else summarize(state)
+
+
 def _lay_out(bare: State, texts: Mapping[int, Sequence[str]], version: str) -> Snapshot:
     live = [job.model_copy(update={"report": _report(texts.get(job.id, ()))}) for job in bare.jobs]
     state = RunState(bare.run, live, bare.now)
-    summary = None if state.run.purpose is Purpose.PROBE else summarize(state)
+    summary = None if state.run.purpose is Purpose.PROBE else _summary(state)
     stored_bytes = sum(len(text) for pieces in texts.values() for text in pieces)
     return Snapshot(state, summary, grid_of(state.judgement), version, stored_bytes)
 

@@ -45,6 +45,8 @@ def as_json(judgement: Judgement) -> str:
                     "driver_version": outcome.device and outcome.device.driver_version,
                     "message": outcome.result.message,
                     "blame": outcome.blame,
+                    "explanation": outcome.explanation,
+                    "difference": outcome.difference,
                 }
                 for outcome in judgement.outcomes
             ],
@@ -88,12 +90,11 @@ def _details(judgement: Judgement) -> Iterator[str]:
         if problem.in_code
     ]
     yield from _section("Problems", problems, "red")
-    yield from _section(
-        "Failures", [_failure(o) for o in judgement.blamed(Blame.NEW, Blame.NO_BASELINE)], "red"
-    )
+    yield from _section("Failures", [_failure(o) for o in judgement.blocking], "red")
     not_run = [o for o in judgement.outcomes if o.result.status is Status.NOT_RUN and o.result.message]
+    not_run += judgement.blamed(Blame.ENVIRONMENT)
     yield from _section("Not run", [_failure(outcome) for outcome in not_run], "yellow")
-    excused = judgement.blamed(Blame.ALREADY_FAILING, Blame.FLAKY)
+    excused = judgement.excused
     yield from _section("Failures that do not block", [_failure(outcome) for outcome in excused], "yellow")
     yield from _section("Fixed", [f"{o.result.id} [{_where(o.cell)}]" for o in judgement.blamed(Blame.FIXED)])
     for kind, title in _CHANGES.items():
@@ -119,7 +120,8 @@ def _failure(outcome: Outcome) -> str:
     how = result.status.replace("_", " ") + (
         f", {_BLAMES[outcome.blame]}" if outcome.blame in _BLAMES else ""
     )
-    return _with_lines(f"{result.id} [{_where(outcome.cell)}]: {how}", result.message or _tail(result.log))
+    lines = filter(None, (result.message or _tail(result.log), outcome.explanation, outcome.difference))
+    return _with_lines(f"{result.id} [{_where(outcome.cell)}]: {how}", "\n".join(lines))
 
 
 def _with_lines(headline: str, lines: str) -> str:

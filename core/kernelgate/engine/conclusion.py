@@ -70,7 +70,7 @@ def _passing_headline(state: RunState[Run]) -> str:
         f"{count(_tests(passed), 'test')} passed" + (f" across {devices} devices" if devices > 1 else "")
     ]
     for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
-        if blamed := _tests(judgement.blamed(blame)):
+        if blamed := _tests(outcome for outcome in judgement.excused if outcome.blame is blame):
             parts.append(f"{blamed:,} {words}")
     if cleared := len({(each.cell.suite, each.id) for each in state.cleared}):
         parts.append(f"{count(cleared, 'failure')} cleared by a retest")
@@ -79,7 +79,7 @@ def _passing_headline(state: RunState[Run]) -> str:
 
 def _failing_summary(state: RunState[Run]) -> Summary:
     judgement = state.judgement
-    failures = _tests(judgement.blamed(Blame.NEW, Blame.NO_BASELINE))
+    failures = _tests(judgement.blocking)
     ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
     failed = f"{failures:,} of {count(ran, 'test')} failed"
     if lost := len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}):
@@ -93,6 +93,10 @@ def _failing_summary(state: RunState[Run]) -> Summary:
         return Summary(Conclusion.FAILURE, f"{count(len(state.untracked), 'new disable')} without a blocker")
     if any(job.state is JobState.CANCELLED for job in state.tests):
         return Summary(Conclusion.CANCELLED, "Cancelled before all tests ran")
+    if unable := _tests(judgement.blamed(Blame.ENVIRONMENT)):
+        return Summary(
+            Conclusion.FAILURE, f"Incomplete: {count(unable, 'test')} cannot run in this environment"
+        )
     missing = [
         job.spec.cell.device for job in state.tests if job.state is JobState.NO_DEVICE and job.rule.required
     ]

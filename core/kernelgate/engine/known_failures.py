@@ -8,7 +8,7 @@ from kernelgate.engine.narrowing import as_required, with_spec
 from kernelgate.engine.plan.model import Plan, PlannedJob
 from kernelgate.engine.run import Retested, Run
 from kernelgate.engine.state import RunState
-from kernelgate.engine.verdict.model import CellVerdict, Verdict
+from kernelgate.engine.verdict.model import CellVerdict, Outcome, Verdict
 from kernelgate.model.jobs import Cell, Device
 
 _PIN = f" && {DRIVER_FEATURE}"
@@ -19,14 +19,12 @@ def pinned(job: PlannedJob, device: Device) -> PlannedJob:
     return as_required(_with_match(job, job.device, f"({_unpinned(job.device)}) && {driver_feature(device)}"))
 
 
-def failures_by_driver(cell: CellVerdict) -> list[tuple[Device, list[str]]]:
+def failures_by_driver(cell: CellVerdict) -> list[tuple[Device, list[Outcome]]]:
     """Return one device for each driver on which a cell fails, with the tests that block there."""
-    found: dict[str, tuple[Device, list[str]]] = {}
+    found: dict[str, tuple[Device, list[Outcome]]] = {}
     for outcome in cell.outcomes:
-        if outcome.device and outcome.blame and outcome.blame.blocks:
-            found.setdefault(driver_feature(outcome.device), (outcome.device, []))[1].append(
-                outcome.result.id
-            )
+        if outcome.device and outcome.blocks:
+            found.setdefault(driver_feature(outcome.device), (outcome.device, []))[1].append(outcome)
     if cell.verdict is Verdict.FAIL and cell.devices and not found:
         return [(cell.devices[-1], [])]
     return list(found.values())
@@ -36,7 +34,8 @@ def newly_retested(state: RunState[Run], by: str, cells: set[Cell]) -> Iterator[
     """Yield the blocking failures in `cells` that nobody has asked to run again before."""
     known = {(each.cell, each.id) for each in state.run.retested}
     for cell in state.judgement.cells:
-        for _, tests in failures_by_driver(cell) if cell.cell in cells else ():
+        for _, outcomes in failures_by_driver(cell) if cell.cell in cells else ():
+            tests = (outcome.result.id for outcome in outcomes)
             yield from (Retested(by=by, cell=cell.cell, id=t) for t in tests if (cell.cell, t) not in known)
 
 

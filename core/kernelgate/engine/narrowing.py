@@ -19,7 +19,9 @@ def as_required(job: PlannedJob) -> PlannedJob:
 def device_choices(config: Config, fleet: Fleet) -> dict[str, DeviceRule]:
     """Return what may be asked for by name: the config's devices, then ids on this machine, then features."""
     devices = [each.device for each in fleet.devices]
-    named = {device.id: id_feature(device) for device in devices if fleet.local}
+    named = {
+        id: id_feature(device) for device in devices if fleet.local for id in (*device.aliases, device.id)
+    }
     features = sorted({feature for device in devices for feature in device.features} - named.keys())
     rules = config.device_rules
     for name, match in (named | dict(zip(features, features, strict=True))).items():

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from kernelgate.engine.fleet import Fleet
 from kernelgate.engine.run import Retested, Run
 from kernelgate.engine.verdict.judging import judge
-from kernelgate.engine.verdict.model import Blame, ChangeKind, Judgement, Verdict
+from kernelgate.engine.verdict.model import ChangeKind, Judgement, Verdict
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Job, JobState, TestJob
 from kernelgate.model.markers import Kind, Marker
@@ -133,10 +133,7 @@ class RunState(Generic[R]):
         """What keeps the check from passing, in the form in which an override accepts it."""
         judgement = self.judgement
         return {
-            *(
-                f"failed {'/'.join(each.cell)} {each.result.id}"
-                for each in judgement.blamed(Blame.NEW, Blame.NO_BASELINE)
-            ),
+            *(f"failed {'/'.join(each.cell)} {each.result.id}" for each in judgement.blocking),
             *(f"lost {'/'.join(each.cell)} {each.id}" for each in judgement.changed(ChangeKind.LOST)),
             *(f"untracked {each.path} {each.test}" for each in self.untracked if self.untracked_blocks),
             *judgement.gaps,

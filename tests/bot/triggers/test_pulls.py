@@ -6,6 +6,7 @@ from kernelgate.model.protocol import Ending
 from kernelgate.model.results import AnyReport, ListedTest, Result
 from tests.bot.tracking.scenes import OFF, UNSCHEDULED, disabled, push, queued_probes
 from tests.support.bench import (
+    ALREADY_FAILING,
     CONFIG,
     CPU,
     FAILING,
@@ -204,8 +205,7 @@ async def test_results_are_not_reused_when_only_the_base_side_differs(bench):
     """The failure was excused by the old base. The new base has the fix, and this change undoes it."""
     wire, edit = await bench.wire(), bench.edit()
     number = await bench.pull(edit, branch="work")
-    failure = [Result(id=ONE, status="failed")]
-    await wire.work(FAILING.model_copy(update={"reruns": (*failure,) * 3, "base_results": (*failure,) * 3}))
+    await wire.work(ALREADY_FAILING)
     assert (await bench.check(number)).conclusion == "success"
     await bench.maintainer.push("main", bench.edit())
 

@@ -113,8 +113,7 @@ def test_a_retest_alone_clears_only_a_failure_that_needs_no_earlier_test(head, c
     failed = job(head, "ppp")
     assert list(judged(failed).outcomes[1].retest_with) == ([] if clears else ["a"])
     assert judged(failed, job("p", alone=True)).verdict == ("pass" if clears else "fail")
-    whole = judged(failed, job("p"), job("p"))
-    assert (whole.verdict, whole.outcomes[1].cleared.log) == ("pass", "1 != 2")
+    assert judged(failed, job("p"), job("p")).verdict == "pass"
 
 
 def test_a_second_retest_alone_clears_no_more_than_the_first():

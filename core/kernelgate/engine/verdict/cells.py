@@ -233,9 +233,6 @@ def _after_retest(earlier: Outcome, later: Outcome, ran: Container[str]) -> Outc
     if missing := [test_id for test_id in earlier.retest_with if test_id not in ran]:
         note = f" A retest without {missing[-1]} does not clear it."
         return replace(earlier, explanation=earlier.explanation.removesuffix(note) + note)
-    failure = earlier.result if earlier.blocks else earlier.cleared
-    if failure and later.result.status is Status.PASSED and not later.blocks:
-        return replace(later, cleared=failure)
     return later
 
 

@@ -10,7 +10,7 @@ from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.index import MarkerIndex
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.verdict.cells import BaseTest, CellRuns, HeadTest
-from kernelgate.engine.verdict.model import ChangedTest, ChangeKind
+from kernelgate.engine.verdict.model import Blame, ChangedTest, ChangeKind
 from kernelgate.frameworks.base import framework_for
 from kernelgate.frameworks.definitions import DefinitionIndex, EditedDefinition, Language
 from kernelgate.model.markers import Kind, Marker, Scope
@@ -87,7 +87,7 @@ class Comparison:
         file = self.runs.head.get(path or "")
         if file is None or not self.framework.is_whole_file(file.listed):
             return False
-        return file.outcome.blocks or bool(file.outcome.blame and file.outcome.blame.blocks)
+        return file.outcome.blocks or file.outcome.blame is Blame.ENVIRONMENT
 
     def new_tests(self) -> Iterator[HeadTest]:
         is_new = self.runs.planned and self.runs.spec.base_suite is None

@@ -25,11 +25,6 @@ class Blame(StrEnum):
     ENVIRONMENT = "environment"
     """The test cannot run here, with or without the change. That leaves the verdict incomplete."""
 
-    @property
-    def blocks(self) -> bool:
-        """Whether no `verdict.excuse` lets a failure of this kind pass."""
-        return self in (Blame.NEW, Blame.NO_BASELINE, Blame.ENVIRONMENT)
-
 
 class ChangeKind(StrEnum):
     """How a test differs between the merge base and the head."""
@@ -65,8 +60,6 @@ class Outcome:
     """The first lines in which the failure differs from the base's, marked `-` (base) and `+` (head)."""
     retest_with: Sequence[str] = ()
     """The other tests that a retest must run too, for its pass to clear this failure."""
-    cleared: Result | None = None
-    """The blocking failure of an earlier job that a retest has cleared."""
 
 
 @dataclass(frozen=True)
