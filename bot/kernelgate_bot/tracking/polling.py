@@ -33,19 +33,18 @@ async def poll(services: Services, github: RepositoryApi) -> Polled:
     due = [each for each in known if _is_announced(each, news)]
     if (quota := github.transport.quota) is None or quota > _QUOTA_LEFT_FOR_PULLS:
         others = [each for each in known if not _is_announced(each, news)]
-        period = services.settings.sweep_seconds
+        others.sort(key=lambda each: each.tried_at)
         # Passes come with every push and job, but the round of polls moves on only once a period.
-        turn = LOOK_UPS_PER_PASS - sum(each.tried_at > now - period for each in known)
-        due += sorted((each for each in others if not each.checked_at), key=lambda each: each.tried_at)
-        rested = [each for each in others if each.checked_at and each.tried_at <= now - period]
-        due += sorted(rested, key=lambda each: each.tried_at)[: max(turn, 0)]
+        since = now - services.settings.sweep_seconds
+        turn = max(0, LOOK_UPS_PER_PASS - sum(each.tried_at > since for each in known))
+        due += [each for each in others if not each.checked_at]
+        due += [each for each in others if each.checked_at and each.tried_at <= since][:turn]
     references = [_reference(each.status) for each in due[:LOOK_UPS_PER_PASS]]
     answers = await look_up_all(github.transport, references, public_only=not repo.private)
     if repo.private:  # Its readers may have no access to the repository that answered.
-        answers = {
-            key: each if each.repository == repo.full_name else replace(each, title="")
-            for key, each in answers.items()
-        }
+        for key, each in answers.items():
+            if each.repository != repo.full_name:
+                answers[key] = replace(each, title="")
     updated = [_updated(each, answers.get(each.key), news, now) for each in known]
     pairs = [(old, new) for old, new in zip(known, updated, strict=True) if old != new]
     if pairs:

@@ -34,13 +34,12 @@ async def queue_probes(
     async with database.read() as tx:
         spent = await tracking.seconds_spent(tx, task.repository_id, _SCHEDULED, state.now - DAY)
     planned = [
-        *(
-            each.place.job(tracker.config, [m.marker for m in each.prompt[start : start + MARKERS_PER_JOB]])
-            for each in needs
-            for start in range(0, len(each.prompt), MARKERS_PER_JOB)
-        ),
-        *_scheduled(state, run, needs, under_way, 60 * tracker.config.disabled.probe_budget_minutes - spent),
+        each.place.job(tracker.config, [m.marker for m in each.prompt[start : start + MARKERS_PER_JOB]])
+        for each in needs
+        for start in range(0, len(each.prompt), MARKERS_PER_JOB)
     ]
+    budget = 60 * tracker.config.disabled.probe_budget_minutes
+    planned += _scheduled(state, run, needs, under_way, budget - spent)
     if not (planned or state.run):
         return
     async with database.write() as tx:

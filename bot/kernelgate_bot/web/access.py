@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from async_lru import alru_cache
 from gidgethub import BadRequest
+from pydantic import AliasPath, Field
 
 from kernelgate.model.record import Record
 from kernelgate_bot.errors import InstallationGone
@@ -18,14 +19,10 @@ _ASKED_AT_ONCE = 6
 """The most look-ups at once, which leaves most connections to GitHub for checks and comments."""
 
 
-class _Permissions(Record):
-    push: bool = False
-
-
 class _Seen(Record):
     id: int
     private: bool
-    permissions: _Permissions = _Permissions()
+    can_push: bool = Field(False, validation_alias=AliasPath("permissions", "push"))
 
 
 def api_as(services: Services, token: str) -> Transport:
@@ -70,4 +67,4 @@ class Access:
     async def is_insider(self, visitor: Visitor | None, repo: Repo) -> bool:
         """Return whether the visitor can read a private repository, or write to a public one."""
         seen = await self._seen_by(visitor, repo.full_name)
-        return seen is not None and seen.id == repo.id and (seen.private or seen.permissions.push)
+        return seen is not None and seen.id == repo.id and (seen.private or seen.can_push)

@@ -14,23 +14,13 @@ from kernelgate_bot.store.tracking import task_of
 from kernelgate_bot.store.tracking_rows import News
 
 
-@dataclass(frozen=True)
-class Click:
-    """Re-run, or an action, on the check of a commit."""
-
-    delivery: Delivery
-    repository_id: int
-    head_sha: str
-    author: str
-    arguments: str
-
-
 @dataclass
 class Meaning:
     repositories: set[Repo] = field(default_factory=set)
     tasks: set[Task] = field(default_factory=set)
     commands: list[StoredCommand] = field(default_factory=list)
-    clicks: list[Click] = field(default_factory=list)
+    clicks: list[StoredCommand] = field(default_factory=list)
+    """Retests asked for on a check. Each names a commit, and not yet a pull request or a merge group."""
     merge_groups: list[MergeGroup] = field(default_factory=list)
     news: list[News] = field(default_factory=list)
 
@@ -131,9 +121,16 @@ class CheckEvent(RepositoryEvent):
         checked = self.check_run or self.check_suite
         failed_only = self.requested_action == _Action(identifier=RETEST_FAILED)
         if checked and (failed_only or self.action == "rerequested"):
-            scope = "failed" if failed_only else "all"
             meaning.clicks.append(
-                Click(delivery, self.repository.id, checked.head_sha, self.sender.login, scope)
+                StoredCommand(
+                    origin=f"click {delivery.delivery}",
+                    head_sha=checked.head_sha,
+                    author=self.sender.login,
+                    name="retest",
+                    arguments="failed" if failed_only else "all",
+                    written_at=delivery.received_at,
+                    **dict(self.task_for(TaskKind.PULL)),
+                )
             )
 
 

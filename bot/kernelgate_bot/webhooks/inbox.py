@@ -10,7 +10,7 @@ from kernelgate_bot.store import commands, inbox, repositories, runs, tasks, tra
 from kernelgate_bot.store.database import Database, Signal, Transaction
 from kernelgate_bot.store.inbox import Delivery
 from kernelgate_bot.store.rows import StoredCommand, TaskKind
-from kernelgate_bot.webhooks.events import Click, Meaning, interpret
+from kernelgate_bot.webhooks.events import Meaning, interpret
 
 log = logging.getLogger(__name__)
 
@@ -66,20 +66,10 @@ async def _apply(tx: Transaction, batch: Sequence[Delivery]) -> None:
             log.info("events dispatched")
 
 
-async def _resolve(tx: Transaction, click: Click, meaning: Meaning) -> None:
+async def _resolve(tx: Transaction, click: StoredCommand, meaning: Meaning) -> None:
     """Turn a click into a retest of the runs on its commit. A fork's check event names no pull request."""
     for run in await runs.current_in(tx, click.repository_id, click.head_sha):
-        if run.kind is TaskKind.TRACKING:
-            continue
-        meaning.tasks.add(run.task)
-        meaning.commands.append(
-            StoredCommand(
-                origin=f"click {click.delivery.delivery} {run.id}",
-                head_sha=click.head_sha,
-                author=click.author,
-                name="retest",
-                arguments=click.arguments,
-                written_at=click.delivery.received_at,
-                **dict(run.task),
-            )
-        )
+        if run.kind is not TaskKind.TRACKING:
+            meaning.tasks.add(run.task)
+            origin = f"{click.origin} {run.id}"
+            meaning.commands.append(click.model_copy(update={**dict(run.task), "origin": origin}))

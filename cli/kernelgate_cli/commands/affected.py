@@ -1,4 +1,4 @@
-"""`kernelgate affected`."""
+"""The `kernelgate affected` command."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kernelgate check-config`."""
+"""The `kernelgate check-config` command."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kernelgate demo`"""
+"""The `kernelgate demo` command."""
 
 from pathlib import Path
 from typing import Annotated

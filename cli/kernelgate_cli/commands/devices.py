@@ -1,4 +1,4 @@
-"""`kernelgate devices`"""
+"""The `kernelgate devices` command."""
 
 import typer
 

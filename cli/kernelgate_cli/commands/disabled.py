@@ -1,4 +1,4 @@
-"""`kernelgate disabled`"""
+"""The `kernelgate disabled` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`kernelgate doctor`"""
+"""The `kernelgate doctor` command."""
 
 import os
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""`kernelgate init`."""
+"""The `kernelgate init` command."""
 
 from pathlib import Path
 

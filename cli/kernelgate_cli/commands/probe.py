@@ -1,4 +1,4 @@
-"""`kernelgate probe`"""
+"""The `kernelgate probe` command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`kernelgate runner`"""
+"""The `kernelgate runner` command."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""kernelgate runners add, list and revoke"""
+"""The `kernelgate runners` command."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""kernelgate serve"""
+"""The `kernelgate serve` command."""
 
 import os
 

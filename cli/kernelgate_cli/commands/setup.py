@@ -1,4 +1,4 @@
-"""`kernelgate setup`"""
+"""The `kernelgate setup` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`kernelgate doctor bot`."""
+"""Check an installed bot, for `kernelgate doctor bot`."""
 
 import hmac
 import os

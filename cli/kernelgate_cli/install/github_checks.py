@@ -39,9 +39,8 @@ async def check_github(app: App, settings: Settings) -> list[Finding]:
 
     async def deliveries() -> list[Finding]:
         listed = await _unless_missing(app.api.getitem("/app/hook/deliveries?per_page=1"))
-        return app_findings.judge_delivery(
-            Attempt.model_validate(listed[0]) if isinstance(listed, list) and listed else None
-        )
+        last = Attempt.model_validate(listed[0]) if isinstance(listed, list) and listed else None
+        return app_findings.judge_delivery(last)
 
     return [
         ok("key", f"{settings.github_api} accepts it for App {registered.id}, {registered.name}"),

@@ -1,4 +1,4 @@
-"""`kernelgate doctor runner`."""
+"""Check an installed runner, for `kernelgate doctor runner`."""
 
 import shutil
 from collections.abc import Sequence
