@@ -15,13 +15,14 @@ import psutil
 from benchmarks.timing import KERNELGATE
 from kernelgate_bot.store import runners
 from kernelgate_bot.store.database import open_database
-from kernelgate_demo.localhub import Limits, LocalGitHub
+from kernelgate_demo.localhub import Limits
+from tests.support.github.hub import FullGitHub
 from tests.support.hub import Project, eventually
 from tests.support.repos import ROOT
 
 
-def local_github(scratch: Path) -> LocalGitHub:
-    return LocalGitHub(scratch / "hub", limits=Limits.off())
+def local_github(scratch: Path) -> FullGitHub:
+    return FullGitHub(scratch / "hub", limits=Limits.off())
 
 
 @contextlib.contextmanager

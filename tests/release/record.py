@@ -16,12 +16,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 from aiohttp import web
+from kernelgate_cli.localhub import state
 from sqlalchemy import Double
 
 from kernelgate import protocol
 from kernelgate_bot.settings import Settings, variable_for
 from kernelgate_bot.store import runners, schema
-from kernelgate_cli.localhub import state
 from kernelgate_runner.agent import run_agent
 from kernelgate_runner.settings import RunnerSettings
 from tests.release import surface, viewing

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import pytest
 
-from kernelgate_demo.localhub import App, Installation, Limits, LocalGitHub, Person, Repo
+from kernelgate_demo.localhub import App, Installation, Limits, Person, Repo
 from kernelgate_demo.localhub.access import new_key
 from tests.support.contracts import assert_contracts
+from tests.support.github.hub import FullGitHub
 
 app_key = functools.cache(new_key)
 
@@ -19,7 +20,7 @@ app_key = functools.cache(new_key)
 @contextlib.asynccontextmanager
 async def checked_hub(folder, limits=None):
     """Run a local GitHub, by default without rate limits, then check its traffic against the schemas."""
-    async with LocalGitHub(folder, limits=limits or Limits.off(), log_limit=None) as hub:
+    async with FullGitHub(folder, limits=limits or Limits.off(), log_limit=None) as hub:
         yield hub
     assert_contracts(hub)
 
@@ -28,7 +29,7 @@ async def checked_hub(folder, limits=None):
 class Project:
     """A repository with the App installed. The outsider has no role: call `fork()` before pushing."""
 
-    hub: LocalGitHub
+    hub: FullGitHub
     app: App
     repo: Repo
     installation: Installation

@@ -13,7 +13,6 @@ from kernelgate_bot.store import schema, tasks
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import PullNotes, Task, TaskKind
 from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, Row, TrackedMarker, Tracker
-from kernelgate_bot.store.tracking_rows import Stage as Stage
 
 DAY = 24 * 3600
 

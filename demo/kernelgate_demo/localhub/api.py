@@ -1,4 +1,4 @@
-"""Handle an API request: identify the caller, inject faults, apply limits, authorise, route and log."""
+"""Handle an API request: identify the caller, apply limits, authorise, route and log."""
 
 import hashlib
 import json
@@ -15,7 +15,6 @@ from kernelgate_demo.localhub.access import Caller, identify
 from kernelgate_demo.localhub.calls import Call, Route, World
 from kernelgate_demo.localhub.refusals import ApiError, Fields, found
 from kernelgate_demo.localhub.routes import (
-    actions,
     apps,
     checks,
     comments,
@@ -28,7 +27,7 @@ from kernelgate_demo.localhub.routes import (
 
 ROUTES = [
     route
-    for family in (pulls, comments, checks, labels, issues, repos, apps, actions, graphql)
+    for family in (pulls, comments, checks, labels, issues, repos, apps, graphql)
     for route in family.routes
 ]
 _REPO = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>\d{1,18}))(?P<below>/.*)?")
@@ -54,8 +53,9 @@ class Exchange:
 
 
 class Api:
-    def __init__(self, world: World, log_limit: int | None) -> None:
+    def __init__(self, world: World, routes: list[Route], log_limit: int | None) -> None:
         self.world = world
+        self.routes = routes
         self.log: deque[Exchange] = deque(maxlen=log_limit)
 
     async def handle(self, request: web.Request) -> web.Response:
@@ -69,7 +69,7 @@ class Api:
                 raise ApiError(400, "Problems parsing JSON")
             # Labels alone may be sent as a bare list.
             call.body = Fields(body if isinstance(body, dict) else {"labels": body})
-            async with self.world.faults.around(call.caller, call.method, path):
+            async with self.world.intercept(call.caller, call.method, path):
                 status, reply = await self._serve(call, path)
         except ApiError as error:
             status, reply = error.status, error.body
@@ -96,7 +96,7 @@ class Api:
         self.world.quota.charge(call.caller, write=call.method != "GET", creates=creates)
         if in_repo:
             path = "~" + (in_repo["below"] or "")
-        route, call.params = _route(call.method, path)
+        route, call.params = _route(self.routes, call.method, path)
         if in_repo:
             self._enter(call, route, in_repo)
         reply = await route.handler(call)
@@ -123,8 +123,8 @@ def _parse(content: bytes) -> object:
         return None
 
 
-def _route(method: str, path: str) -> tuple[Route, dict[str, str]]:
-    for route in ROUTES:
+def _route(routes: list[Route], method: str, path: str) -> tuple[Route, dict[str, str]]:
+    for route in routes:
         if route.method == method and (match := route.pattern.fullmatch(path)):
             return route, {name: unquote(value) for name, value in match.groupdict().items()}
     raise ApiError(404, "Not Found")

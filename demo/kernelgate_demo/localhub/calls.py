@@ -1,8 +1,8 @@
 """Route declarations, and the request object that a route's handler gets."""
 
-import asyncio
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -10,11 +10,10 @@ from aiohttp import web
 from yarl import URL
 
 from kernelgate_demo.localhub.access import Caller
-from kernelgate_demo.localhub.faults import Faults
 from kernelgate_demo.localhub.quota import Quota
 from kernelgate_demo.localhub.refusals import ApiError, Fields, found
 from kernelgate_demo.localhub.shapes import Shapes
-from kernelgate_demo.localhub.state import Account, App, Issue, Pull, Repo, Role, State, WorkflowRun
+from kernelgate_demo.localhub.state import Account, App, Issue, Pull, Repo, Role, State
 from kernelgate_demo.localhub.webhooks import Webhooks
 
 T = TypeVar("T")
@@ -25,9 +24,8 @@ class World:
     state: State
     shapes: Shapes
     webhooks: Webhooks
-    faults: Faults
+    intercept: Callable[[Caller, str, str], AbstractAsyncContextManager[None]]
     quota: Quota
-    dispatched: asyncio.Queue[WorkflowRun] = field(default_factory=asyncio.Queue)
 
 
 WORLD = web.AppKey("world", World)

@@ -24,7 +24,7 @@ async def serve(request: web.Request) -> web.Response:
         raise web.HTTPForbidden(text="Only git's smart protocol is served.")
     try:
         caller = identify(world.state, request.headers.get("Authorization", ""))
-        async with world.faults.around(caller, request.method, request.path):
+        async with world.intercept(caller, request.method, request.path):
             repo = _visible(world, caller, request)
             caller.require(repo, "contents:read")
             if service == "git-upload-pack":

@@ -157,35 +157,6 @@ class CheckRun(Record):
 
 
 @dataclass(eq=False)
-class MergeGroup:
-    repo: "Repo" = field(repr=False)
-    head: Commit
-    head_ref: str
-    base_sha: str
-    base_ref: str
-
-
-@dataclass(eq=False)
-class WorkflowRun(Record):
-    repo: "Repo" = field(repr=False)
-    path: str
-    ref: str
-    commit: Commit
-    inputs: dict[str, str]
-    env: dict[str, str] = field(default_factory=dict, repr=False)  # What a step of the run would be given.
-    status: str = "queued"
-    conclusion: str | None = None
-
-    def start(self) -> None:
-        self.status = "in_progress"
-        self.touch()
-
-    def complete(self, conclusion: str = "success") -> None:
-        self.status, self.conclusion = "completed", self.conclusion or conclusion
-        self.touch()
-
-
-@dataclass(eq=False)
 class Repo(Record):
     owner: Account
     name: str
@@ -199,7 +170,6 @@ class Repo(Record):
     labels: dict[str, Label] = field(default_factory=dict, repr=False)  # By lower-case name.
     suites: dict[str, list[CheckSuite]] = field(default_factory=dict, repr=False)  # By commit.
     check_runs: dict[int, CheckRun] = field(default_factory=dict, repr=False)
-    workflow_runs: dict[int, WorkflowRun] = field(default_factory=dict, repr=False)
 
     @property
     def full_name(self) -> str:

@@ -7,20 +7,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kernelgate.config.models import DeviceRule
 from kernelgate.errors import GitError, KernelgateError
-from kernelgate.features import satisfies
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments import redirect
 from kernelgate_runner.environments.base import Checkout, Side
 from kernelgate_runner.processes.launcher import Launcher, inherited_environment
-
-
-def pick_device(rule: DeviceRule, devices: Sequence[LocalDevice]) -> LocalDevice | None:
-    """Return the first device that satisfies the rule."""
-    return next((local for local in devices if satisfies(local.device.features, rule.match)), None)
 
 
 class _BaseLauncher(Launcher):

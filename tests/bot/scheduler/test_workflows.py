@@ -75,7 +75,7 @@ async def test_the_shipped_workflow_runs_its_job_with_no_stored_secret(fleet, tm
     run.complete()
 
     assert (await fleet.verdict(number)).title == "2 tests passed"
-    assert len(fleet.project.repo.workflow_runs) == 1
+    assert len(fleet.hub.workflow_runs(fleet.project.repo)) == 1
 
 
 async def test_only_the_dispatched_run_gets_the_job_and_no_other_job(fleet):

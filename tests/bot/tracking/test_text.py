@@ -7,7 +7,7 @@ from kernelgate.disabled.probes import Action, Decision
 from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.model.markers import Kind, Marker, Scope
 from kernelgate_bot.store.rows import Repo
-from kernelgate_bot.store.tracking import Stage, TrackedMarker, Tracker
+from kernelgate_bot.store.tracking_rows import Stage, TrackedMarker, Tracker
 from kernelgate_bot.tracking.assessing import Assessed
 from kernelgate_bot.tracking.issue import render_issue
 from kernelgate_bot.tracking.state import TrackingState

@@ -33,7 +33,7 @@ async def keys(request: web.Request) -> web.Response:
 async def issue_token(request: web.Request) -> web.Response:
     state, now = request.app[WORLD].state, int(time.time())
     repo = state.repos.get(int(request.match_info["repo"]))
-    run = repo.workflow_runs.get(int(request.match_info["run"])) if repo else None
+    run = request.app[WORLD].workflow_runs[repo].get(int(request.match_info["run"])) if repo else None
     secret = request.headers.get("Authorization", "").partition(" ")[2]
     if run is None or run.status == "completed" or secret != run.env["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]:
         return web.json_response({"message": "Bad credentials"}, status=401)

@@ -5,11 +5,12 @@ import secrets
 import zlib
 
 from kernelgate.errors import GitError
-from kernelgate_demo.localhub import oidc
 from kernelgate_demo.localhub.calls import Call, Routes
 from kernelgate_demo.localhub.refusals import ApiError, found
 from kernelgate_demo.localhub.shapes import dated, links, simple_commit
-from kernelgate_demo.localhub.state import Json, WorkflowRun
+from kernelgate_demo.localhub.state import Json
+from tests.support.github import oidc
+from tests.support.github.workflow_runs import WorkflowRun
 
 routes = Routes()
 INPUT_LIMIT = 25
@@ -38,7 +39,7 @@ async def dispatch(call: Call) -> Json | None:
         "ACTIONS_ID_TOKEN_REQUEST_URL": f"{call.world.state.url}{oidc.PATH}/{repo.id}/{run.id}?api-version=2",
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN": secrets.token_urlsafe(32),
     }
-    repo.workflow_runs[run.id] = run
+    call.world.workflow_runs[repo][run.id] = run
     call.world.dispatched.put_nowait(run)
     if not call.body.get("return_run_details", bool):
         return None
@@ -52,7 +53,8 @@ def _shape(call: Call, run: WorkflowRun) -> Json:
         **dated(run), **links(url, "artifacts cancel check_suite jobs logs rerun workflow"), "url": url,
         "html_url": f"{call.shapes.web(run.repo)}/actions/runs/{run.id}", "path": run.path,
         "workflow_id": zlib.crc32(run.path.encode()), "display_title": run.path, "run_attempt": 1,
-        "run_number": list(run.repo.workflow_runs).index(run.id) + 1, "event": "workflow_dispatch",
+        "run_number": list(call.world.workflow_runs[run.repo]).index(run.id) + 1,
+        "event": "workflow_dispatch",
         "status": run.status, "conclusion": run.conclusion, "head_branch": run.ref.split("/", 2)[2],
         "head_sha": run.commit.sha, "head_commit": simple_commit(run.commit), "repository": repo,
         "head_repository": repo, "pull_requests": [],
@@ -60,7 +62,7 @@ def _shape(call: Call, run: WorkflowRun) -> Json:
 
 
 def _run(call: Call) -> WorkflowRun:
-    return found(call.repo.workflow_runs.get(int(call.params["id"])))
+    return found(call.world.workflow_runs[call.repo].get(int(call.params["id"])))
 
 
 @routes("GET ~/actions/runs/{id}", "actions:read")
