@@ -42,7 +42,7 @@ class Repository:
         import asyncio  # Slow to import, and most commands never need it.
 
         pipe, words = subprocess.PIPE, tuple(map(str, args))
-        process = await asyncio.create_subprocess_exec(
+        start = asyncio.create_subprocess_exec(
             *self._command(words),
             stdin=pipe,
             stdout=pipe,
@@ -50,10 +50,14 @@ class Repository:
             env=self._environment,
             start_new_session=True,
         )
+        starting = asyncio.ensure_future(start)
         try:
             async with asyncio.timeout(timeout):
+                # Cancelled while it starts, asyncio would kill git alone and wait for git's children.
+                process = await asyncio.shield(starting)
                 output, errors = await process.communicate(stdin)
         except BaseException as error:
+            process = await starting
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             await process.wait()
