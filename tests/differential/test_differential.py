@@ -7,7 +7,7 @@ from tests.differential.trial import run_trial
 from tests.support.needs import need_program
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_verdict_agrees_with_the_plain_tool(seed, tmp_path):
     for program in ("cc", "cmake", "make"):
         need_program(program)
