@@ -25,16 +25,17 @@ bench: $(READY)
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m benchmarks $(ARGS)
 
 # Rewrites the pins from pyproject.toml. Add ARGS=--upgrade to move them forward.
+PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 lock: $(READY)
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file requirements.txt $(ARGS)
+	$(PIN) --extra dev --output-file requirements-dev.txt $(ARGS)
+	$(PIN) --constraint requirements-dev.txt --output-file requirements.txt --upgrade
 
 # In a folder of its own, so that it does not hide the system's CMake from the other tests.
 $(VENV)/newest-cmake: | $(READY)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $@ cmake==4.5.1
 
-$(READY): pyproject.toml requirements.txt
+$(READY): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
+	$(BIN)/pip install --quiet --constraint requirements-dev.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements-dev.txt --editable .
 	touch $@

@@ -1,1 +1,1 @@
-web: kernelgate serve
+web: PYTHONPATH=core:bot:runner:cli python -m kernelgate_cli serve
