@@ -11,6 +11,7 @@ from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.probe_results import probed_markers
 from kernelgate.engine.run import Conclusion
+from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
@@ -78,6 +79,7 @@ def _by_test(changes: Iterable[ChangedTest]) -> list[list[ChangedTest]]:
 _TEMPLATES.globals.update(Blame=Blame, ChangeKind=ChangeKind)
 _TEMPLATES.filters.update(
     tally=tally,
+    describe_use=describe_use,
     reproduce_command=reproduce_command,
     retest_command=retest_command,
     by_test=_by_test,

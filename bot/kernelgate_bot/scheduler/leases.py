@@ -96,7 +96,8 @@ def remainder(spec: AnySpec, report: AnyReport) -> AnySpec:
     fatal = (Status.CRASHED, Status.TIMED_OUT)
     done = [result.id for result in (*report.results, *report.reruns) if result.status in fatal]
     if spec.repeat == 1 and not spec.reenabled:
-        done += [result.id for result in report.results if result.status is Status.PASSED]
+        # One that launched nothing has yet to be compared with the merge base.
+        done += [r.id for r in report.results if r.status is Status.PASSED and not r.passed_without_launch]
     return spec.model_copy(update={"exclude": (*spec.exclude, *dict.fromkeys(done))})
 
 

@@ -83,6 +83,8 @@ def as_json(state: State, summary: Summary) -> bytes:
                 "blame": outcome.blame,
                 "explanation": outcome.explanation,
                 "seconds": outcome.result.seconds,
+                "launches": outcome.result.launches,
+                "launches_counted_for": outcome.result.counted_for,
                 "message": outcome.result.message,
                 "log": "" if outcome.result.status is Status.PASSED else outcome.result.log,
             }

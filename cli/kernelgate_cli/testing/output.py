@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import typer
 
 from kernelgate.ansi import strip_ansi
+from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangeKind, Judgement, Outcome, Verdict
 from kernelgate.model.jobs import Cell
 from kernelgate.model.results import Status
@@ -21,6 +22,10 @@ _BLAMES = {
     Blame.ALREADY_FAILING: "already failing on base",
     Blame.FLAKY: "flaky",
     Blame.FIXED: "fixed by this change",
+}
+_LOSSES = {
+    False: "Lost: ran at the merge base, and the change neither deletes nor marks them",
+    True: "Lost: passed without launching a kernel",
 }
 _CHANGES = {
     ChangeKind.DISABLED: "Newly disabled",
@@ -47,6 +52,8 @@ def as_json(judgement: Judgement) -> str:
                     "blame": outcome.blame,
                     "explanation": outcome.explanation,
                     "difference": outcome.difference,
+                    "launches": outcome.result.launches,
+                    "launches_counted_for": outcome.result.counted_for,
                 }
                 for outcome in judgement.outcomes
             ],
@@ -78,11 +85,9 @@ def printable(text: str) -> str:
 
 
 def _details(judgement: Judgement) -> Iterator[str]:
-    yield from _section(
-        "Lost: ran at the merge base, and the change neither deletes nor marks them",
-        [f"{lost.id} [{_where(lost.cell)}]: {lost.detail}" for lost in judgement.changed(ChangeKind.LOST)],
-        "red",
-    )
+    for left_device, title in _LOSSES.items():
+        lost = [each for each in judgement.changed(ChangeKind.LOST) if each.left_device == left_device]
+        yield from _section(title, [f"{t.id} [{_where(t.cell)}]: {t.detail}" for t in lost], "red")
     problems = [
         _with_lines(f"[{_where(cell.cell)}] {problem.summary}", _tail(problem.log))
         for cell in judgement.cells
@@ -143,7 +148,8 @@ def _counts(outcomes: Sequence[Outcome]) -> str:
 
 def _cell_line(cell: CellVerdict) -> str:
     devices = "; ".join(f"{d.name}, {d.driver} {d.driver_version}" for d in cell.devices) or "no such device"
-    return printable(f"{_where(cell.cell)} ({devices}): {_counts(cell.outcomes) or 'no tests'}")
+    found = "; ".join(filter(None, (_counts(cell.outcomes) or "no tests", describe_use(cell.outcomes))))
+    return printable(f"{_where(cell.cell)} ({devices}): {found}")
 
 
 def _ending(judgement: Judgement) -> Iterator[str]:

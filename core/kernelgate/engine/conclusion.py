@@ -1,5 +1,6 @@
 """A run's conclusion and headline. This is the only place that says `success`."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -82,8 +83,11 @@ def _failing_summary(state: RunState[Run]) -> Summary:
     failures = _tests(judgement.blocking)
     ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
     failed = f"{failures:,} of {count(ran, 'test')} failed"
-    if lost := len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}):
-        headline = f"{count(lost, 'test')} stopped running" + (f", and {failed}" if failures else "")
+    lost = {(each.cell.suite, each.id, each.left_device) for each in judgement.changed(ChangeKind.LOST)}
+    if lost:
+        stopped = Counter("using the device" if left_device else "running" for *_, left_device in lost)
+        parts = [f"{count(number, 'test')} stopped {what}" for what, number in sorted(stopped.items())]
+        headline = ", ".join(parts) + (f", and {failed}" if failures else "")
         return Summary(Conclusion.ACTION_REQUIRED, headline)
     if failures:
         return Summary(Conclusion.FAILURE, failed)

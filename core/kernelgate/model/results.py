@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from kernelgate.model.record import Record
 
@@ -34,6 +34,9 @@ class Status(StrEnum):
         return self is Status.PASSED or self.is_failure
 
 
+CountedFor = Literal["test", "binary", "command"]
+
+
 class ListedTest(Record):
     id: str
     path: str | None = None
@@ -48,7 +51,7 @@ class Result(Record):
     """One run of one test.
 
     A failure is excused by comparing its `message` and `log` with the base's, so they are its evidence.
-    An adapter fills the fields down to `retried`; the job fills the rest.
+    An adapter fills the fields down to `counted_for`; the job fills the rest.
     """
 
     id: str
@@ -65,6 +68,10 @@ class Result(Record):
     """It failed before the test's body began: an import, a fixture, a program that could not start."""
     retried: bool = False
     """It passed only when the project's own tool retried it. `message` and `log` show the failed try."""
+    launches: dict[str, int] | None = None
+    """How often each kernel was launched, or None if that cannot be seen."""
+    counted_for: CountedFor | None = None
+    """What `launches` covers: this test alone, or all that ran with it. None if nothing counted them."""
     digest: str = ""
     """A hash of a failure's whole evidence, less times and the like. Without one there is no excuse."""
     checks: str = ""
@@ -75,6 +82,15 @@ class Result(Record):
     """It ran apart from the job's order, to see whether it needs an earlier test to fail."""
     cause: str = ""
     """On a run alone that passed: the earlier test after which it fails."""
+
+    @property
+    def passed_without_launch(self) -> bool:
+        """Whether it passed, and a counter that was watching saw no kernel."""
+        return self.status is Status.PASSED and self.counted_for is not None and not self.launches
+
+    def launched_as_much_as(self, other: "Result") -> bool:
+        """Return whether it launched kernels at least as often as `other` did."""
+        return sum((self.launches or {}).values()) >= sum((other.launches or {}).values())
 
 
 class Problem(Record):
@@ -143,6 +159,10 @@ class TestReport(Report):
     base_results: tuple[Result, ...] = ()
     base_problems: tuple[Problem, ...] = ()
     """Why the merge base could not be listed or run."""
+    left_device: tuple[Result, ...] = ()
+    """The merge base's results for the tests that launched kernels there, and launch none at the head."""
+    launches_unchecked: tuple[str, ...] = ()
+    """Tests that passed without a launch, and that could not be run at the merge base in time."""
     reenabled: tuple[str, ...] = ()
     """Planned tests that the change switches on here. Each must pass several times."""
     unmatched: tuple[str, ...] = ()

@@ -13,6 +13,8 @@ from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.processes.launcher import Finished
 
+_LAYERS = "OPENCL_LAYERS"
+
 
 class SuiteError(Exception):
     """The suite could not be built or listed, or its report cannot be believed."""
@@ -43,12 +45,14 @@ class Workspace:
     @property
     def env(self) -> Mapping[str, str]:
         """Return the variables for every program of the job. A variant cannot override the device's."""
+        layers = ":".join(filter(None, (env.get(_LAYERS) for env in (self.variant.env, self.device.env))))
         return {
             "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "").replace("random", "") or "0",
             **self.leftovers.env,
             **self.device.cache_env(own_pyopencl=bool(self.suite.build or self.suite.python)),
             **self.variant.env,
             **self.device.env,
+            **({_LAYERS: layers} if layers else {}),
             "KERNELGATE_FEATURES": " ".join(sorted(self.features)),
         }
 

@@ -4,7 +4,7 @@ import asyncio
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -16,6 +16,7 @@ from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.junit import Case, parse_junit
 from kernelgate_runner.adapters.reports import check_count, in_repository, read_report, worst
 from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.devices.launches import LaunchCounter
 
 _CLOCK_TICK = 0.02
 _FINDING_SECONDS = 120
@@ -69,6 +70,12 @@ class CommandAdapter(Adapter):
 
     async def _execute(self, wanted: Sequence[str] | None) -> list[Case]:
         await self._build.build()
+        with LaunchCounter(self.workspace.device) as counter:
+            cases = await self._run_command(wanted, counter.listen(self.workspace.checkout.scratch))
+            results = counter.added_to((case.result for case in cases), "command")
+        return [case._replace(result=result) for case, result in zip(cases, results, strict=True)]
+
+    async def _run_command(self, wanted: Sequence[str] | None, counting: Mapping[str, str]) -> list[Case]:
         checkout, suite = self.workspace.checkout, self.workspace.suite
         assert suite.run
         self.workspace.before_tests()
@@ -81,7 +88,9 @@ class CommandAdapter(Adapter):
         ):
             print(*wanted or (), sep="\n", file=file, flush=True)
             env = {**watcher.listen(checkout.scratch), "KERNELGATE_TESTS_FILE": file.name if wanted else ""}
-            done = await self.workspace.run("sh", "-c", suite.run, env=env, timeout=suite.timeout)
+            done = await self.workspace.run(
+                "sh", "-c", suite.run, env={**env, **counting}, timeout=suite.timeout
+            )
             fault = watcher.first_fault(done.output)
         log = clipped(done.output)
         if done.timed_out:

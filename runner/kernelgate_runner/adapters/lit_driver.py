@@ -24,26 +24,36 @@ from lit.TestingConfig import TestingConfig
 _OUTPUT_CHARACTERS = 1 << 19
 
 
-def offer(config: Any, features: list[str], env: dict[str, str]) -> None:
+def inherited(names: list[str]) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def offer(config: Any, features: list[str], env: dict[str, str], defaults: dict[str, str]) -> None:
+    config.environment = {**defaults, **config.environment}
     config.available_features = {*config.available_features, *features}
     for name, value in env.items():
         # A search path that the config extended already holds the value.
-        if f":{value}:" not in f":{config.environment.get(name, '')}:":
+        if name not in config.environment or f":{value}:" not in f":{config.environment[name]}:":
             config.environment[name] = value
 
 
-def offer_to_configs(features: list[str], env: dict[str, str]) -> None:
-    """Add features and variables before a suite's config loads, and again after, as it may reset them."""
+def offer_to_configs(features: list[str], env: dict[str, str], pinning: list[str], passed: list[str]) -> None:
+    """Add features and variables before a suite's config loads, and again after, as it may reset them.
+
+    lit drops most inherited variables. Those in `pinning` always reach the tests, and those in `passed` do
+    unless the config sets them.
+    """
+    env, defaults = inherited(pinning) | env, inherited(passed)
     load = TestingConfig.load_from_path
 
     def load_with_offer(config: Any, path: str, lit_config: Any) -> None:
         outermost = not hasattr(config, "kernelgate_offered")
         config.kernelgate_offered = True  # Local configs inherit this, and may take a feature away.
         if outermost:
-            offer(config, features, env)
+            offer(config, features, env, defaults)
         load(config, path, lit_config)
         if outermost:
-            offer(config, features, env)
+            offer(config, features, env, defaults)
 
     TestingConfig.load_from_path = load_with_offer
 

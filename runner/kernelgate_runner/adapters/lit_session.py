@@ -12,6 +12,7 @@ from kernelgate.model.record import Record
 from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.reports import check_count
+from kernelgate_runner.devices.base import VISIBILITY_VARIABLES
 from kernelgate_runner.processes.channel import Channel, ChannelLostError, open_channel
 
 _DRIVER = str(Path(__file__).with_name("lit_driver.py"))
@@ -53,7 +54,8 @@ async def lit_session(workspace: Workspace) -> AsyncIterator[LitSession]:
     async with open_channel(
         checkout.launcher, argv, cwd=checkout.root, env=workspace.env, message_bytes=limits.REPORT_BYTES
     ) as channel:
-        channel.send({"features": sorted(workspace.features), "env": workspace.env})
+        offered = {"features": sorted(workspace.features), "env": workspace.env}
+        channel.send({**offered, "pinning": VISIBILITY_VARIABLES, "passed": checkout.pass_env})
         try:
             discovery = await channel.receive(Discovery, suite.build_timeout)
         except (ChannelLostError, ValueError) as error:

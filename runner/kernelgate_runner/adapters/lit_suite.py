@@ -13,6 +13,7 @@ from kernelgate_runner.adapters.excerpts import clipped, ending, failure_lines
 from kernelgate_runner.adapters.lit_session import Discovered, LitResult, LitSession, hung, lit_session
 from kernelgate_runner.adapters.reports import in_repository, worst
 from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import ChannelLostError
 
 _STATUSES = {
@@ -29,7 +30,7 @@ _SHELL_CRASHES = {
 }
 _CANNOT_START = (126, 127)
 _GRACE_SECONDS = 30
-_Running = dict[int, tuple[str, FaultWatcher]]
+_Running = dict[int, tuple[str, FaultWatcher, LaunchCounter]]
 _FRAMING = re.compile(r"^(?:Exit Code: .*|Command Output .*|--|# [.`]---.*|# note: .*)$|^# (?:\| ?)?", re.M)
 
 
@@ -82,11 +83,12 @@ class LitAdapter(Adapter):
                     async for result in results:
                         yield result
             except _LitStoppedError as stopped:  # Outside the session, so that its processes are gone.
-                for id, _ in running.values():
+                for id, *_ in running.values():
                     yield stopped.result.model_copy(update={"id": id})
             finally:
-                for _, watcher in running.values():
+                for _, watcher, counter in running.values():
                     watcher.close()
+                    counter.close()
 
     async def _serve(
         self, session: LitSession, waiting: deque[str], running: _Running
@@ -96,8 +98,9 @@ class LitAdapter(Adapter):
 
         def start(id: str) -> None:
             index, watcher = indexes[id][len(parts[id])], FaultWatcher(self.workspace.features)
-            running[index] = (id, watcher)
-            session.channel.send({"index": index, "env": watcher.listen(self.workspace.checkout.scratch)})
+            counter, scratch = LaunchCounter(self.workspace.device), self.workspace.checkout.scratch
+            running[index] = (id, watcher, counter)
+            session.channel.send({"index": index, "env": watcher.listen(scratch) | counter.listen(scratch)})
 
         while waiting or running:
             while waiting and len(running) < found.workers:
@@ -111,12 +114,12 @@ class LitAdapter(Adapter):
             seconds = (found.timeout or self.workspace.suite.build_timeout) + _GRACE_SECONDS
             try:
                 reported = await session.channel.receive(LitResult, seconds)
-                id, watcher = running.pop(reported.index)
+                id, watcher, counter = running.pop(reported.index)
             except (ChannelLostError, ValueError, KeyError) as error:
                 status = Status.TIMED_OUT if hung(error) else Status.CRASHED
                 raise _LitStoppedError(status, clipped(session.channel.output.take())) from None
-            with watcher:
-                result = _result(id, reported, found.tests[reported.index])
+            with watcher, counter:
+                [result] = counter.added_to([_result(id, reported, found.tests[reported.index])], "test")
                 parts[id].append(watcher.judge(result, _FRAMING.sub("", reported.output)))
             if len(parts[id]) < len(indexes[id]) and not parts[id][-1].status.is_failure:
                 start(id)

@@ -138,6 +138,7 @@ class PytestAdapter(Adapter):
             )
             return None
         session.worker.printed()
+        session.worker.launches.take()  # What imports launch belongs to no test.
         self.installed = message.installed
         return session
 
@@ -152,6 +153,7 @@ class PytestAdapter(Adapter):
             result = (await session.worker.receive(timeout + _TRACEBACK_SECONDS)).result
         except ChannelLostError as lost:
             failure = self._lost_result(session, test, lost, timeout)
+            [failure] = session.worker.launches.added_to([failure], "test")
             await self.close()
             return failure.model_copy(update={"seconds": time.monotonic() - started})
         if result is None or result.id != test:
@@ -161,6 +163,7 @@ class PytestAdapter(Adapter):
         printed = session.worker.printed()
         log = f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log
         result = FaultWatcher(self.workspace.features).judge(result, printed)
+        [result] = session.worker.launches.added_to([result], "test")
         return result.model_copy(update={"log": log if result.status.is_failure else clipped(log)})
 
     def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:

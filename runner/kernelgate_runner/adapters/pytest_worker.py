@@ -18,6 +18,7 @@ from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import Channel, open_channel
 from kernelgate_runner.processes.transcript import Transcript
 
@@ -45,7 +46,8 @@ class Message(Record):
 
 
 class WorkerProcess:
-    def __init__(self, channel: Channel, pipe: int) -> None:
+    def __init__(self, channel: Channel, pipe: int, launches: LaunchCounter) -> None:
+        self.launches = launches
         self.channel = channel
         """Its `output` is pytest's own report, and the traceback of a crash or a hang."""
         self._pipe = pipe
@@ -116,11 +118,13 @@ async def start_worker(
         # Faults go straight to the pipe, out of the reach of `capfd`.
         faults = FaultWatcher(workspace.features).send_to(folder / "output")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(folder / "hypothesis"), **workspace.env, **faults}
+        launches = stack.enter_context(LaunchCounter(workspace.device))
+        env |= launches.listen(folder)
         argv = [_python(workspace), "-u", "-c", _BOOT, str(folder)]
         opening = open_channel(
             checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES
         )
-        worker = WorkerProcess(await stack.enter_async_context(opening), output)
+        worker = WorkerProcess(await stack.enter_async_context(opening), output, launches)
         asyncio.get_running_loop().add_reader(output, worker.read_pipe)
         stack.callback(asyncio.get_running_loop().remove_reader, output)
         yield worker

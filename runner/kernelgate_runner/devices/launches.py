@@ -4,9 +4,11 @@ import os
 import struct
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
+from kernelgate.model.results import CountedFor, Result
 from kernelgate_runner.devices.base import LocalDevice
 
 UNNAMED = "(other kernels)"
@@ -49,6 +51,11 @@ class LaunchCounter(ExitStack):
         launches, self._taken = dict(total - self._taken), total
         sees_all = loaded and not incomplete and _UNCOUNTED_APIS.isdisjoint(self._local.device.features)
         return launches if launches or sees_all else None
+
+    def added_to(self, results: Iterable[Result], counted_for: CountedFor) -> list[Result]:
+        """Return the results, with the launches since the last call on those that ran."""
+        counted = {} if self._file is None else {"launches": self.take(), "counted_for": counted_for}
+        return [result.model_copy(update=counted) if result.status.ran else result for result in results]
 
 
 def _read(file: int, offset: int, size: int) -> bytes:

@@ -18,6 +18,8 @@ class Checkout:
     launcher: Launcher
     work_tree: Path | None = None
     """The user's work tree, if `root` is a scratch copy of it and so lacks the ignored files."""
+    pass_env: tuple[str, ...] = ()
+    """The runner's variables that its operator wants every test to get."""
 
 
 class Environment(Protocol):

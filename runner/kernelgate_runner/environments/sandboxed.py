@@ -108,4 +108,4 @@ class SandboxedEnvironment:
             _log.warning("job %d: %s", self._lease.job, redact(note), extra={"job": self._lease.job})
             self.notes.append(f"{side}: {note}")
         folders = Folders(home=home, cache=cache, writable=(root, scratch), readable=self.device.paths)
-        return Checkout(root, scratch, host.launcher(folders))
+        return Checkout(root, scratch, host.launcher(folders), pass_env=host.settings.sandbox.pass_env)

@@ -105,6 +105,10 @@ class Baseline:
             seconds += sum(result.seconds for result in results)
             size = _FIRST_BATCH if really_ran else size * 2
 
+    async def count_launches(self, tests: Sequence[ListedTest]) -> dict[str, Result]:
+        """Run tests in one go until the time is up, and return their results."""
+        return {result.id: result for result in await self._run_for(tests, SAMPLE_SECONDS)}
+
     async def close(self) -> None:
         if self._trials:
             await close_quietly(self._trials.adapter)

@@ -20,6 +20,7 @@ from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, close_quietly
 from kernelgate_runner.jobs.failures import Failures
 from kernelgate_runner.jobs.selection import Choice, choose, widened
 from kernelgate_runner.jobs.trials import DeviceSick, Trials, order_hashes
+from kernelgate_runner.jobs.witness import compare_launches
 
 FIXES_CHECKED = 50
 STOPPED_TESTS_RUN = 20
@@ -103,6 +104,8 @@ class _Job:
         await self._find_fixes(
             [i for i in dict.fromkeys(suspects) if i in first and not first[i].is_failure], choice
         )
+        if self.spec.base_suite and any(result.passed_without_launch for result in results.values()):
+            self.emit(await compare_launches(tests, results, self.trials, self.base, choice))
 
     async def _choose(self) -> Choice:
         choice = await choose(self.spec, self.adapter)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.changes import find_changes
+from kernelgate.engine.verdict.device_use import left_device, unchecked_notes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
 from kernelgate.engine.verdict.new_tests import never_listed, never_run, unregistered
@@ -18,6 +19,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
     """Return the verdict and its evidence. `runs` are the commit's live jobs, oldest first."""
     cells = _group(plan, runs)
     changes = find_changes(plan, cells)
+    changes.changed += (test for cell in cells for test in left_device(cell))
     losing = {changed.cell for changed in changes.changed if changed.kind is ChangeKind.LOST}
     empty_runs = EmptyRuns(cells, changes.removed_or_disabled)
     finished = all(cell.finished for cell in cells)
@@ -64,7 +66,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
         unreached=tuple(dict.fromkeys((*plan.affected.unreached, *_unreached(cells)))),
         gaps=tuple(gaps),
         nothing_to_run=verdict is Verdict.PASS and empty_runs.all_removed_or_disabled,
-        notes=tuple(dict.fromkeys((*_notes(cells), *unregistered(plan, cells)))),
+        notes=tuple(dict.fromkeys((*_notes(cells), *unchecked_notes(cells), *unregistered(plan, cells)))),
     )
 
 

@@ -70,6 +70,8 @@ class ChangedTest:
     detail: str = ""
     """The old id of a renamed test; for the others, the reason that the head gives."""
     failed_on_base: bool = False
+    left_device: bool = False
+    """It is lost though it still passes, as it has stopped using the device."""
 
 
 @dataclass(frozen=True)

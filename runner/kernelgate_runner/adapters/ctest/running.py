@@ -15,6 +15,7 @@ from kernelgate_runner.adapters.ctest.console import Attempt
 from kernelgate_runner.adapters.ctest.listing import CTest
 from kernelgate_runner.adapters.ctest.whole_results import whole_result
 from kernelgate_runner.devices.faults import FaultWatcher
+from kernelgate_runner.devices.launches import LaunchCounter
 
 _FILTER_BYTES = 100_000
 """Linux takes no argument over 128 KiB."""
@@ -32,22 +33,29 @@ async def run_batch(workspace: Workspace, steps: Sequence[Step]) -> dict[Step, l
     """Run steps up to the first failure. Each that ran has a result, though not always one for every case."""
     with batch_folder(workspace) as folder, ExitStack() as stack:
         watchers = [stack.enter_context(FaultWatcher(workspace.features)) for _ in steps]
+        counters = [stack.enter_context(LaunchCounter(workspace.device)) for _ in steps]
         reports = [folder / f"{number}.json" for number in range(len(steps))]
-        tests = [_prepared(workspace, *each) for each in zip(steps, reports, watchers, strict=True)]
+        tests = [_prepared(workspace, *each) for each in zip(steps, reports, watchers, counters, strict=True)]
         attempts = await execute(workspace, folder, tests, *workspace.suite.args, "--stop-on-failure")
         for attempt in chain.from_iterable(attempts.values()):
             attempt.output = attempt.output.replace(f"{workspace.checkout.root}/", "")
         return {
-            steps[n]: _results(tests[n], attempts[n], read_if_written(workspace, reports[n]), watchers[n])
+            steps[n]: counters[n].added_to(
+                _results(tests[n], attempts[n], read_if_written(workspace, reports[n]), watchers[n]),
+                "binary" if tests[n].cases[1:] else "test",
+            )
             for n in sorted(attempts)
         }
 
 
-def _prepared(workspace: Workspace, step: Step, report: Path, watcher: FaultWatcher) -> CTest:
+def _prepared(
+    workspace: Workspace, step: Step, report: Path, watcher: FaultWatcher, counter: LaunchCounter
+) -> CTest:
     """Return the test that runs a step. All of a binary's cases run by the project's own command."""
     test, cases = step.test, tuple(case for case in step.cases if not case.disabled)
     # In the binary's output, a device's report of a fault lands inside the case that caused it.
     env = watcher.send_to(Path("/dev/stderr")) if cases else watcher.listen(workspace.checkout.scratch)
+    env |= counter.listen(workspace.checkout.scratch)
     test = test.extended(test.reader.run_arguments(report) if test.reader else (), env)
     if test.reader and len(cases) < sum(not case.disabled for case in test.cases):
         sizes = accumulate(len(case.name.encode()) + 2 for case in cases)
