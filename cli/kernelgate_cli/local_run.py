@@ -15,6 +15,7 @@ from kernelgate.model.jobs import Hints, Job, JobState, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import AnyReport, Problem, Report
 from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.devices.groups import choose_members, combine
 from kernelgate_runner.environments.local import local_environment, needs_own_build
 from kernelgate_runner.jobs.execute import execute
 
@@ -23,7 +24,8 @@ Watcher = Callable[[Job], AbstractContextManager[Callable[[Report], None]]]
 
 
 def local_fleet(devices: Sequence[LocalDevice]) -> Fleet:
-    return Fleet([FleetDevice(device=local.device) for local in devices], local=True)
+    host = [FleetDevice(device=local.device) for local in devices]
+    return Fleet([each.among(host) for each in host], local=True)
 
 
 def run_locally(
@@ -47,10 +49,21 @@ def run_locally(
             job = next((job for job in jobs.values() if job.unfinished and not job.needs), None)
             if job is None:
                 return step
-            device = next(local for local in devices if matches(local.device, job.rule.match))
+            device = _device_for(job, devices, fleet)
             jobs[job.id] = _execute(
                 job.model_copy(update={"device": device.device}), device, head, base, watch
             )
+
+
+def _device_for(job: Job, devices: Sequence[LocalDevice], fleet: Fleet) -> LocalDevice:
+    """Return the first device that can take the job, combined with as many others as it holds."""
+    first = next(
+        local
+        for local, offer in zip(devices, fleet.devices, strict=True)
+        if offer.can_take(job.rule.match, job.spec.requires, trusted=True)
+    )
+    matching = (local for local in devices if matches(local.device, job.rule.match))
+    return combine(choose_members(first, matching, job.spec.device_count))
 
 
 def _execute(job: Job, device: LocalDevice, head: Path | Tree, base: Tree | None, watch: Watcher) -> Job:

@@ -172,6 +172,7 @@ class RunnerApi:
             source=source,
             spec=job.spec,
             hints=hints,
+            match=job.rule.match,
         )
 
     async def _token(self, request: web.Request) -> web.Response:

@@ -36,6 +36,12 @@ def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float) -> Cell
     return CellHistory(setup_seconds=max(0, seconds - testing), tests=tests)
 
 
+def _shares_baseline(job: StoredJob) -> bool:
+    """Return whether the job gives the merge base as many devices as other jobs do."""
+    base = job.spec.base_suite if isinstance(job.spec, TestSpec) else None
+    return base is None or base.device_count == job.spec.device_count
+
+
 async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, seconds: float) -> None:
     """Keep a job's results for later ones, unless an outsider's code could have written them."""
     cell = job.spec.cell
@@ -46,7 +52,7 @@ async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, second
     await history.save(
         tx, job.repository_id, cell, learn(known, TestJob.among([job])[0], job.run_id, seconds)
     )
-    if base_sha and job.device and (results := job.report.base_results):
+    if base_sha and job.device and _shares_baseline(job) and (results := job.report.base_results):
         renewed = {result.id for result in results}
         await history.renew_baseline(
             tx, job.repository_id, base_sha, cell, job.device, renewed, cacheable(results)
@@ -56,7 +62,7 @@ async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, second
 async def hints_for(tx: Transaction, job: StoredJob, run: Brief) -> Hints:
     tests = (await history.of_cell(tx, job.repository_id, job.spec.cell)).tests
     base_results: tuple[Result, ...] = ()
-    if run.base_sha and job.device and not run.round:
+    if run.base_sha and job.device and _shares_baseline(job) and not run.round:
         base_results = await history.baseline(tx, job.repository_id, run.base_sha, job.spec.cell, job.device)
     return Hints(
         seconds={test: past.seconds for test, past in tests.items()},

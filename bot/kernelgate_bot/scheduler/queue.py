@@ -78,10 +78,8 @@ async def _sharded(tx: Transaction, state: State, new: Sequence[NewJob]) -> list
     shards = []
     for job in new:
         spec, rule = job.spec, job.device
-        matching = sum(
-            each.is_online(state.now) and each.can_take(rule.match, spec.requires, trusted=state.trusted)
-            for each in idle
-        )
+        able = [each for each in idle if each.can_take(rule.match, spec.requires, trusted=state.trusted)]
+        matching = sum(each.is_online(state.now) for each in able) // spec.device_count
         if isinstance(spec, TestSpec) and spare > 0 and matching > 1 and not (rule.workflow or spec.exclude):
             specs = split(spec, await history.of_cell(tx, repository_id, spec.cell), min(matching, spare + 1))
             spare -= len(specs) - 1

@@ -2,7 +2,8 @@
 
 import hashlib
 import secrets
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
@@ -77,25 +78,33 @@ async def granted(tx: Transaction, runner_ids: Collection[int]) -> set[tuple[int
 
 async def devices_of(tx: Transaction, runner_id: int) -> list[RunnerDevice]:
     own = select(devices).filter_by(runner_id=runner_id)
-    return await tx.all(RunnerDevice, own.order_by(devices.c.device_id))
+    return _with_peers(await tx.all(RunnerDevice, own.order_by(devices.c.device_id)))
 
 
 async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
     allowed = select(grants.c.runner_id).where(grants.c.repository_id == repository_id)
-    return await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed)))
+    return _with_peers(await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed))))
+
+
+def _with_peers(found: Sequence[RunnerDevice]) -> list[RunnerDevice]:
+    hosts = defaultdict(list)
+    for each in found:
+        hosts[each.runner_id].append(each)
+    return [each.among(hosts[each.runner_id]) for each in found]
 
 
 async def report_device(tx: Transaction, runner_id: int, told: FleetDevice) -> tuple[FleetDevice, bool]:
     """Store what a runner says of a device. Return that, and whether it or its driver is new."""
     key = {"runner_id": runner_id, "device_id": told.device.id}
-    known = await tx.first(RunnerDevice, select(devices).filter_by(**key))
+    host = await tx.all(RunnerDevice, select(devices).filter_by(runner_id=runner_id))
+    known = next((each for each in host if each.device_id == told.device.id), None)
     previous, since = known.device.driver_version if known else None, tx.now()
     changed = previous != told.device.driver_version
     if known and not changed:
         previous, since = known.previous_version, known.version_since
     times = {"seen_at": tx.now(), "previous_version": previous, "version_since": since}
-    await tx.put(devices, dict(told) | key | times)
-    return told.model_copy(update=times), changed
+    await tx.put(devices, {name: value for name, value in told if name != "peers"} | key | times)
+    return told.model_copy(update=times).among(host), changed
 
 
 async def touch(tx: Transaction, runner_id: int, device_id: str) -> None:

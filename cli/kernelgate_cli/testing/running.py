@@ -128,6 +128,10 @@ def _notes(
             f" ({each.device.driver} {each.device.driver_version})" * bool(wanted.driver) for each in found
         )
         ids = ", ".join(each.device.id + driver for each, driver in zip(found, drivers, strict=True))
+        unserved = (job.spec for job in state.jobs if job.state is JobState.NO_DEVICE)
+        for suite, count in {spec.cell.suite: spec.device_count for spec in unserved}.items():
+            if count > 1:
+                yield f"{suite} needs {count} matching devices of one driver (`device_count`)."
         yield f"This machine's devices: {ids or 'none'}."
     for marker in state.untracked if state.untracked_blocks else ():
         place = f"{marker.path}:{marker.line}"

@@ -96,6 +96,9 @@ class Suite(Section):
     """Links between files and tests that no scan can see."""
     devices: tuple[Name, ...] = Field(default=(ANY_DEVICE,), min_length=1)
     """The suite runs once on each."""
+    # Released runners refuse a key that they do not know, so the default is never written.
+    device_count: int = Field(default=1, ge=1, le=64, exclude_if=lambda count: count == 1)
+    """How many such devices of one host each job holds."""
     timeout: float = Field(default=120, gt=0)
     """Seconds per test; in a command suite, for the whole command."""
     variants: dict[Name, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)

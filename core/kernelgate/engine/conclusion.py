@@ -42,7 +42,7 @@ def summarize(state: RunState[Run]) -> Summary:
     if state.held:
         return Summary(Conclusion.ACTION_REQUIRED, "Waiting for a maintainer's approval")
     if not state.judgement.finished:
-        waiting = ", ".join(state.waiting)
+        waiting = _devices(state, state.waiting)
         return Summary(None, f"Waiting for a runner with device {waiting}" if waiting else "Testing")
     if state.judgement.verdict is Verdict.PASS and not state.untracked_blocks:
         return Summary(Conclusion.SUCCESS, _passing_headline(state))
@@ -52,6 +52,11 @@ def summarize(state: RunState[Run]) -> Summary:
             Conclusion.SUCCESS, f"Overridden by {run.override.by}: {_failing_summary(state).headline}"
         )
     return _failing_summary(state)
+
+
+def _devices(state: RunState[Run], names: Iterable[str]) -> str:
+    needed = {name: state.devices_needed(name) for name in names}
+    return ", ".join(name + f" ({number} on one host)" * (number > 1) for name, number in needed.items())
 
 
 def _tests(outcomes: Iterable[Outcome]) -> int:
@@ -105,7 +110,5 @@ def _failing_summary(state: RunState[Run]) -> Summary:
         job.spec.cell.device for job in state.tests if job.state is JobState.NO_DEVICE and job.rule.required
     ]
     if missing:
-        return Summary(
-            Conclusion.TIMED_OUT, f"Incomplete: no runner with device {', '.join(dict.fromkeys(missing))}"
-        )
+        return Summary(Conclusion.TIMED_OUT, f"Incomplete: no runner with device {_devices(state, missing)}")
     return Summary(Conclusion.FAILURE, "Incomplete: tests that should have run did not")

@@ -1,12 +1,13 @@
 """The devices that a run can use, and which of them can take which job."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 from kernelgate.digest import digest
 from kernelgate.features import satisfies
-from kernelgate.model.jobs import Device
+from kernelgate.model.jobs import DEVICES, Device
 from kernelgate.model.protocol import CAPABILITIES
 from kernelgate.model.record import Record
 
@@ -49,14 +50,38 @@ class FleetDevice(Record):
     seen_at: float = 0
     previous_version: str | None = None
     version_since: float = 0
+    peers: tuple[Device, ...] = ()
+    """The other devices of its host that a job could hold with it."""
+
+    def among(self, host: Iterable["FleetDevice"]) -> Self:
+        """Return it with its `peers`, given all the devices of its host."""
+        peers = tuple(
+            each.device
+            for each in host
+            if each.device.id != self.device.id
+            and each.device.driver == self.device.driver
+            and each.is_online(self.seen_at)
+            and not each.health_error
+        )
+        return self.model_copy(update={"peers": peers}) if peers else self
 
     def is_online(self, now: float) -> bool:
         return now - self.seen_at < ONLINE_SECONDS
 
     def can_take(self, match: str, requires: frozenset[str], *, trusted: bool) -> bool:
         """Return whether it suits a job, whenever it is online."""
-        allowed = (trusted or self.sandboxed) and requires.issubset(self.capabilities)
+        allowed = (trusted or self.sandboxed) and all(self._offers(each, match) for each in requires)
         return allowed and not self.health_error and matches(self.device, match, self.previous_version)
+
+    def _offers(self, requirement: str, match: str) -> bool:
+        capability, _, count = requirement.partition(":")
+        if (
+            capability == DEVICES
+            and count
+            and 1 + sum(matches(peer, match) for peer in self.peers) < int(count)
+        ):
+            return False
+        return capability in self.capabilities
 
 
 @dataclass(frozen=True)

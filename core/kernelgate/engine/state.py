@@ -82,6 +82,15 @@ class RunState(Generic[R]):
             and not (job.rule.workflow and self.now < job.queued_at + _WORKFLOW_START_SECONDS)
         }
 
+    def devices_needed(self, device: str) -> int:
+        """Return how many devices of this name one host must have for the jobs that found none."""
+        unserved = (
+            job
+            for job in self.tests
+            if job.state is JobState.NO_DEVICE or (job.state is JobState.QUEUED and job.deadline)
+        )
+        return min((job.spec.device_count for job in unserved if job.spec.cell.device == device), default=1)
+
     @cached_property
     def cleared(self) -> list[Retested]:
         """The failures that passed when they were retested."""

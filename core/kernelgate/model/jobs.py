@@ -15,6 +15,8 @@ from kernelgate.model.results import AnyReport, ProbeReport, Report, Result, Tes
 REENABLED_RUNS = 5
 MERGE = "merge"
 """The capability of checking out a test merge."""
+DEVICES = "devices"
+"""The capability of holding several devices. A job requires it with their number, as `devices:2`."""
 
 
 class Cell(NamedTuple):
@@ -68,7 +70,12 @@ class JobSpec(Record):
     @property
     def requires(self) -> frozenset[str]:
         """The capabilities that a runner needs for this job."""
-        return frozenset({self.kind})
+        return frozenset({self.kind, f"{DEVICES}:{self.device_count}"} - {f"{DEVICES}:1"})
+
+    @property
+    def device_count(self) -> int:
+        """How many devices of one host the job holds."""
+        return 1
 
 
 class TestSpec(JobSpec):
@@ -100,7 +107,13 @@ class TestSpec(JobSpec):
 
     @property
     def requires(self) -> frozenset[str]:
-        return super().requires | ({MERGE} if self.merged else set())
+        # A released runner cannot even read a base suite that has a `device_count`.
+        counts = {DEVICES} if self.base_suite and self.base_suite.device_count > 1 else set()
+        return super().requires | counts | ({MERGE} if self.merged else set())
+
+    @property
+    def device_count(self) -> int:
+        return self.suite.device_count if self.suite else 1
 
     @property
     def narrowed(self) -> bool:
@@ -134,6 +147,10 @@ class ProbeSpec(JobSpec):
     """No further marker is probed after this long."""
     selection: Selection = Selection()
     """Unused, but the first runners refuse a lease without it."""
+
+    @property
+    def device_count(self) -> int:
+        return self.suite.device_count
 
 
 def _kind_of(spec: Any) -> str:

@@ -16,7 +16,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from kernelgate.model.jobs import MERGE, AnySpec, Device, Hints
+from kernelgate.model.jobs import DEVICES, MERGE, AnySpec, Device, Hints
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 
@@ -28,7 +28,7 @@ STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = (*FIRST_CAPABILITIES, MERGE)
+CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 
@@ -95,6 +95,8 @@ class Lease(Record):
     source: CloneSource
     spec: AnySpec
     hints: Hints = Hints()
+    match: str = "true"
+    """The feature expression that the job's further devices must satisfy, if it holds several."""
 
 
 class Ending(StrEnum):

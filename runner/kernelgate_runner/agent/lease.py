@@ -2,14 +2,17 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, nullcontext
 from functools import partial
 from http import HTTPStatus
 
+from kernelgate.errors import KernelgateError
 from kernelgate.git.environment import basic_credentials
 from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease
 from kernelgate.model.results import Problem, Report
 from kernelgate_runner.agent.client import BotError, Client
+from kernelgate_runner.agent.held_devices import HeldDevices
 from kernelgate_runner.agent.slot import DeviceSlot
 from kernelgate_runner.agent.uplink import Uplink
 from kernelgate_runner.environments.sandboxed import SandboxedEnvironment
@@ -22,7 +25,15 @@ _log = logging.getLogger(__name__)
 
 
 class LeaseRun:
-    def __init__(self, client: Client, slot: DeviceSlot, lease: Lease, give_back: asyncio.Event) -> None:
+    def __init__(
+        self,
+        client: Client,
+        slot: DeviceSlot,
+        slots: Sequence[DeviceSlot],
+        lease: Lease,
+        give_back: asyncio.Event,
+    ) -> None:
+        self._slots = slots
         self._client = client
         self._slot = slot
         self._lease = lease
@@ -71,16 +82,22 @@ class LeaseRun:
         if not (self._lease.trusted or host.sandboxed):
             self._log(logging.WARNING, "an outsider's code needs the sandbox")
             return Ending.GAVE_BACK
+        try:
+            held = HeldDevices(self._slot, self._slots, self._lease)
+        except KernelgateError as error:
+            self._log(logging.WARNING, str(error))
+            self._uplink.emit(Report(problems=(Problem(summary=str(error), in_code=False),)))
+            return Ending.DONE
         minutes = host.settings.sandbox.job_minutes
-        async with self._slot.turn() if self._lease.spec.needs_device else nullcontext():
+        async with held.turn() if self._lease.spec.needs_device else nullcontext():
             try:
                 async with asyncio.timeout(minutes * 60) as limit:
                     folder = await cleanup.enter_async_context(host.work.temporary())
                     environment = SandboxedEnvironment(
-                        self._slot, self._lease, folder, partial(self._renew_token, cleanup)
+                        held, self._lease, folder, partial(self._renew_token, cleanup)
                     )
                     cleanup.push_async_callback(environment.mirror.collect_garbage)
-                    return await self._execute(environment)
+                    return await self._execute(environment, held)
             except BotError:
                 raise
             except Exception as error:
@@ -93,10 +110,10 @@ class LeaseRun:
                 self._uplink.emit(Report(problems=(Problem(summary=summary, in_code=False),)))
                 return Ending.DONE
 
-    async def _execute(self, environment: SandboxedEnvironment) -> Ending:
+    async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices) -> Ending:
         spec, hints = self._lease.spec, self._lease.hints
         async with running(execute(spec, hints, environment, partial(self._emit, environment.notes))) as job:
-            if spec.needs_device and not await self._device_is_fit():
+            if spec.needs_device and not await self._device_is_fit(held):
                 return Ending.GAVE_BACK
             environment.cleared.set()
             return await job
@@ -110,9 +127,9 @@ class LeaseRun:
         cleanup.enter_context(hiding(token, basic_credentials(token)))
         return token
 
-    async def _device_is_fit(self) -> bool:
+    async def _device_is_fit(self, held: HeldDevices) -> bool:
         """Return whether the device is healthy, and still has the driver that the lease was given for."""
-        async with running(self._slot.check_health()) as error, running(self._slot.refresh()) as changed:
+        async with running(held.check_health()) as error, running(held.refresh()) as changed:
             return not any([await error, await changed])
 
     def _emit(self, notes: list[str], piece: Report) -> None:

@@ -162,7 +162,7 @@ class _Agent:
         return lease
 
     async def _run(self, slot: DeviceSlot, lease: Lease) -> Ending | None:
-        return await LeaseRun(self._client, slot, lease, self._shutdown.giving_back).run()
+        return await LeaseRun(self._client, slot, self._slots, lease, self._shutdown.giving_back).run()
 
     async def _one_job(self) -> None:
         if self._shutdown.draining.is_set():

@@ -5,8 +5,8 @@ import logging
 import math
 import socket
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from kernelgate.model.protocol import DeviceStatus
@@ -45,9 +45,15 @@ class DeviceSlot:
     def is_busy(self) -> bool:
         return is_locked(self._lock_file(self.local.lock_name))
 
-    def turn(self) -> AbstractAsyncContextManager[None]:
-        """Lock the hardware against its other drivers, and other runners with this work folder."""
-        return locked(self._lock_file(self.local.lock_name))
+    @asynccontextmanager
+    async def turn(self, others: Iterable[str] = ()) -> AsyncIterator[None]:
+        """Lock the hardware, and that with the lock names `others`, against all jobs of this work folder."""
+        async with AsyncExitStack() as held:
+            for name in sorted({self.local.lock_name, *others}):  # One order, so no deadlock.
+                # Whoever waits holds the queue, so the lock's holder cannot take it again first.
+                async with locked(self._lock_file(f"{name} queue")):
+                    await held.enter_async_context(locked(self._lock_file(name)))
+            yield
 
     async def check_health(self) -> str | None:
         """Run the health check and return its error, if any. Tell the bot of a change."""
@@ -65,9 +71,7 @@ class DeviceSlot:
         """Run the reset command, if any, once no job is on a device that it would interrupt."""
         if not self.local.reset_command:
             return
-        async with AsyncExitStack() as turns:
-            for name in sorted({self.local.lock_name, *self.local.reset_peers}):  # One order, so no deadlock.
-                await turns.enter_async_context(locked(self._lock_file(name)))
+        async with self.turn(self.local.reset_peers):
             _log.info("resetting %s", self.id)
             if failure := await self.local.reset():
                 _log.warning("%s: %s", self.id, redact(failure))

@@ -48,6 +48,11 @@ class LocalDevice:
         return (self.device.id, *self.device.aliases)
 
     @property
+    def count(self) -> int:
+        """How many devices a job sees through it."""
+        return 1
+
+    @property
     def lock_name(self) -> str:
         """Return the name under which jobs take turns on its hardware."""
         return self.hardware or self.device.id

@@ -1,6 +1,6 @@
 """Combining several devices of one host into the one device that a job holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,10 @@ class DeviceGroup(LocalDevice):
     """Devices that one job sees together. It is described as its first member is."""
 
     members: tuple[LocalDevice, ...] = ()
+
+    @property
+    def count(self) -> int:
+        return len(self.members)
 
     async def check_health(self, launcher: Launcher, scratch: Path) -> str | None:
         """Check that a job sees exactly the members, and that each works."""
@@ -52,6 +56,21 @@ def combine(members: Sequence[LocalDevice]) -> LocalDevice:
         counts_launches=all(each.counts_launches for each in members),
         members=tuple(members),
     )
+
+
+def choose_members(first: LocalDevice, others: Iterable[LocalDevice], count: int) -> list[LocalDevice]:
+    """Return `first` and the earliest others that can join it. Raise KernelgateError if too few can."""
+    members, why = [first], "no other matching device is in service"
+    for other in others:
+        if len(members) < count and other.device.id != first.device.id:
+            try:
+                combine([*members, other])
+                members.append(other)
+            except KernelgateError as error:
+                why = str(error)
+    if len(members) < count:
+        raise KernelgateError(f"the suite needs {count} devices (`device_count`), but {why}")
+    return members
 
 
 def _joined(envs: Sequence[Mapping[str, str]], ids: str) -> dict[str, str]:

@@ -47,7 +47,9 @@ class Slot(Protocol):
     """What the environment needs of the agent's device slot."""
 
     host: Host
-    local: LocalDevice
+
+    @property
+    def local(self) -> LocalDevice: ...
 
     async def check_health(self) -> str | None: ...
 

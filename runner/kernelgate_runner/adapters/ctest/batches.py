@@ -112,8 +112,8 @@ def _exit_codes(workspace: Workspace, folder: Path) -> Iterator[tuple[int, int]]
 
 
 def _resources(workspace: Workspace, folder: Path, tests: Sequence[CTest]) -> list[str]:
-    """Return the arguments that allocate the job's device. The suite's own come later, and so win."""
-    if spec := resource_spec(tests, devices=1):
+    """Return the arguments that allocate the job's devices. The suite's own come later, and so win."""
+    if spec := resource_spec(tests, devices=workspace.device.count):
         _write(folder / "resources.json", spec)
         return ["--resource-spec-file", str(folder / "resources.json")]
     return []
