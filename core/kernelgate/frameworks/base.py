@@ -65,6 +65,10 @@ class Framework:
         """Return a key that is equal for tests that must run together and in order."""
         return test.id
 
+    def binary_case(self, test: ListedTest) -> str:
+        """Return a test's name inside its binary, which stays when the project's sharding moves it."""
+        return ""
+
     def files_matching(self, globs: Sequence[str]) -> list[str] | None:
         """Return the only files whose tests can match these globs on ids, or None if any file's may."""
         return None

@@ -17,6 +17,12 @@ class CTest(Framework):
         config = [use_of(path) for path in files.paths if is_cmake(path)]
         return Layout(config=config, is_traced=files.suite.configure is not None)
 
+    def group(self, test: ListedTest) -> str | None:
+        return test.id.partition("::")[0]  # The cases of a binary share its process.
+
+    def binary_case(self, test: ListedTest) -> str:
+        return test.id.partition("::")[2]
+
     def references(self, test: ListedTest) -> Iterator[Reference]:
         yield Reference(Language.CMAKE, plain_name(test.id))
         # The case of a whole binary follows CTest's name. One that CMake discovered is that name.

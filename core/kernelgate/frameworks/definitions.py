@@ -52,8 +52,6 @@ class Definitions(Record):
     """Tests that only the head defines."""
     new_files: tuple[str, ...] = ()
     """Added files that look like tests."""
-    cmake_switches_changed: bool = False
-    """Apart from its markers, the change edits CMake variables or conditions."""
 
 
 class Reference(NamedTuple):

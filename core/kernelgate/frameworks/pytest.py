@@ -71,7 +71,7 @@ class Pytest(Framework):
         return test.id == test.path  # Importing the file failed or skipped.
 
     def group(self, test: ListedTest) -> str | None:
-        return test.path  # A file's tests share fixtures.
+        return test.path or test.id.partition("::")[0]  # A file's tests share fixtures.
 
     def files_matching(self, globs: Sequence[str]) -> list[str] | None:
         paths = sorted({glob.partition("::")[0] for glob in globs})

@@ -117,7 +117,8 @@ class Server:
         listing = []
         for test in tests:
             off, reason = off_status(test)
-            listing.append({"path": test.getFilePath(), "off": off, "reason": reason})
+            path = test.getFilePath().encode(errors="backslashreplace").decode()  # It may not be UTF-8.
+            listing.append({"path": path, "off": off, "reason": reason})
         self._send({"tests": listing, "workers": options.workers, "timeout": options.maxIndividualTestTime})
         groups = {name: threading.Semaphore(n) for name, n in lit_config.parallelism_groups.items() if n}
         for request in self.requests:

@@ -156,6 +156,16 @@ def test_every_test_falls_to_exactly_one_share_and_each_share_pays_for_its_setup
         assert sum(share.share()(test) for share in shares) == 1
 
 
+def test_the_tests_of_a_file_stay_in_one_share():
+    tests = {
+        f"{file}::test_{n}": {"seconds": 600, "path": file} for file in ("a.py", "b.py") for n in range(3)
+    }
+
+    shares = split(SPEC, CellHistory(tests=tests), 6)
+
+    assert sorted(sorted(filter(share.share(), tests)) for share in shares) == [[*tests][:3], [*tests][3:]]
+
+
 def ranks(count, urgency, now=0):
     run = StoredRun(
         kind="pull",

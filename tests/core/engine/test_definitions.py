@@ -196,14 +196,11 @@ def test_a_python_mark_disables_a_test_only_if_it_is_the_cause_and_no_guard(repo
     assert kinds(judgement) == {"test_a": kind}
 
 
-@pytest.mark.parametrize(
-    ("condition", "switch", "kind"),
-    [("UNIX", "B", "disabled"), ("GFX90A", "A", "disabled"), ("GFX90A", "B", "lost"), ("APPLE", "A", "lost")],
-)
-def test_a_cmake_marker_needs_a_condition_that_holds_or_no_other_cause(repo, condition, switch, kind):
-    text = "set(%s ON)\nadd_test(NAME conv COMMAND x)\n"
+@pytest.mark.parametrize(("condition", "kind"), [("UNIX", "disabled"), ("GFX90A", "lost"), ("APPLE", "lost")])
+def test_a_cmake_marker_needs_a_condition_that_is_known_to_hold(repo, condition, kind):
+    text = "add_test(NAME conv COMMAND x)\n"
     marker = f"if({condition})\nset_tests_properties(conv PROPERTIES DISABLED ON)\nendif()\n"
-    files = {"t/CMakeLists.txt": text % "A"}, {"t/CMakeLists.txt": text % switch + marker}
+    files = {"t/CMakeLists.txt": text}, {"t/CMakeLists.txt": text + marker}
     assert kinds(judged(repo, CTEST, *files, ["conv"], {"conv": "DISABLED"})) == {"conv": kind}
 
 
@@ -251,3 +248,21 @@ def test_a_case_goes_with_the_data_file_that_it_is_named_after(repo):
         repo, "pytest", {"t/k/sum.cl": "a", "t/k/scan.cl": "b"}, {"t/k/sum.cl": None}, base, {}
     )
     assert kinds(judgement) == {"test_a[sum.cl]": "removed", "test_a[scan.cl]": "lost"}
+
+
+@pytest.mark.parametrize(
+    ("head", "kind"), [(["test_a[f32]", "test_a[f16]"], "lost"), (["test_a[32]", "test_a[64]"], "renamed")]
+)
+def test_a_case_is_relabelled_only_along_with_all_the_others(repo, head, kind):
+    before = {"t/test_a.py": "@mark.parametrize('t', supported())\ndef test_a(t): pass\n"}
+    base = ["t/test_a.py::test_a[f32]", "t/test_a.py::test_a[f64]"]
+    edits = {"t/test_a.py": ("supported()", "supported(), ids=label")}
+    found = kinds(judged(repo, "pytest", before, edits, base, {f"t/test_a.py::{i}": None for i in head}))
+    assert set(found.values()) - {"added"} == {kind}
+
+
+@pytest.mark.parametrize(("entry", "verdict"), [("shard1", "pass"), ("other_device", "fail")])
+def test_a_case_may_move_between_the_shards_of_its_binary(repo, entry, verdict):
+    files = {"t/a.cpp": "TEST(Add, A) {}"}, {"t/a.cpp": "TEST(Add, A) {} // Edited."}
+    head = dict.fromkeys([f"{entry}::Add.A", "shard1::Add.B"])
+    assert judged(repo, CTEST, *files, ["shard0::Add.A", "shard1::Add.B"], head).verdict == verdict

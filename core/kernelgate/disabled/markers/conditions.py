@@ -14,6 +14,8 @@ _NEGATION = re.compile(r"not\b|!")
 _INVERTED = re.compile(r"!=|(?<![a-z])(?:not|only|unless|requires?|needs?)(?![a-z])")
 _REPEAT_THEIR_REASON = ("pytest-", "unittest-")
 _NAME_THEIR_CONDITION = ("lit-requires", "lit-unsupported", "pytest-importorskip")
+_FILLER = {"pytest", "mark", "skip", "skipif", "xfail", "if", "unless", "only", "on", "no", "not", "with"}
+_FILLER |= {"need", "needs", "require", "requires", "without", "has"}
 _LONGEST = 400
 
 
@@ -23,15 +25,10 @@ class Evidence(NamedTuple):
     reason: str
     """Why it is off, in the test tool's words."""
     features: Collection[str]
-    config_changed: bool
-    """The change also edits settings that could have switched it off."""
 
 
 def holds(marker: Marker, evidence: Evidence) -> bool:
-    """Return whether a marker's condition holds in a job.
-
-    Where neither the tool nor the device's features tell, it holds if the change has no other likely cause.
-    """
+    """Return whether a marker's condition holds in a job, by the tool's word or the device's features."""
     if not marker.condition:
         return True
     said, own = _words(evidence.reason), _words(marker.reason)
@@ -40,7 +37,11 @@ def holds(marker: Marker, evidence: Evidence) -> bool:
     if said and own and marker.form.startswith(_REPEAT_THEIR_REASON):
         return said <= own or own <= said
     value = None if marker.form == "lit-requires" else evaluate(marker.condition, evidence.features)
-    return not evidence.config_changed if value is None else value
+    if value is not None:
+        return value
+    if marker.form == "python-alias":  # Its reason is written elsewhere, so its name has to do.
+        return bool(said & (own - _FILLER))
+    return bool(own) and own <= said
 
 
 def is_guard(marker: Marker) -> bool:

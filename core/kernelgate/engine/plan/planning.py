@@ -75,7 +75,7 @@ def plan_change(
         restated=tuple(escaped(replace(m, removal=())) for m in restated_markers(change, settings))
         if jobs
         else (),
-        definitions=escaped(find_definitions(change, compared, added)),
+        definitions=escaped(find_definitions(change, compared)),
     )
 
 

@@ -46,8 +46,6 @@ class Comparison:
         plan = context.plan
         affected = plan.affected.suites.get(runs.cell.suite)
         self._config_changed = affected is None or affected.config_changed
-        if Language.CMAKE in self.framework.languages and suite == runs.spec.base_suite:
-            self._config_changed = plan.definitions.cmake_switches_changed  # Its markers are config too.
         self._features = {feature for run in runs.runs if run.device for feature in run.device.features}
         deleted = (PurePosixPath(old) for old, new in plan.files if old and not new)
         data = (file for file in deleted if file.is_relative_to(suite.root) and file.suffix != ".py")
@@ -129,7 +127,7 @@ class Comparison:
         return self._switched_off(gone.test, listed.id, markers, markers[0].reason) if markers else None
 
     def _holding(self, markers: list[Marker], reason: str) -> list[Marker]:
-        evidence = Evidence(reason, self._features, self._config_changed)
+        evidence = Evidence(reason, self._features)
         return [marker for marker in markers if holds(marker, evidence)]
 
     def _switched_off(self, old: BaseTest, test_id: str, markers: list[Marker], detail: str) -> ChangedTest:

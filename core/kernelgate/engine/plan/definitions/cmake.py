@@ -1,17 +1,14 @@
 """Find the CTest tests that a change deletes or renames in CMake files."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 from kernelgate.frameworks.definitions import Definition, EditedDefinition, Language, plain_name
 from kernelgate.git.trees import Change, Tree
-from kernelgate.model.markers import Marker
 from kernelgate.syntax.cmake_tests import TooComplexError, cmake_tests, flattened, read_statements
 from kernelgate.syntax.cmake_variables import Statement
 
 _SUFFIXES = ("CMakeLists.txt", ".cmake")
-_SWITCHES = ("set", "unset", "option", "list", "include", "find_package", "cmake_dependent_option")
 
 
 def cmake_edits(change: Change) -> Iterator[EditedDefinition]:
@@ -62,28 +59,6 @@ def cmake_additions(change: Change) -> Iterator[Definition]:
             name = "".join(each.words[1:2] if each.words[:1] == ("NAME",) else each.words[:1])
             if each.name == "add_test" and "$" not in name and name not in old:
                 yield Definition(language=Language.CMAKE, path=path, name=name)
-
-
-def edits_switches(change: Change, added: Sequence[Marker]) -> bool:
-    """Return whether a change edits CMake variables or conditions, other than to add these markers."""
-    before, after = (
-        [(path, each) for path, block in _statements(tree, change.paths).items() for each in flattened(block)]
-        for tree in (change.base, change.head)
-    )
-    places = {(marker.path, marker.line) for marker in added}
-    # A marker may extend a list that was there before.
-    lists = {
-        each.words[: 1 + (each.name == "list")] for path, each in after if (path, each.lines[0]) in places
-    }
-    conditions = {word for marker in added for word in re.findall(r"\w+", marker.condition)}
-    old, new = (Counter((each.name, each.words) for _, each in side) for side in (before, after))
-    return any(
-        name in _SWITCHES and words[: 1 + (name == "list")] not in lists
-        for name, words in (old - new) + (new - old)
-    ) or any(
-        name in ("if", "elseif") and not conditions.issuperset(re.findall(r"\w+", " ".join(words)))
-        for name, words in new - old
-    )
 
 
 def _statements(tree: Tree, paths: Iterable[str]) -> dict[str, list[Statement]]:
