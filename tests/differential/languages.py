@@ -32,7 +32,7 @@ TOP = Path(os.environ["TOP"])
 state = []
 
 def compare(label, compute, factor):
-    cache = TOP / "cache.tmp"
+    cache = TOP / ".cache/warm.tmp"
     error = len(state) + {int(p.wrong_when_cold)} * (not cache.exists())
     cache.touch()
     state.append(1)
@@ -100,7 +100,7 @@ static int number(const char *path) {{ int n = 9; fscanf(fopen(path, "r"), "%d",
 static int touch(const char *path) {{ int had = !access(path, F_OK); fclose(fopen(path, "w")); return had; }}
 static int compare(const char *label, int (*compute)(int), int factor) {{
   chdir(getenv("TOP"));
-  int error = touch("state.tmp") + {int(p.wrong_when_cold)} * !touch("cache.tmp"), failed = 0;
+  int error = touch("state.tmp") + {int(p.wrong_when_cold)} * !touch(".cache/warm.tmp"), failed = 0;
   for (int x = 1; x <= 3; x++) {{
     int got = compute(x) + error;
     printf(got == x * factor ? "%s case %d: ok\\n" : "%s case %d: got %d\\n", label, x, got);
@@ -167,8 +167,8 @@ class Shell:
 compare() {{
   error=0 failed=0
   [ -e state.tmp ] && error=1
-  [ -e cache.tmp ] || error=$((error + {int(p.wrong_when_cold)}))
-  : > state.tmp > cache.tmp
+  [ -e .cache/warm.tmp ] || error=$((error + {int(p.wrong_when_cold)}))
+  : > state.tmp > .cache/warm.tmp
   for x in 1 2 3; do
     $2 $x
     got=$((got + $4 + error))

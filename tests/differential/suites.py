@@ -27,6 +27,7 @@ def write(project):
     files |= language.library() | {
         ".github/kernelgate.yml": json.dumps({"suites": {"s": settings}}),
         ".gitignore": "*.tmp\n__pycache__\nOutput\n.lit_test_times.txt\n",
+        ".cache/.keep": "",
         "README.md": f"{project.readme}\n",
         f"{project.data}/offset": f"{project.value('data')}\n",
         "tables/sizes.txt": f"{project.value('table')}\n",

@@ -169,6 +169,8 @@ class TestReport(Report):
     """Selected paths and globs that match no test on either side, and ids that every variant filters out."""
     unreached: tuple[str, ...] = ()
     """Changed files that the build system links to no test."""
+    widened: tuple[str, ...] = ()
+    """Why the job went on to run the tests that were not selected."""
     installed: tuple[str, ...] = ()
     """Folders of Python packages for which the tests imported an installed copy, not the commit's."""
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from kernelgate_runner.adapters.file_stamps import Stamps, changed_files, stamps
 from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.environments.workdir import remove_tree
 
@@ -18,7 +19,12 @@ _CACHE_VARIABLES = (
 class Leftovers:
     """The files and caches that tests make between `watch` and `clear`."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, tracks_state: bool = False) -> None:
+        self.tracks_state = tracks_state
+        """Whether to find out what state the tests leave for later ones."""
+        self.in_process: set[tuple[str, int]] = set()
+        """What the adapter has seen tests leave changed in a process that they share, with checksums."""
+        self._stamps: Stamps = {}
         self.env: dict[str, str] = {}
         """Variables that point caches at empty folders. The first run keeps the machine's own caches."""
         self._cleared = False
@@ -31,11 +37,19 @@ class Leftovers:
         if self._checkout:
             return
         self._checkout, self._before = checkout, frozenset(_own_files(checkout))
+        self._stamps = stamps(checkout.root) if self.tracks_state else {}
         if self._cleared:
             self._caches = Path(tempfile.mkdtemp(prefix="caches-", dir=checkout.scratch))
             for name in _CACHE_VARIABLES:
                 (self._caches / name).mkdir()
                 self.env[name] = str(self._caches / name)
+
+    def state(self) -> frozenset[tuple[str, int]]:
+        """Return the name and checksum of each file or variable that tests have changed since `watch`."""
+        files = (
+            changed_files(self._checkout.root, self._stamps) if self._checkout and self.tracks_state else {}
+        )
+        return frozenset((*self.in_process, *files.items()))
 
     async def clear(self) -> None:
         """Remove the files made since `watch`. No test may be running."""
@@ -47,6 +61,7 @@ class Leftovers:
                     await remove_tree(Path(path))
         if self._caches:
             await remove_tree(self._caches)
+        self.in_process.clear()
         self.env, self._checkout, self._caches, self._cleared = {}, None, None, True
 
 

@@ -140,6 +140,7 @@ class PytestAdapter(Adapter):
         session.worker.printed()
         session.worker.launches.take()  # What imports launch belongs to no test.
         self.installed = message.installed
+        self.workspace.leftovers.in_process.update(message.left.items())
         return session
 
     async def _run_one(self, session: _Session, test: str, following: str | None) -> Result:
@@ -151,6 +152,9 @@ class PytestAdapter(Adapter):
         session.worker.ask(test, following)
         try:
             result = (await session.worker.receive(timeout + _TRACEBACK_SECONDS)).result
+            if self.workspace.leftovers.tracks_state:
+                left = (await session.worker.receive(self._import_seconds)).left
+                self.workspace.leftovers.in_process.update(left.items())
         except ChannelLostError as lost:
             failure = self._lost_result(session, test, lost, timeout)
             [failure] = session.worker.launches.added_to([failure], "test")

@@ -39,6 +39,8 @@ class Message(Record):
     once: bool = False
     """The test cannot run twice in one session."""
     result: Result | None = None
+    left: dict[str, int] = {}
+    """The shared state that differs after collection or after a test, by name and checksum."""
     fatal: Result | None = None
     ready: bool = False
     installed: tuple[str, ...] = ()
@@ -76,7 +78,7 @@ class WorkerProcess:
 def _install(folder: Path) -> None:
     """Copy the worker's code to `folder`, since the project's environment may lack kernelgate and lit."""
     (folder / _PACKAGE).mkdir()
-    for name in ("__init__.py", "worker.py", "marker.py", "outcomes.py"):
+    for name in ("__init__.py", "worker.py", "marker.py", "outcomes.py", "shared_state.py"):
         shutil.copy(Path(plugin.__file__).with_name(name), folder / _PACKAGE)
     shutil.copy(BooleanExpression.__file__, folder)
 
@@ -111,6 +113,7 @@ async def start_worker(
             "only": None if only is None else list(only),
             "avoid": list(avoid),
             "built": bool(suite.build),
+            "tracks_state": workspace.leftovers.tracks_state,
             "timeout": suite.timeout,
             "log_characters": limits.MIB,
         }

@@ -10,6 +10,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Hints, TestSpec
 from kernelgate.model.results import ListedTest, Result, Status, TestReport
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
 from kernelgate_runner.jobs.selection import Choice
@@ -48,7 +49,10 @@ class Baseline:
                 if self._trials is None:
                     checkout = await self._environment.checkout("base")
                     variant = suite.variants[self._spec.cell.variant]
-                    adapter = adapter_for(Workspace(checkout, suite, self._environment.device, variant))
+                    leftovers = Leftovers(tracks_state=not self._spec.selection.everything)
+                    adapter = adapter_for(
+                        Workspace(checkout, suite, self._environment.device, variant, leftovers)
+                    )
                     self._trials = Trials(adapter, self._environment)
                     if self._distrust_caches:
                         await adapter.reset()
@@ -108,6 +112,14 @@ class Baseline:
     async def count_launches(self, tests: Sequence[ListedTest]) -> dict[str, Result]:
         """Run tests in one go until the time is up, and return their results."""
         return {result.id: result for result in await self._run_for(tests, SAMPLE_SECONDS)}
+
+    async def state_left_by(self, choice: Choice) -> frozenset[tuple[str, int]] | None:
+        """Run the chosen tests, and return the state that they leave. Return None if they cannot run."""
+        if (tests := await self.taken(choice)) and self._trials:
+            async with self._attempt():
+                await self._trials.run(tests)
+                return self._trials.adapter.workspace.leftovers.state()
+        return None
 
     async def close(self) -> None:
         if self._trials:

@@ -22,7 +22,7 @@ CAUSES = 3
 
 
 class Failures:
-    """The failures of a job's first run, in which `tests` ran in this order."""
+    """The failures of a run of `tests` in this order. `after_others` says that it was not the job's first."""
 
     def __init__(
         self,
@@ -31,10 +31,12 @@ class Failures:
         trials: Trials,
         base: Baseline,
         emit: Callable[[TestReport], None],
+        *,
+        after_others: bool = False,
     ) -> None:
         self._trials, self._base, self._emit = trials, base, emit
         self._order = order_hashes(tests)
-        self._first_failure = next(iter(failures), None)
+        self._first_failure = None if after_others else next(iter(failures), None)
         self._results = defaultdict(list, {test_id: [result] for test_id, result in failures.items()})
         self._hung = [test_id for test_id, result in failures.items() if result.status is Status.TIMED_OUT]
         self._tests = tests
@@ -44,7 +46,7 @@ class Failures:
     async def reproduce(self, *, has_base: bool) -> None:
         """Run the failures again at the head, alone and in the same order, and name the tests they need."""
         failed = set(self._open)
-        later = [test for test in self._tests[1:] if test.id in failed]
+        later = [test for test in self._tests[1 if self._first_failure else 0 :] if test.id in failed]
         self._alone = await self._trials.alone(later, RUN_ALONE if has_base else RUN_ALONE_WITHOUT_BASE)
         passed = [test_id for test_id, result in self._alone.items() if result.status is Status.PASSED]
         self._open = [test_id for test_id in self._open if not self._settle_from_cache(test_id)]
@@ -69,6 +71,12 @@ class Failures:
         # Only the run alone is missing for these to count as already failing.
         alike = [i for i in self._open if self._on_base(i).always_fails]
         await self._base.alone(choice, [i for i in alike if self._blame(i) is Blame.NO_BASELINE], RUN_ALONE)
+
+    @property
+    def all_known(self) -> bool:
+        """Whether there are failures, and the base has shown each of them."""
+        known = (Blame.ALREADY_FAILING, Blame.FLAKY)
+        return bool(self._results) and all(self._blame(test_id) in known for test_id in self._results)
 
     def _settle_from_cache(self, test_id: str) -> bool:
         """Report the cached base results if they show that the test is already failing. Say if they do."""

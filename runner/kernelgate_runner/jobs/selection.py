@@ -1,7 +1,6 @@
 """Which of a suite's tests a job takes, and in what order."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kernelgate.config.models import Suite
@@ -24,6 +23,8 @@ class Choice:
     """The tests listed at the head."""
     reached: frozenset[str] = frozenset()
     unreached: tuple[str, ...] = ()
+    narrower: "Choice | None" = None
+    """The choice that this one widens. Only its tests are shared out among jobs."""
 
     def selected(self, listing: Iterable[ListedTest]) -> list[ListedTest]:
         selection = self.spec.selection
@@ -39,16 +40,17 @@ class Choice:
             or (selection.traces and test.id not in at_head)
         ]
 
-    def taken(self, listing: Iterable[ListedTest], suite: Suite) -> list[ListedTest]:
+    def taken(self, listing: Collection[ListedTest], suite: Suite) -> list[ListedTest]:
         """Return the selected tests that pass the variant's filter and fall to this job."""
         filters = [
             globs for globs in (suite.variants[self.spec.cell.variant].tests, self.spec.only_globs) if globs
         ]
         mine = self.spec.model_copy(update={"only_globs": ()}).share()
+        shared_out = {test.id for test in (self.narrower or self).selected(listing)}
         return [
             t
             for t in self.selected(listing)
-            if mine(t.id) and all(self.may_match(t, globs) for globs in filters)
+            if (mine(t.id) or t.id not in shared_out) and all(self.may_match(t, globs) for globs in filters)
         ]
 
     def may_match(self, test: ListedTest, globs: Sequence[str]) -> bool:
@@ -92,17 +94,6 @@ async def choose(spec: TestSpec, adapter: Adapter) -> Choice:
 async def widened(choice: Choice, adapter: Adapter) -> Choice:
     listing = choice.listing if choice.files is None else await adapter.list_tests()
     return replace(choice, files=None, everything=True, listing=listing)
-
-
-def longest_first(
-    tests: Sequence[ListedTest], seconds: Mapping[str, float], suite: Suite
-) -> list[ListedTest]:
-    """Sort tests by falling duration, keeping each of the framework's groups together and in order."""
-    framework, groups = framework_for(suite.type), defaultdict(list)
-    for test in tests:
-        groups[framework.group(test)].append(test)
-    ordered = sorted(groups.values(), key=lambda group: -sum(seconds.get(test.id, 0) for test in group))
-    return [test for group in ordered for test in group]
 
 
 def _files_to_list(spec: TestSpec, adapter: Adapter) -> Sequence[str] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelgate import limits
 from kernelgate.config.models import Suite
@@ -14,7 +14,9 @@ from kernelgate.model.markers import Scope
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import ListedTest, Problem, Result, Status, TestReport
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
+from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.adapters.registry import adapter_for
+from kernelgate_runner.adapters.reports import check_count
 from kernelgate_runner.environments.base import Environment
 from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, close_quietly
 from kernelgate_runner.jobs.failures import Failures
@@ -41,9 +43,9 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
             except KernelgateError as error:
                 emit(TestReport(problems=(Problem(summary=str(error), in_code=False),)))
                 return Ending.GAVE_BACK
-            adapter = adapter_for(
-                Workspace(checkout, spec.suite, environment.device, spec.suite.variants[spec.cell.variant])
-            )
+            variant = spec.suite.variants[spec.cell.variant]
+            leftovers = Leftovers(tracks_state=not spec.selection.everything)
+            adapter = adapter_for(Workspace(checkout, spec.suite, environment.device, variant, leftovers))
             stack.push_async_callback(close_quietly, adapter)
             if hints.distrust_caches:
                 await adapter.reset()
@@ -84,6 +86,7 @@ class _Job:
             self.emit(TestReport(installed=self.adapter.installed))
 
         results = await self._first_run(tests)
+        left = self.adapter.workspace.leftovers.state()
         first = {test_id: result.status for test_id, result in results.items()}
         needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
         await self._repeat([test for test in tests if first[test.id] is Status.PASSED], needed)
@@ -96,16 +99,49 @@ class _Job:
         # An old failure accounts for a command's exit code, which could hide that it stopped half way.
         may_have_stopped = failed and framework_for(self.suite.type).may_stop_early
         some_off = any(test.off or first[test.id].is_off for test in tests)
-        if self.spec.compare or may_have_stopped or some_off or not tests:
+        if compared := bool(self.spec.compare or may_have_stopped or some_off or not tests):
             await _compare(choice, first, self.base, self.emit)
         if self.spec.base_suite:
             await failures.compare(choice)
+        only_known_failures = failures.all_known and Status.PASSED not in first.values()
+        if tests and (left or only_known_failures) and not (choice.everything or self.spec.only_globs):
+            await self._widen(choice, first, frozenset() if only_known_failures else left, compare=compared)
         suspects = [*self.hints.failing_on_base, *await self._sample_for_fixes(first, choice)]
         await self._find_fixes(
             [i for i in dict.fromkeys(suspects) if i in first and not first[i].is_failure], choice
         )
         if self.spec.base_suite and any(result.passed_without_launch for result in results.values()):
             self.emit(await compare_launches(tests, results, self.trials, self.base, choice))
+
+    async def _widen(
+        self, choice: Choice, first: dict[str, Status], left: frozenset[tuple[str, int]], *, compare: bool
+    ) -> None:
+        """Run the whole suite in order, since the selected tests `left` state behind or else none passed."""
+        await self.base.close()
+        await self.adapter.reset()
+        whole = replace(await widened(choice, self.adapter), narrower=choice)
+        tests = whole.taken(whole.listing, self.suite)
+        if not (rest := [test for test in tests if test.id not in first]):
+            return
+        check_count(len(tests))
+        if left and len(rest) > len(first) and not (self.suite.build or self.suite.configure):
+            await self.adapter.close()  # Asking the base costs less than the rest would.
+            on_base = await self.base.state_left_by(choice)
+            if on_base == left:
+                return
+            left = left ^ (on_base or frozenset())
+            await self.base.close()
+        self.emit(TestReport(planned=tuple(rest), widened=(_why_widened(left),)))
+        results = await self._first_run(tests, done=first)
+        failed = {i: r for i, r in results.items() if r.status.is_failure and not _has_failed(first, i)}
+        failures = Failures(tests, failed, self.trials, self.base, self.emit, after_others=True)
+        await failures.reproduce(has_base=self.spec.base_suite is not None)
+        await self.adapter.close()
+        self.base.forget_listing()
+        if compare or any(test.off or results[test.id].status.is_off for test in rest):
+            await _compare(whole, {i: r.status for i, r in results.items()} | first, self.base, self.emit)
+        if self.spec.base_suite:
+            await failures.compare(whole)
 
     async def _choose(self) -> Choice:
         choice = await choose(self.spec, self.adapter)
@@ -142,8 +178,13 @@ class _Job:
                 del unmarked[test.id]
         return unmarked
 
-    async def _first_run(self, tests: Sequence[ListedTest]) -> dict[str, Result]:
-        """Run every test in the tool's own order, reporting each result as it comes."""
+    async def _first_run(
+        self, tests: Sequence[ListedTest], done: Mapping[str, Status] = {}
+    ) -> dict[str, Result]:
+        """Run every test in the tool's own order, reporting each result as it comes.
+
+        A test that is `done` has been reported, and is again only if it newly fails.
+        """
         found: dict[str, Result] = {}
         orders = order_hashes(tests)
         if tests:
@@ -151,9 +192,16 @@ class _Job:
                 async for result in results:
                     order = {"order": orders[result.id]}
                     found[result.id] = result.model_copy(update=order) if result.status.is_failure else result
-                    self.emit(TestReport(results=(found[result.id],)))
+                    if result.id not in done:
+                        self.emit(TestReport(results=(found[result.id],)))
+                    elif result.status.is_failure and not done[result.id].is_failure:
+                        self.emit(TestReport(reruns=(found[result.id],)))
         message = "the suite's report has no result for this test"
-        missing = [Result(id=i, status=Status.NOT_RUN, message=message) for i in orders if i not in found]
+        missing = [
+            Result(id=i, status=Status.NOT_RUN, message=message)
+            for i in orders
+            if i not in found and i not in done
+        ]
         if missing:
             self.emit(TestReport(results=tuple(missing)))
         return found | {result.id: result for result in missing}
@@ -188,6 +236,17 @@ class _Job:
             listing = await self.base.listing(choice.files) if wanted else None
             if tests := [test for test in (listing or {}).values() if test.id in wanted]:
                 await self.base.run(tests, dict.fromkeys(wanted, ""))
+
+
+def _has_failed(statuses: Mapping[str, Status], test_id: str) -> bool:
+    return test_id in statuses and statuses[test_id].is_failure
+
+
+def _why_widened(left: frozenset[tuple[str, int]]) -> str:
+    if not (names := sorted({name for name, _ in left})):
+        return "each selected test that ran fails on the base too"
+    others = f" and {len(names) - 3:,} more" if names[3:] else ""
+    return f"the selected tests left changes to {', '.join(name[:100] for name in names[:3])}{others}"
 
 
 def _may_always_fail(results: Sequence[Result]) -> bool:

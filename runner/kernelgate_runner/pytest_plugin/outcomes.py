@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import traceback
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import TracebackType
 from typing import Any
 
 import pytest
@@ -17,6 +19,7 @@ from .marker import SKIP_PREFIX, DisabledMarker
 _MESSAGE_LINES = 14
 _LINE_CHARACTERS = 300
 _SHOWN_IN_FULL = 30
+_MOST_NUMBERS = 100
 
 
 def listed_off(item: pytest.Item, marker: DisabledMarker) -> tuple[str | None, str]:
@@ -85,6 +88,43 @@ def in_full(value: Any) -> str | None:
         array = value.numpy(force=True) if type(value).__module__ == "torch" else value
         if array.ndim and not array.dtype.hasobject:
             return f"array of {array.dtype} {array.shape}, crc_{zlib.crc32(array.tobytes())}"
+    return None
+
+
+def numbers_held(trace: TracebackType, root: Path) -> list[str]:
+    """Describe the numbers and arrays in the project's frames of a traceback, innermost first.
+
+    They show how wrong a result is when the failure does not say. Names are left out, as they may change.
+    """
+    found: dict[int, str] = {}
+    for frame, _ in reversed(list(traceback.walk_tb(trace))):
+        file = Path(frame.f_code.co_filename)
+        if file.is_relative_to(root) and "site-packages" not in file.parts:
+            for name, value in list(frame.f_locals.items()):
+                if name.isidentifier() and (text := _as_numbers(value)):
+                    found.setdefault(id(value), text)
+    return list(found.values())[:_MOST_NUMBERS]
+
+
+def _as_numbers(value: Any) -> str | None:
+    """Describe a number, or a collection of them by its checksum and its largest magnitude."""
+    with suppress(Exception):
+        if type(value) in (int, float, complex):
+            return repr(value)
+        if type(value) in (list, tuple, dict):
+            items = list(value.values() if isinstance(value, dict) else value)
+            if items and all(
+                parts := [not isinstance(v, (list, tuple, dict)) and _as_numbers(v) for v in items]
+            ):
+                return f"{len(items)} values, crc_{zlib.crc32(repr(parts).encode())}"
+        elif hasattr(type(value), "dtype"):
+            array = value.numpy(force=True) if type(value).__module__ == "torch" else value
+            if array.dtype.kind in "biufcV" and not array.ndim:
+                return repr(array.item())
+            if array.dtype.kind in "fc" and (text := in_full(array)):
+                sizes = abs(array)
+                return f"{text}, up to {float(sizes[sizes < float('inf')].max(initial=0))}"
+            return in_full(array)
     return None
 
 

@@ -24,6 +24,7 @@ import pytest
 from _pytest.assertion import rewrite
 
 from . import marker, outcomes
+from .shared_state import SharedState
 
 # Options, usually from `addopts`, that would drop tests, move them to other processes or wait for a person.
 _OVERRIDES: dict[str, object] = {
@@ -44,6 +45,7 @@ class WorkerOptions(NamedTuple):
     """The files to collect, if not all."""
     avoid: list[str]
     built: bool
+    tracks_state: bool
     timeout: float
     log_characters: int
 
@@ -58,6 +60,8 @@ class WorkerPlugin:
         self._terminal = sys.stdout
         self._reports: list[pytest.TestReport] = []
         self._asserted: list[str] = []
+        self._held: list[str] = []
+        self._state = SharedState(self._root) if options.tracks_state else None
         self._wanted = {
             str(place) for path in options.only or () for place in (Path(path), *Path(path).parents)
         }
@@ -95,6 +99,11 @@ class WorkerPlugin:
         sys.stdout = sys.__stdout__
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        if self._state:
+            self._state.start()
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         # Naming the files as arguments would bring back those that the project's own config leaves out.
         path = self._path(collection_path)
@@ -108,6 +117,8 @@ class WorkerPlugin:
         )
         path = self._path(collector.path)
         self._send(collecting=path if in_file else "")
+        if self._state and in_file and isinstance(collector, pytest.File):
+            self._state.collecting(collector.path)
         made: Any = yield
         report = made.get_result()
         self._send(collecting="")
@@ -125,6 +136,12 @@ class WorkerPlugin:
         else:
             off = {"off": status, "reason": message} if report.skipped else {}
             self._send(test={"id": result["id"], "path": path, **off}, result=result)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Iterator[None]:
+        made: Any = yield
+        if call.excinfo and made.get_result().failed:
+            self._held += outcomes.numbers_held(call.excinfo.tb, self._root)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
@@ -147,6 +164,9 @@ class WorkerPlugin:
         for line in self._channel.makefile("rb"):
             test, following = json.loads(line)
             self._run(test, items[test], items.get(following))
+            if self._state:
+                ends_file = following not in items or items[following].path != items[test].path
+                self._send(left=self._state.changes() if ends_file else {})
         return True
 
     def _announce(self, collected: list[pytest.Item]) -> dict[str, pytest.Item]:
@@ -161,12 +181,16 @@ class WorkerPlugin:
             line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
             self._send(test=listed, once=not isinstance(item, pytest.Function))
-        self._send(ready=True, installed=list(_installed_copies(self._root, built=self._options.built)))
+        left = self._state.changes() if self._state else {}
+        self._send(
+            ready=True, left=left, installed=list(_installed_copies(self._root, built=self._options.built))
+        )
         return items
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
         self._reports.clear()
         self._asserted.clear()
+        self._held.clear()
         marks, started = list(item.own_markers), time.perf_counter()
         faulthandler.dump_traceback_later(self._options.timeout, file=self._terminal)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -181,6 +205,7 @@ class WorkerPlugin:
             )
         log = [outcomes.failure_log(report) for report in failures]
         log += ["--- Values in full ---", *self._asserted] if failures and self._asserted else []
+        log += ["--- Numbers in the failing frames ---", *self._held] if failures and self._held else []
         log += [f"--- {title} ---\n{text}" for last in self._reports[-1:] for title, text in last.sections]
         # A rerun must not see the marks, the logging or the instance of this run.
         item.own_markers[:] = marks

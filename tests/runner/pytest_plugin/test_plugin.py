@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pyopencl import cltypes
 
 from kernelgate_runner.pytest_plugin.kernel import Kernels
+from kernelgate_runner.pytest_plugin.outcomes import numbers_held
 from kernelgate_runner.pytest_plugin.queue import device_queue
 from tests.support.opencl import DEBIAN, WHEEL, found_devices, need_device
 from tests.support.repos import ROOT, Repo
@@ -176,3 +177,14 @@ def test_the_disabled_sample_fails_on_the_wheel_and_passes_on_a_newer_pocl(devic
     local = need_device(device)
     test = "kernels/test_saturate.py::test_nan_saturates"
     assert outcome in plain_pytest(test, cwd=ROOT, KERNELGATE_FEATURES="cpu", **local.env)
+
+
+def test_an_array_in_a_failing_frame_is_described_by_its_content_and_size():
+    def held(error):
+        got = np.float32([0, error, np.nan])
+        with pytest.raises(ValueError, match="ambiguous") as caught:
+            bool(got)
+        return numbers_held(caught.tb, ROOT)[-1]
+
+    assert held(1) == held(1.0) != held(-1)
+    assert held(-500).endswith("up to 500.0")

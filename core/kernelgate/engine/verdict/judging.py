@@ -128,6 +128,8 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
                 f"The tests of {cell.cell.suite} import an installed copy of {package}, not this commit's. "
                 "Give the suite a `build` that installs it, and `python`."
             )
+        for reason in (reason for run in cell.current for reason in run.report.widened):
+            yield f"{cell.title} ran the whole suite, because {reason}."
         if cell.waived:
             yield f"{cell.title} did not run: that device is optional, and none was available."
     filters: dict[tuple[str, ...], list[TestJob]] = {}
