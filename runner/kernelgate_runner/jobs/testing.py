@@ -117,20 +117,19 @@ class _Job:
         self, choice: Choice, first: dict[str, Status], left: frozenset[tuple[str, int]], *, compare: bool
     ) -> None:
         """Run the whole suite in order, since the selected tests `left` state behind or else none passed."""
-        await self.base.close()
-        await self.adapter.reset()
-        whole = replace(await widened(choice, self.adapter), narrower=choice)
-        tests = whole.taken(whole.listing, self.suite)
-        if not (rest := [test for test in tests if test.id not in first]):
-            return
-        check_count(len(tests))
-        if left and len(rest) > len(first) and not (self.suite.build or self.suite.configure):
-            await self.adapter.close()  # Asking the base costs less than the rest would.
+        if left and not (self.suite.build or self.suite.configure):
             on_base = await self.base.state_left_by(choice)
             if on_base == left:
                 return
-            left = left ^ (on_base or frozenset())
-            await self.base.close()
+            left ^= on_base or frozenset()
+        await self.base.close()
+        await self.trials.reset()
+        whole = replace(await widened(choice, self.adapter), narrower=choice)
+        tests = whole.taken(whole.listing, self.suite)
+        if not (rest := [test for test in tests if test.id not in first]):
+            await self.adapter.close()
+            return
+        check_count(len(tests))
         self.emit(TestReport(planned=tuple(rest), widened=(_why_widened(left),)))
         results = await self._first_run(tests, done=first)
         failed = {i: r for i, r in results.items() if r.status.is_failure and not _has_failed(first, i)}
@@ -142,6 +141,9 @@ class _Job:
             await _compare(whole, {i: r.status for i, r in results.items()} | first, self.base, self.emit)
         if self.spec.base_suite:
             await failures.compare(whole)
+        if self.spec.base_suite and any(results[test.id].passed_without_launch for test in rest):
+            of_rest = {test.id: results[test.id] for test in rest}
+            self.emit(await compare_launches(rest, of_rest, self.trials, self.base, whole))
 
     async def _choose(self) -> Choice:
         choice = await choose(self.spec, self.adapter)

@@ -50,10 +50,15 @@ class Trials:
         self._evidence = Evidence(adapter.workspace)
         self._used = False
 
-    async def stream(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
-        """Run tests in order, free of anything that an earlier call has left."""
+    async def reset(self) -> None:
+        """Clear away what the last run has left, unless that has been done."""
         if self._used:
             await self.adapter.reset()
+        self._used = False
+
+    async def stream(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
+        """Run tests in order, free of anything that an earlier call has left."""
+        await self.reset()
         self._used = True
         files = {test.id: test.path for test in tests}
         async with aclosing(self.adapter.run(tests)) as results:
