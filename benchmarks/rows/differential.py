@@ -20,7 +20,7 @@ async def measure(scratch: Path) -> list[Figure]:
         need(tool)
     trials = []
     with ProcessPoolExecutor(len(os.sched_getaffinity(0)), multiprocessing.get_context("spawn")) as pool:
-        for trial in pool.map(run_and_discard, range(_CHANGES), chunksize=SEEDS_PER_PROJECT // 2):
+        for trial in pool.map(run_and_discard, range(_CHANGES), chunksize=SEEDS_PER_PROJECT):
             trials.append(trial)
             if not trial.is_right:
                 print(f"{trial}; replay: python -m tests.differential {trial.seed}", file=sys.stderr)

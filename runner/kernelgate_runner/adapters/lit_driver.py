@@ -5,21 +5,41 @@ Usage: lit_driver.py [lit's arguments] SOCKET. Each message, either way, is a li
 """
 
 import copy
+import gc
 import json
 import os
 import socket
 import sys
 import threading
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from types import ModuleType
 from typing import Any, NoReturn
 
-import lit.formats
-import lit.LitConfig
-import lit.main
-import lit.Test
-import lit.TestRunner
-import lit.worker
-from lit.TestingConfig import TestingConfig
+
+@contextmanager
+def quick_imports() -> Iterator[None]:
+    """Spare lit two modules that it imports and does not need here. They are half of its start-up."""
+    unused = [name for name in ("unittest", "urllib.request") if name not in sys.modules]
+    for name in unused:
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])["TestCase"] = object
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
+    for name in unused:
+        del sys.modules[name]  # A config that imports one gets the real module.
+
+
+with quick_imports():
+    import lit.formats
+    import lit.LitConfig
+    import lit.main
+    import lit.Test
+    import lit.TestRunner
+    import lit.worker
+    from lit.TestingConfig import TestingConfig
 
 _OUTPUT_CHARACTERS = 1 << 19
 

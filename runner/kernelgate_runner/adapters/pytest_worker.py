@@ -25,7 +25,8 @@ from kernelgate_runner.processes.transcript import Transcript
 _MESSAGE_BYTES = 8 * limits.MIB
 _PACKAGE = "kernelgate_worker"
 _BOOT = f"""
-import sys
+import gc, sys
+gc.disable()  # Until pytest has loaded, collecting finds nothing and takes a quarter of the time.
 sys.path = [sys.argv[1], *filter(None, sys.path)]
 from {_PACKAGE}.worker import main
 main()

@@ -7,6 +7,7 @@ over a socket; `adapters/pytest_worker.py` is the other end.
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import os
 import runpy
@@ -15,6 +16,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib import _bootstrap_external
 from importlib.util import find_spec
 from pathlib import Path
@@ -82,6 +84,12 @@ class WorkerPlugin:
             log = f"{log[:half]}\n[...]\n{log[-half:]}"
         return {"id": test, "status": status, "message": message[:_MESSAGE_CHARACTERS], "log": log, **fields}
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        """Start the garbage collector before the project's code loads, and keep pytest's objects from it."""
+        gc.freeze()
+        gc.enable()
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
         vars(config.option).update({k: v for k, v in _OVERRIDES.items() if hasattr(config.option, k)})
@@ -90,8 +98,8 @@ class WorkerPlugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
-        if cache := getattr(session.config, "cache", None):
-            cache._cachedir = Path(self._options.folder, "cache")
+        if own_cache := getattr(session.config, "cache", None):
+            own_cache._cachedir = Path(self._options.folder, "cache")
         # Tests write to a pipe, as pytest's own capture would lose a crashing driver's last words.
         output = os.open(Path(self._options.folder, "output"), os.O_WRONLY)
         os.dup2(output, 1)
@@ -268,12 +276,12 @@ def main() -> None:
     options = WorkerOptions(**json.loads((folder / "options.json").read_text()))
     sys.path.append(str(Path.cwd()))  # As `python -m pytest` does, but never hiding an installed package.
     _keep_bytecode_out_of(Path.cwd(), folder)
-    expression = runpy.run_path(str(folder / "BooleanExpression.py"))["BooleanExpression"]
+    expression = cache(lambda: runpy.run_path(str(folder / "BooleanExpression.py"))["BooleanExpression"])
     features = set(os.environ["KERNELGATE_FEATURES"].split())
     # pytest's own report and tracebacks of crashes stay on the real output.
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
     faulthandler.enable(sys.stdout)
-    disabled = marker.DisabledMarker(lambda on: bool(expression.evaluate(on, features)))
+    disabled = marker.DisabledMarker(lambda on: bool(expression().evaluate(on, features)))
     worker = WorkerPlugin(options, int(sys.argv[-1]), disabled)
     sys.argv = ["pytest", *options.args]
     sys.exit(pytest.main([*options.args, "--capture=no"], plugins=[worker]))
