@@ -90,6 +90,16 @@ def test_a_shared_fixture_blames_no_test_that_loses_the_first_place(repo, progra
     assert [result["launches"] for result in found["results"]] == [{"nothing": 1}, {}]
 
 
+def test_renaming_a_test_does_not_hide_that_it_left_the_device(repo, program):
+    test = "import lib\ndef test_{}():\n    assert lib.compute() == 0\n"
+    lib = f"import subprocess\ndef compute(): return subprocess.call(['{program}', '{{}}'])\n"
+    before = {"t/test_a.py": test.format("old"), "t/lib.py": lib.format("launch")}
+    after = {"t/test_a.py": test.format("new"), "t/lib.py": lib.format("host")}
+    before[CONFIG] = "suites: {s: {type: pytest, root: t}}\n"
+    found = checked(repo, before, after, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assert (found["verdict"], found["lost"]) == ("fail", ["t/test_a.py::test_new"])
+
+
 @pytest.mark.parametrize(("count", "verdict"), [(2, "pass"), (4, "incomplete")])
 def test_a_job_sees_as_many_devices_as_its_suite_asks_for(repo, program, count, verdict):
     files = suite_of("lit", f"{program} {count}", f", device_count: {count}, devices: [three]")

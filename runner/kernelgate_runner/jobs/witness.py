@@ -18,6 +18,7 @@ async def compare_launches(
     """Ask the merge base about the tests that passed without a launch, if there are any."""
     idle = [test.id for test in tests if results[test.id].passed_without_launch]
     before, unchecked = await _at_base(idle, base, choice)
+    new = set(idle).difference(before, unchecked)
     suspects = {test_id: result for test_id, result in before.items() if result.launches}
     if suspects:
         await base.close()
@@ -26,15 +27,16 @@ async def compare_launches(
         suspects = {
             i: old for i, old in suspects.items() if not (i in again and again[i].launched_as_much_as(old))
         }
-    if suspects:
-        shared = [
-            test for test in await base.taken(choice) if test.id in results and results[test.id].status.ran
-        ]
-        while shared and shared[-1].id not in suspects:
-            shared.pop()
-        for test_id, result in (await base.count_launches(shared) if shared else {}).items():
-            if result.passed_without_launch:
-                suspects.pop(test_id, None)
+    # A test that only the merge base has may be the old self of one that only the head has.
+    at_base = await base.taken(choice) if suspects or new else []
+    listed = {test.id for test in choice.listing}
+    gone = {test.id for test in at_base if new and test.id not in listed and test.off is None}
+    order = [t for t in at_base if t.id in gone or (t.id in results and results[t.id].status.ran)]
+    while order and not (order[-1].id in suspects or order[-1].id in gone):
+        order.pop()
+    for test_id, result in (await base.count_launches(order) if order else {}).items():
+        if result.passed_without_launch:
+            suspects.pop(test_id, None)
     left = (result.model_copy(update={"log": ""}) for result in suspects.values())
     return TestReport(left_device=tuple(left), launches_unchecked=tuple(unchecked))
 

@@ -4,25 +4,32 @@ from collections.abc import Iterator, Sequence
 
 from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.model import ChangedTest, ChangeKind, Outcome
+from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Result
 
 _MOST_NAMES = 3
 
 
-def left_device(cell: CellRuns) -> Iterator[ChangedTest]:
+def left_device(cell: CellRuns, changes: Sequence[ChangedTest]) -> Iterator[ChangedTest]:
     """Yield the tests that launched kernels at the merge base and launch none now, as lost tests."""
     left: dict[str, Result] = {}
+    at_base = {r.id: r for run in cell.runs if run.state is JobState.DONE for r in run.report.base_results}
     for run in cell.runs:
         for result in run.report.results if left else ():
             if result.id in left and result.launched_as_much_as(left[result.id]):
                 del left[result.id]
         left |= {result.id: result for result in run.report.left_device}
-    for old in left.values():
+    for test in changes:
+        if test.kind is ChangeKind.RENAMED and test.cell == cell.cell and test.id in cell.head:
+            before = at_base.get(test.detail)
+            if before and before.launches and cell.head[test.id].outcome.result.passed_without_launch:
+                left[test.id] = before
+    for test_id, old in left.items():
         who = "it" if old.counted_for == "test" else f"its {old.counted_for}"
         detail = (
             f"stopped using the device; at the merge base {who} launched {_some(list(old.launches or ()))}"
         )
-        yield ChangedTest(cell.cell, old.id, ChangeKind.LOST, detail, left_device=True)
+        yield ChangedTest(cell.cell, test_id, ChangeKind.LOST, detail, left_device=True)
 
 
 def unchecked_notes(cells: Sequence[CellRuns]) -> Iterator[str]:

@@ -19,7 +19,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
     """Return the verdict and its evidence. `runs` are the commit's live jobs, oldest first."""
     cells = _group(plan, runs)
     changes = find_changes(plan, cells)
-    changes.changed += (test for cell in cells for test in left_device(cell))
+    changes.changed += [test for cell in cells for test in left_device(cell, changes.changed)]
     losing = {changed.cell for changed in changes.changed if changed.kind is ChangeKind.LOST}
     empty_runs = EmptyRuns(cells, changes.removed_or_disabled)
     finished = all(cell.finished for cell in cells)
