@@ -66,6 +66,10 @@ def test_the_command_that_reproduces_a_failure_runs_that_test_alone(repo, comman
             "driver_version": "1.2",
             "message": "",
             "blame": None,
+            "explanation": "",
+            "difference": "",
+            "launches": None,
+            "launches_counted_for": None,
         }
     ]
 

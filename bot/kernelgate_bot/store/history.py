@@ -22,7 +22,8 @@ async def save(tx: Transaction, repository_id: int, cell: Cell, history: CellHis
 
 
 def _baseline_key(repository_id: int, commit: str, cell: Cell, device: Device) -> dict[str, object]:
-    kind_of_device = hashlib.sha256(device.model_dump_json(exclude={"id"}).encode()).hexdigest()
+    described = device.model_dump_json(exclude={"id", "aliases"}, exclude_defaults=True)
+    kind_of_device = hashlib.sha256(described.encode()).hexdigest()
     return {
         "repository_id": repository_id,
         "commit": commit,
