@@ -15,8 +15,8 @@ _MOST_SHARDS = 16
 def split(spec: TestSpec, history: CellHistory, idle_devices: int) -> list[TestSpec]:
     """Split a job into shards that each run at least twice as long as they take to set up.
 
-    Tests that share a process stay together.
-    The first shard is "everything else", so a test that the history has never seen still runs.
+    Tests that share a process stay together. The first shard is "everything else", so a test that the
+    history has never seen still runs.
     """
     if spec.suite is None or not framework_for(spec.suite.type).can_shard or spec.narrowed:
         return [spec]
@@ -35,10 +35,11 @@ def split(spec: TestSpec, history: CellHistory, idle_devices: int) -> list[TestS
         return [spec]
     shards: list[list[str]] = [[] for _ in range(count)]
     loads = [0.0] * count
-    for load, tests in sorted(((sum(seconds[t] for t in g), g) for g in groups.values()), reverse=True):
+    totals = {key: sum(seconds[test] for test in tests) for key, tests in groups.items()}
+    for key in sorted(totals, key=totals.__getitem__, reverse=True):
         lightest = loads.index(min(loads))
-        shards[lightest] += tests
-        loads[lightest] += load
+        shards[lightest] += groups[key]
+        loads[lightest] += totals[key]
     others = [tuple(shard) for shard in shards[1:] if shard]
     rest = spec.model_copy(update={"exclude": tuple(test for shard in others for test in shard)})
     return [rest, *(spec.model_copy(update={"only": shard}) for shard in others)]

@@ -15,7 +15,7 @@ from kernelgate_bot.scheduler.leases import MOST_ATTEMPTS
 from kernelgate_bot.scheduler.queue import HEAD_START, ranked
 from kernelgate_bot.scheduler.sharding import split
 from kernelgate_bot.store.rows import CellHistory, StoredRun, Urgency
-from tests.support.bench import FAILING, ONE, PASSING, TWO, Wire, report_of
+from tests.support.bench import ALREADY_FAILING, FAILING, ONE, PASSING, TWO, Wire, report_of
 from tests.support.repos import kernelgate
 
 SPEC = TestSpec(
@@ -123,18 +123,21 @@ async def test_a_job_that_sickens_every_device_is_given_up(bench):
 
 async def test_durations_and_base_results_reach_later_jobs_and_a_long_one_is_split(bench):
     first, second = await bench.wire(), await bench.wire()
-    await bench.pull()
-    slow = tuple(Result(id=test, status="passed", seconds=600) for test in (ONE, TWO))
-    await first.work(PASSING.model_copy(update={"results": slow, "base_results": FAILING.results[:1]}))
+    other = "tests/test_b.py::test_other"
+    both = {"tests/test_a.py": "def test_one(): 1\n", "tests/test_b.py": "def test_other(): 1\n"}
+    await bench.pull(both)
+    report = report_of({ONE: "passed", other: "passed"})
+    slow = tuple(Result(id=test, status="passed", seconds=600) for test in (ONE, other))
+    await first.work(report.model_copy(update={"results": slow, "base_results": ALREADY_FAILING.results[:1]}))
 
-    number = await bench.pull()
+    number = await bench.pull(both)
 
     rest, share = await first.work(report_of({ONE: "passed"})), await second.lease()
-    assert (rest.spec.exclude, share.spec.only) == ((TWO,), (TWO,))
-    assert rest.hints.seconds == {ONE: 600, TWO: 600}
+    assert (rest.spec.exclude, share.spec.only) == ((other,), (other,))
+    assert rest.hints.seconds == {ONE: 600, other: 600}
     assert [(each.id, each.status) for each in rest.hints.base_results] == [(ONE, "failed")]
     assert (await bench.check(number)).status == "in_progress"
-    await second.send(share, report_of({TWO: "passed"}), Ending.DONE)
+    await second.send(share, report_of({other: "passed"}), Ending.DONE)
     assert (await bench.check(number)).title == "2 tests passed"
 
     first.device = first.device.model_copy(update={"driver_version": "3.1"})
@@ -161,7 +164,9 @@ def test_the_tests_of_a_file_stay_in_one_share():
         f"{file}::test_{n}": {"seconds": 600, "path": file} for file in ("a.py", "b.py") for n in range(3)
     }
 
-    shares = split(SPEC, CellHistory(tests=tests), 6)
+    shares = split(
+        SPEC.model_copy(update={"suite": Suite(type="pytest", root=".")}), CellHistory(tests=tests), 6
+    )
 
     assert sorted(sorted(filter(share.share(), tests)) for share in shares) == [[*tests][:3], [*tests][3:]]
 
