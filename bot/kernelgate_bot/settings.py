@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -17,6 +18,12 @@ Url = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url
 
 def _default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kernelgate" / "bot"
+
+
+@lru_cache(maxsize=1)
+def load_key(pem: str) -> Any:
+    """Parse the App's key, once: checking an RSA key takes far longer than signing with it."""
+    return load_pem_private_key(pem.encode(), password=None)
 
 
 class Settings(BaseModel):
@@ -46,7 +53,7 @@ class Settings(BaseModel):
     def _read_key(cls, value: str) -> str:
         try:
             pem = value.replace("\\n", "\n") if "-----BEGIN" in value else Path(value).read_text()
-            load_pem_private_key(pem.encode(), password=None)
+            load_key(pem)
         except (OSError, ValueError, TypeError):
             raise ValueError("should be the App's PEM key, or the path of a readable file with it") from None
         return pem

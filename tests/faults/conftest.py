@@ -1,4 +1,7 @@
 import asyncio
+import fcntl
+import os
+import pickle
 
 import pytest
 
@@ -7,15 +10,28 @@ from tests.support.hub import hub  # noqa: F401
 from tests.support.postgres import database_url, postgres  # noqa: F401
 
 
+def _once(tmp_path_factory, tell):
+    """Return what `tell` gives, which only the first of pytest's workers to ask has to work out."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with (shared / tell.__qualname__.partition(".")[0]).open("a+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        told = file.read() or pickle.dumps(asyncio.run(tell()))
+        file.truncate(0)
+        file.write(told)
+    return pickle.loads(told)
+
+
 @pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory):
     """The story's outcomes when nothing goes wrong."""
 
     async def tell():
-        async with staged(tmp_path_factory.mktemp("undisturbed")) as story:
+        async with staged(tmp_path_factory.mktemp("story")) as story:
             return await story.tell()
 
-    opened, commanded, mended = outcomes = asyncio.run(tell())
+    opened, commanded, mended = outcomes = _once(tmp_path_factory, tell)
     assert [each.check[0] for each in outcomes] == ["failure", "failure", "success"]
     assert [len(each.comments) for each in outcomes] == [1, 4, 4]
     assert opened.labels != commanded.labels
@@ -26,12 +42,12 @@ def undisturbed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def undisturbed_slow(tmp_path_factory):
     async def tell():
-        async with staged(tmp_path_factory.mktemp("undisturbed")) as story:
+        async with staged(tmp_path_factory.mktemp("story")) as story:
             story.gate.touch()
             await story.open_slow()
             return await story.outcome()
 
-    outcome = asyncio.run(tell())
+    outcome = _once(tmp_path_factory, tell)
     assert outcome.check[:2] == ("success", "3 tests passed")
     return outcome
 

@@ -74,9 +74,8 @@ def _assert_same_lease(bench, old, new, commits):
     source["clone_url"] = bench.hub.clone_url(bench.project.repo)
     assert new["source"]["token"]
     del old["id"], old["job"], source["token"]
-    # A failure with no evidence is not cached, so that runner asks the base again.
-    for lease in (old, new):
-        cached = lease["hints"]["base_results"]
-        lease["hints"]["base_results"] = [result for result in cached if result["status"] != "failed"]
+    # The cache only saves time. It leaves out failures that have no evidence, and a retest gets none of it.
+    cached = [result for result in old["hints"].pop("base_results") if result["status"] != "failed"]
+    assert [result for result in new["hints"]["base_results"] if result["status"] != "failed"] in (cached, [])
     assert_kept(old, new)
     assert new["spec"] == old["spec"]

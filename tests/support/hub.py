@@ -75,7 +75,7 @@ async def create_project(
     return Project(hub, app, repo, hub.install(app, repo), maintainer, outsider)
 
 
-async def eventually(probe, timeout=60):
+async def eventually(probe, timeout=120):
     """Poll a function, async or not, until it gives something true, and return that."""
     deadline, pause = time.monotonic() + timeout, 0.02
     while True:

@@ -77,7 +77,7 @@ async def _decide_stored(
     log.info("/%s by %s %s", stored.name, stored.author, "accepted" if accepted else "refused")
     planned = None
     if effect.plan_again:
-        noted = run.model_copy(update={"retested": (*run.retested, *effect.retested)})
+        noted = run.model_copy(update={"retested": (*run.retested, *effect.retested), "round": run.round + 1})
         planned = await plan_again(noted, everything=effect.everything)
 
     async def record(tx: Transaction) -> None:

@@ -1,13 +1,13 @@
 """/retest"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from kernelgate import limits
-from kernelgate.engine.known_failures import failures_by_driver, newly_retested, pinned
+from kernelgate.engine.known_failures import newly_retested, pinned, pins_of, tests_to_clear
 from kernelgate.engine.narrowing import as_required, device_choices, on_device, with_spec
 from kernelgate.engine.plan.model import PlannedJob
 from kernelgate.engine.run import Purpose
-from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Outcome, Verdict
+from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Verdict
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell, JobState
 from kernelgate.model.results import Status
@@ -61,20 +61,12 @@ def _within_run(call: Invocation, options: Mapping[str, str]) -> Effect:
         changes = _narrowing(state, verdict, options)
         if changes is None or cell in replaced:
             continue
-        failures = failures_by_driver(verdict) if verdict else []
-        wanted = pinned(job, failures[0][0]) if failures else as_required(job) if cell in asked_for else job
-        first = with_spec(wanted, **changes, repeat=repeat)
-        # Shards may have failed on several drivers. Later jobs have the last word on their tests.
-        queue += [
-            first,
-            *(
-                with_spec(pinned(first, device), only=_with_earlier(failed))
-                for device, failed in failures[1:]
-            ),
-        ]
+        pins = pins_of(verdict, job.pins) or job.pins
+        wanted = pinned(job, pins) if pins or cell in asked_for else job
+        queue += with_spec(wanted, **changes, repeat=repeat).pinned_jobs()
         if not changes:
             replaced.add(cell)
-            planned += [wanted] * bool(failures)
+            planned += [wanted] * bool(pins)
     if not (queue or replaced):
         failed = "failed " * (options.get("") == "failed")
         raise Refusal(
@@ -137,14 +129,6 @@ def _stranded(state: State) -> set[Cell]:
     return {each.cell for each in _extra_cells(state) if not each.devices} - offered
 
 
-def _with_earlier(outcomes: Sequence[Outcome]) -> tuple[str, ...]:
-    """Return these tests' ids, with those of the tests that must run too for a pass to count."""
-    ids = dict.fromkeys(each.result.id for each in outcomes)
-    for each in outcomes:
-        ids.update(dict.fromkeys(each.retest_with))
-    return tuple(ids)
-
-
 def _narrowing(
     state: State, verdict: CellVerdict | None, options: Mapping[str, str]
 ) -> dict[str, object] | None:
@@ -161,7 +145,7 @@ def _narrowing(
         if globs and not outcomes and verdict and verdict.state is JobState.DONE:
             return None
         if globs and any(each.retest_with for each in outcomes):
-            return {"only": _with_earlier(outcomes)}
+            return {"only": tests_to_clear(outcomes)}
         return {"only_globs": globs} if globs else {}
     if (
         verdict is None
@@ -169,7 +153,7 @@ def _narrowing(
         or verdict.state in (JobState.QUEUED, JobState.RUNNING)
     ):
         return None
-    failed = _with_earlier(
+    failed = tests_to_clear(
         [
             each
             for each in outcomes

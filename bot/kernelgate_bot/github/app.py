@@ -16,7 +16,7 @@ from kernelgate.model.record import Record
 from kernelgate_bot.errors import InstallationGone
 from kernelgate_bot.github.models import Installation, Repository
 from kernelgate_bot.github.transport import NEW_TOKEN_PAUSE, Transport
-from kernelgate_bot.settings import Settings
+from kernelgate_bot.settings import Settings, load_key
 from kernelgate_bot.store.rows import Repo
 
 _RENEW_EARLY_SECONDS = 300
@@ -51,7 +51,7 @@ class App:
     async def _bearer(self, renew: bool) -> str:
         jwt = None if renew else self._jwt.get(None)
         if jwt is None:
-            key = self._settings.private_key
+            key = load_key(self._settings.private_key)
             jwt = self._jwt[None] = await asyncio.to_thread(get_jwt, app_id=str(self.id), private_key=key)
         return f"Bearer {jwt}"
 

@@ -52,7 +52,7 @@ async def _still_fitting(
     if not (subject.active and (run.plan_error or await _waits_in_vain(services, run))):
         return run
     planned = await plan_again(services, github, subject, run)
-    if run.plan_error and planned.plan_error == run.plan_error:
+    if planned.plan_error == run.plan_error and (run.plan_error or planned.merge):
         return run
     async with services.database.write() as tx:
         return await runs.add(tx, planned)

@@ -1,6 +1,5 @@
 """Plan a run: read its config, its test merge and its jobs from git."""
 
-import asyncio
 import base64
 from contextlib import suppress
 from dataclasses import dataclass
@@ -44,17 +43,14 @@ async def plan_run(
     purpose = Purpose.MERGE_GROUP if task.kind is TaskKind.MERGE_GROUP else Purpose.CHANGE
     tip = await github.branch_tip(subject.base_ref)
     commits = tip, await github.merge_base(tip, subject.head_sha), subject.head_sha
-    planner = _Planner(
-        github.repo, purpose, fleet, now, everything or bool(past and past.run.plan.everything)
-    )
+    everything = everything or bool(past and past.run.plan.everything)
+    planner = _Planner(github.repo, purpose, fleet, now, everything, past)
     run = await services.mirrors.read(github.repo, commits, lambda mirror: planner.read(mirror, *commits))
     changes: dict[str, Any] = {
         "base_ref": subject.base_ref,
         "claims_fix": subject.claims_fix,
         "created_at": now,
     }
-    if past:
-        changes["plan"] = await asyncio.to_thread(carry_failures, run, past, fleet)
     if run.config.trust.authors and subject.base_ref != github.repo.default_branch:
         changes["config"] = await _with_authors_still_trusted(services, github, run.config)
     return StoredRun(**dict(run) | dict(task) | changes)
@@ -63,10 +59,10 @@ async def plan_run(
 async def plan_again(
     services: Services, github: RepositoryApi, subject: Subject, run: StoredRun, *, everything: bool = False
 ) -> StoredRun:
-    """Plan a new round for the same commit, which keeps what maintainers have said of it."""
+    """Plan a new run for the same commit, which keeps what maintainers have said of it."""
     planned = await plan_run(services, github, subject, everything=everything or run.plan.everything)
     kept = {"approved_by": run.approved_by, "override": run.override, "retested": run.retested}
-    return planned.model_copy(update={**kept, "round": run.round + run.started})
+    return planned.model_copy(update={**kept, "round": run.round})
 
 
 async def _with_authors_still_trusted(services: Services, github: RepositoryApi, config: Config) -> Config:
@@ -90,6 +86,8 @@ class _Planner:
     fleet: Fleet
     now: float
     everything: bool
+    past: RunState[Run] | None
+    """The previous run, unless it passed."""
 
     def read(self, mirror: Repository, tip_sha: str, base_sha: str, head_sha: str) -> Run:
         """Plan the merged change where that is wanted and possible, and otherwise the head."""
@@ -137,6 +135,8 @@ class _Planner:
             raise
         except KernelgateError as refusal:
             error = PlanError(problem=str(refusal))
+        if self.past:
+            plan = carry_failures(plan, self.past, self.fleet, same_commit=self.past.run.head_sha == head_sha)
         return Run(
             purpose=self.purpose,
             head_sha=head_sha,

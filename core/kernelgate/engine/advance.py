@@ -73,7 +73,7 @@ def advance(state: RunState[R], request: Request | None = None) -> Step[R]:
         return Step(state, {"paused": False}, replace=[job.id for job in again], queue=_anew(again))
     if state.may_run and run.plan.jobs and not run.started:
         reused = {job.spec.cell for job in state.reusable}
-        queue = [job for job in run.plan.jobs if job.spec.cell not in reused]
+        queue = [each for job in run.plan.jobs if job.spec.cell not in reused for each in job.pinned_jobs()]
         return Step(state, {"started": True}, reuse=state.reusable, queue=queue)
     return Step(state, {}, update=review_queued(state), look_again_at=look_again_at(state))
 

@@ -15,7 +15,6 @@ ONLINE_SECONDS = 90
 """A runner polls or sends a heartbeat more often than this."""
 RECONNECT_SECONDS = 10
 """A runner that could not reach the bot has tried again by then."""
-DRIVER_FEATURE = "driver-of-"
 
 
 def kind_feature(device: Device) -> str:
@@ -30,7 +29,7 @@ def id_feature(device: Device) -> str:
 
 def driver_feature(device: Device, version: str | None = None) -> str:
     """Return a feature that only this model of device has, with this driver and version."""
-    return f"{DRIVER_FEATURE}{digest(device.name, device.driver, version or device.driver_version)}"
+    return f"driver-of-{digest(device.name, device.driver, version or device.driver_version)}"
 
 
 @lru_cache(maxsize=4096)

@@ -154,8 +154,8 @@ class Shapes:
     def label(self, repo: Repo, label: Label) -> Json:
         return {
             **identity(label), "url": f"{self.api(repo)}/labels/{quote(label.name, safe='')}",
-            "name": label.name, "color": label.color, "description": label.description, "default": False,
-            "archived_at": None, "archived_by": None,
+            "name": label.name, "color": label.color, "description": label.description or "",
+            "default": False, "archived_at": None, "archived_by": None,
         }  # fmt: skip
 
     def _thread(self, issue: Issue) -> Json:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending
+from kernelgate.model.protocol import CAPABILITIES, STOPPED_AT_LIMIT, Ending
 from kernelgate.model.results import AnyReport, Problem
-from tests.support.bench import CPU, FAILING, GPU, PASSING, report_of
+from tests.support.bench import CPU, FAILING, GPU, ONE, PASSING, TWO, report_of
 
 NEWER = CPU.model_copy(update={"driver_version": "3.1"})
 
@@ -82,7 +82,7 @@ async def test_retest_everything_runs_unaffected_tests_and_what_it_finds_stays(b
 
     await bench.say(number, "/retest everything")
     lease = await wire.work(report_of({"tests/test_b.py::test_one": "failed"}))
-    assert lease.spec.selection.everything
+    assert (lease.spec.selection.everything, lease.hints.distrust_caches) == (True, True)
     assert (await bench.check(number)).conclusion == "failure"
 
     await reword(bench)
@@ -99,3 +99,37 @@ async def test_a_job_that_ran_out_of_time_is_not_tried_again(bench):
 
     assert (await bench.check(number)).title.startswith("Incomplete")
     assert "limit of 360 minutes" in await bench.comment(number)
+
+
+@pytest.mark.parametrize("commands", [["/retest", "/retest"], ["/retest everything"], ["/retest failed"]])
+async def test_shards_that_failed_on_two_drivers_are_retested_on_both(bench, commands):
+    wires = [await bench.wire(CPU), await bench.wire(NEWER)]
+    await bench.pull()
+    slow = tuple(result.model_copy(update={"seconds": 100}) for result in PASSING.results)
+    await wires[0].work(PASSING.model_copy(update={"results": slow}))
+    number = await bench.pull()
+    for wire, lease in [(wire, await wire.lease()) for wire in wires]:
+        shard = filter(lease.spec.share(), (ONE, TWO))
+        await wire.send(lease, report_of(dict.fromkeys(shard, "failed")), Ending.DONE)
+
+    for command in commands:
+        await bench.say(number, command)
+
+    await wires[0].work(PASSING)
+    assert (await bench.check(number)).conclusion != "success"
+    await wires[1].work(PASSING)
+    assert (await bench.check(number)).title == "2 tests passed, 2 failures cleared by a retest"
+
+
+@pytest.mark.parametrize("by_push", [True, False], ids=["push", "retest"])
+async def test_a_failure_at_a_runner_that_cannot_merge_goes_back_there_unmerged(bench, by_push):
+    old, new = await bench.wire(CPU), await bench.wire(NEWER, capabilities=CAPABILITIES)
+    number = await bench.pull(branch="change")
+    await old.work(FAILING)
+    await bench.maintainer.push("main", {"README.md": "Moved on.\n"})
+
+    await (bench.maintainer.push("change", bench.edit()) if by_push else bench.say(number, "/retest"))
+    await bench.settle()
+
+    assert await new.poll() is None
+    assert (await old.work(PASSING)).source.merge is None

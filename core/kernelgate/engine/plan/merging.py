@@ -16,7 +16,7 @@ def unmerged_note(why: str) -> str:
 def needs_old_runner(jobs: Sequence[PlannedJob], fleet: Fleet, now: float) -> bool:
     """Return whether some job's device is online only at runners that cannot check out a merge."""
     online = [each for each in fleet.devices if each.is_online(now)]
-    for job in jobs:
+    for job in (pinned for planned in jobs for pinned in planned.pinned_jobs()):
         able = [
             each
             for each in online

@@ -14,8 +14,27 @@ from kernelgate.model.record import Record
 from kernelgate.selection.model import Affected
 
 
+class Pin(Record):
+    """A driver on which a cell has failed."""
+
+    feature: str
+    """One that only that model of device has, with that driver."""
+    tests: tuple[str, ...] = ()
+    """The tests that must pass there."""
+
+
 class PlannedJob(NewJob):
     spec: TestSpec
+    pins: tuple[Pin, ...] = ()
+
+    def pinned_jobs(self) -> list["PlannedJob"]:
+        """Return the jobs to queue: the whole job for the first pin, and its own tests for each other."""
+        jobs: list[PlannedJob] = []
+        for pin in self.pins:
+            rule = self.device.model_copy(update={"match": f"({self.device.match}) && {pin.feature}"})
+            spec = self.spec.model_copy(update={"only": pin.tests}) if jobs else self.spec
+            jobs.append(self.model_copy(update={"spec": spec, "device": rule, "pins": ()}))
+        return jobs or [self]
 
 
 class Plan(Record):
