@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from threading import get_ident
 from typing import NamedTuple, TypeVar, cast
 
@@ -122,6 +123,16 @@ class Tree:
                 yield content
 
 
+def _with_new_endings(changes: list[FileChange]) -> tuple[FileChange, ...]:
+    """Take a file that gives way to one with another ending as renamed, however much its content changed."""
+    added = {PurePosixPath(new).with_suffix(""): new for old, new in changes if new and not old}
+    heirs = {
+        old: added.pop(PurePosixPath(old).with_suffix(""), None) for old, new in changes if old and not new
+    }
+    taken = set(heirs.values())
+    return tuple(FileChange(old, new or heirs[old or ""]) for old, new in changes if old or new not in taken)
+
+
 @dataclass(frozen=True)
 class Change:
     """A pull request's merge base and head. `head.repository` can read both."""
@@ -143,7 +154,7 @@ class Change:
             path = next(fields)
             new = next(fields) if status[0] == "R" else None if status == "D" else path
             changes.append(FileChange(None if status == "A" else path, new))
-        return tuple(changes)
+        return _with_new_endings(changes)
 
     @cached_property
     def paths(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Suites that a shell command runs, and that report in JUnit XML."""
 
 import asyncio
+import re
 import sys
 import tempfile
 from collections import defaultdict
@@ -19,6 +20,9 @@ from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
 
 _CLOCK_TICK = 0.02
+_KILLED = range(129, 193)
+"""How a shell exits when a signal has ended its last program."""
+_SANITIZER = re.compile(r"ERROR: \w+Sanitizer: [\w-]+|WARNING: \w+Sanitizer: \w+|runtime error: .*")
 _FINDING_SECONDS = 120
 _FIND_REPORTS = """
 import json, pathlib, sys
@@ -26,6 +30,21 @@ found = {str(path): path.stat() for path in sorted(pathlib.Path().glob(sys.argv[
 print(json.dumps({name: f"{status.st_ino} {status.st_ctime_ns}" for name, status in found.items()}))
 """
 _STAMPS = TypeAdapter(dict[str, str])
+
+
+def _with_output(result: Result, output: str, findings: Sequence[str]) -> Result:
+    """Add to a failure what its report leaves out, so that excusing it hides nothing the command printed.
+
+    That is any sanitizer's finding and, where the report has only a message, the lines that name the test.
+    """
+    if not result.status.is_failure:
+        return result
+    printed = list(findings)
+    if result.log.strip() in ("", result.message.strip()):
+        name = result.id.rpartition("::")[2]
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        printed += [line for line in output.splitlines() if name in line and word.search(line)]
+    return result.model_copy(update={"log": "\n".join([result.log, *printed])})
 
 
 class CommandAdapter(Adapter):
@@ -103,13 +122,14 @@ class CommandAdapter(Adapter):
             )
         cases = self._read(fresh, log)
         failed = any(case.result.status.is_failure or case.result.status is Status.NOT_RUN for case in cases)
-        if done.exit_code < 0 or (done.exit_code and not failed):
+        if done.exit_code < 0 or done.exit_code in _KILLED or (done.exit_code and not failed):
             raise SuiteError(
                 f"The test command {ending(done.exit_code)}, which no test in its report accounts for", log
             )
         if fault:  # Nothing says which test caused it.
             raise SuiteError(f"{fault.detector}: {fault.report.splitlines()[0]}", fault.report)
-        return cases
+        findings = _SANITIZER.findall(done.output) if failed else []
+        return [case._replace(result=_with_output(case.result, done.output, findings)) for case in cases]
 
     def _read(self, reports: Sequence[Path], log: str) -> list[Case]:
         root = self.workspace.checkout.root

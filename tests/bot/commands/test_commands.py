@@ -59,7 +59,8 @@ async def test_retests_do_not_shed_a_device_on_which_the_commit_failed(hub, tmp_
 
         assert (await bench.check(number)).title == "Waiting for a runner with device gpu"
         await gpu.work()
-        assert (await bench.check(number)).title == "2 tests passed across 2 devices"
+        title = "2 tests passed across 2 devices, 1 failure cleared by a retest"
+        assert (await bench.check(number)).title == title
 
 
 async def test_a_general_retest_keeps_a_device_that_is_busy_or_was_cancelled(bench):
@@ -98,7 +99,8 @@ async def test_a_partial_retest_leaves_the_rest_of_a_red_check_red(bench):
     assert (await bench.check(number)).title == "1 of 2 tests failed"
 
     await bench.say(number, "/retest failed")
-    assert (await wire.work(report_of({TWO: "passed"}))).spec.only == (TWO,)
+    # It was never run alone, so it may need the test before it in order to fail.
+    assert set((await wire.work(PASSING)).spec.only) == {ONE, TWO}
     assert (await bench.check(number)).conclusion == "success"
 
 

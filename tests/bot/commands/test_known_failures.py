@@ -4,7 +4,7 @@ import pytest
 
 from kernelgate.model.protocol import CAPABILITIES, STOPPED_AT_LIMIT, Ending
 from kernelgate.model.results import AnyReport, Problem
-from tests.support.bench import CPU, FAILING, GPU, ONE, PASSING, TWO, report_of
+from tests.support.bench import CPU, FAILING, GPU, ONE, PASSING, report_of
 
 NEWER = CPU.model_copy(update={"driver_version": "3.1"})
 
@@ -104,20 +104,23 @@ async def test_a_job_that_ran_out_of_time_is_not_tried_again(bench):
 @pytest.mark.parametrize("commands", [["/retest", "/retest"], ["/retest everything"], ["/retest failed"]])
 async def test_shards_that_failed_on_two_drivers_are_retested_on_both(bench, commands):
     wires = [await bench.wire(CPU), await bench.wire(NEWER)]
-    await bench.pull()
-    slow = tuple(result.model_copy(update={"seconds": 100}) for result in PASSING.results)
-    await wires[0].work(PASSING.model_copy(update={"results": slow}))
-    number = await bench.pull()
+    tests = (ONE, "tests/test_b.py::test_one")
+    both = bench.edit() | {"tests/test_b.py": "def test_one(): 1\n"}
+    passing = report_of(dict.fromkeys(tests, "passed"))
+    await bench.pull(both)
+    slow = tuple(result.model_copy(update={"seconds": 100}) for result in passing.results)
+    await wires[0].work(passing.model_copy(update={"results": slow}))
+    number = await bench.pull(both)
     for wire, lease in [(wire, await wire.lease()) for wire in wires]:
-        shard = filter(lease.spec.share(), (ONE, TWO))
+        shard = filter(lease.spec.share(), tests)
         await wire.send(lease, report_of(dict.fromkeys(shard, "failed")), Ending.DONE)
 
     for command in commands:
         await bench.say(number, command)
 
-    await wires[0].work(PASSING)
+    await wires[0].work(passing)
     assert (await bench.check(number)).conclusion != "success"
-    await wires[1].work(PASSING)
+    await wires[1].work(passing)
     assert (await bench.check(number)).title == "2 tests passed, 2 failures cleared by a retest"
 
 

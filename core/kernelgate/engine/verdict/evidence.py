@@ -5,10 +5,11 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 
 from kernelgate.model.results import Result, Status
+from kernelgate.syntax.suffixes import C_FAMILY
 
 _NOISE = {
     "<tmp>": r"(?<![\w.])(?:/var)?/tmp/(?:[\w.+-]+/)*|\btmp[a-z0-9_]{8}\b",
@@ -17,11 +18,15 @@ _NOISE = {
     r"|\b(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?",
 }
 _NOISE_PATTERNS = [(re.compile(pattern), name) for name, pattern in _NOISE.items()]
-SOURCE_LINE = re.compile(
-    r"(?<![\w./+-])(?P<path>[\w./+-]*\.[A-Za-z]\w{0,5})(?::|\", line |\((?=\d+(?:,\d+)?\):))"
-    r"(?P<line>\d{1,7})(?:[:,]\d+)?"
+_OTHER_SOURCES = (
+    ".py .pxd .sh .bash .cmake .test .t .ll .mlir .f .rs .go .java .kt .cs .js .ts .rb .pl .jl .lua"
 )
-"""A place in a file, as compilers, Python and test frameworks print it."""
+_SOURCE = "|".join(map(re.escape, (*C_FAMILY, *_OTHER_SOURCES.split(), "CMakeLists.txt")))
+SOURCE_LINE = re.compile(
+    rf"(?<![\w./+-])(?P<path>[\w./+-]*(?:{_SOURCE}))(?::|\", line |\((?=\d+(?:,\d+)?\):))"
+    r"(?P<line>\d{1,7})(?!\.?\d)(?:[:,]\d+)?"
+)
+"""A place in a source file, as tools print it. In `diff.max:15` and the like, the number is a value."""
 _SCRIPT_LINE = re.compile(r"(?:(?<=: line )|(?<=RUN: at line ))\d+")
 _TOKEN = re.compile(r"-?\w+(?:\.\d*(?:e[+-]?\d+)?)?(?:(?<=\de)[+-]\d+)?|\S")
 _DIGIT = re.compile(r"\d")
@@ -86,7 +91,7 @@ def environment_error(result: Result) -> str | None:
     """Return the error, if the test failed for want of a module, a driver, space, memory or its set-up."""
     if not result.status.is_failure:
         return None
-    if line := _environment_line(result.message) or _environment_line(result.log):
+    if line := _environment_line(result.message, result.id) or _environment_line(result.log, result.id):
         return line
     return (result.message.partition("\n")[0] or "its set-up failed") if result.in_setup else None
 
@@ -115,8 +120,13 @@ def _without_noise(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _environment_line(text: str) -> str | None:
-    return next((line.strip()[:_WIDTH] for line in text.splitlines() if _ENVIRONMENT.search(line)), None)
+def _environment_line(text: str, test_id: str) -> str | None:
+    """Return the first line that reports such an error. A test that is named after one does not count."""
+    own = [word for word in re.findall(r"[\w-]+", test_id) if _ENVIRONMENT.search(word)]
+    for line in filter(_ENVIRONMENT.search, text.splitlines()):
+        if _ENVIRONMENT.search(reduce(lambda rest, word: rest.replace(word, ""), own, line)):
+            return line.strip()[:_WIDTH]
+    return None
 
 
 def _is_whole(result: Result) -> bool:
