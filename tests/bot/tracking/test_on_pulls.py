@@ -1,3 +1,4 @@
+from kernelgate.model.results import ListedTest
 from tests.bot.tracking.scenes import OFF, UNSCHEDULED, disabled, names, probe, push, queued_probes
 from tests.support.bench import CONFIG, SUITE, report_of
 
@@ -88,9 +89,12 @@ async def test_require_blocker_judges_only_new_disables(bench):
         )
         number = await bench.pull({OFF: disabled(test_old=None, test_new=None) + "def test_back(): pass\n"})
         statuses = {"test_old": "disabled", "test_new": "disabled", "test_back": "passed"}
-        await wire.work(
-            report_of({f"{OFF}::{name}": status for name, status in statuses.items()}, compared=True)
-        )
+        before = [
+            ListedTest(id=f"{OFF}::{name}", path=OFF, off=None if name == "test_new" else "disabled")
+            for name in statuses
+        ]
+        head = {f"{OFF}::{name}": status for name, status in statuses.items()}
+        await wire.work(report_of(head, compared=True, base_planned=before))
 
         check, comment = await bench.verdict(number), await bench.comment(number)
         annotations = await bench.maintainer.request("GET", f"/check-runs/{check.id}/annotations")
