@@ -1,7 +1,7 @@
 """The runner's work folder, which several runner processes on one host may share.
 
 mirrors/   a bare repository for each repository
-caches/    compile caches of trusted jobs, and of health checks
+caches/    a folder for each entry, which is trimmed as a whole; its mtime is its last use
 jobs/      a folder for each runner process, holding its running jobs
 locks/
 """
@@ -10,12 +10,13 @@ import asyncio
 import fcntl
 import hashlib
 import logging
+import os
 import re
 import subprocess
 import tempfile
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -42,6 +43,28 @@ class WorkDir:
         folder = self.root.joinpath("caches", *names)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    @asynccontextmanager
+    async def cache_entry(self, name: str, *, exclusive: bool = False) -> AsyncIterator[Path]:
+        """Hold the folder `caches/NAME`, which is made if missing, and keep it from being trimmed.
+
+        Any number may hold an entry. `exclusive` also keeps out other exclusive holders, and may be asked
+        for inside a plain hold, to fill the entry. Between holds, the entry may vanish as a whole.
+        """
+        folder = self.root / "caches" / name
+        async with locked(self.use_lock(folder), shared=True), AsyncExitStack() as held:
+            if exclusive:
+                await held.enter_async_context(locked(self.write_lock(folder)))
+            folder.mkdir(exist_ok=True)
+            held.callback(mark_used, folder)
+            mark_used(folder)
+            yield folder
+
+    def use_lock(self, entry: Path) -> Path:
+        return self.lock_file(f"{entry.name}.use")
+
+    def write_lock(self, entry: Path) -> Path:
+        return self.lock_file(f"{entry.name}.write")
 
     def lock_file(self, name: str) -> Path:
         return self.root / "locks" / name
@@ -93,23 +116,35 @@ async def remove_tree(folder: Path) -> None:
         _log.warning("cannot remove %s: %s", folder, done.stderr.decode(errors="replace")[:500])
 
 
-def _take(file: IO[bytes]) -> bool:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+def mark_used(entry: Path) -> None:
+    with suppress(FileNotFoundError):
+        os.utime(entry)
+
+
+def try_lock(path: Path, *, shared: bool = False) -> IO[bytes] | None:
+    """Take a lock, which lasts until the returned file is closed. Return None if it is held.
+
+    Whoever holds a lock alone may delete its file.
+    """
+    with ExitStack() as opened:
+        file = opened.enter_context(path.open("ab"))
+        with suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                opened.pop_all()
+                return file
+    return None
 
 
 def is_locked(path: Path) -> bool:
-    with path.open("ab") as file:
-        return not _take(file)
+    with try_lock(path) or nullcontext() as file:
+        return file is None
 
 
 @asynccontextmanager
-async def locked(path: Path) -> AsyncIterator[None]:
+async def locked(path: Path, *, shared: bool = False) -> AsyncIterator[None]:
     """Hold a lock against other tasks and processes. The kernel frees it if this process dies."""
-    with path.open("ab") as file:
-        while not _take(file):
-            await asyncio.sleep(_LOCK_POLL_SECONDS)
+    while not (file := try_lock(path, shared=shared)):
+        await asyncio.sleep(_LOCK_POLL_SECONDS)
+    with file:
         yield
