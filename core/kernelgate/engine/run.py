@@ -15,6 +15,8 @@ class Purpose(StrEnum):
     MERGE_GROUP = "merge_group"
     PROBE = "probe"
     """Probing disabled tests, which has no verdict."""
+    BRANCH = "branch"
+    """A commit of a watched branch."""
 
 
 class Conclusion(StrEnum):
