@@ -3,7 +3,7 @@
 import os
 import site
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import kernelgate
@@ -34,16 +34,27 @@ def python_paths() -> list[Path]:
 
 
 def mount_options(
-    *, readable: Iterable[Path], writable: Iterable[Path], devices: Iterable[Path], hidden: Iterable[Path]
+    *,
+    readable: Iterable[Path],
+    writable: Iterable[Path],
+    devices: Iterable[Path],
+    hidden: Iterable[Path],
+    moved: Mapping[Path, Path],
 ) -> list[str]:
     """Return bubblewrap's mount options. Where two paths nest, the inner one decides.
 
     Everything is mounted at its real path, and symlinks on the way are made again, so that a hidden file has
-    no second name under which it shows.
+    no second name under which it shows. A folder of `moved` shows only at the path that is given there.
     """
-    shown = [(path, "--ro-bind") for path in readable if path.exists()]
+    # `/` is shown by its entries, since no mount point could be made in a read-only root.
+    entries = (entry for path in readable for entry in (path.iterdir() if path == Path("/") else [path]))
+    shown = [(path, "--ro-bind") for path in entries if path.exists()]
     shown += [(path, "--bind") for path in writable]
     shown += [(path, "--dev-bind") for path in devices]
+    elsewhere = {
+        moved[path]: [option, str(path), str(moved[path])] for path, option in shown if path in moved
+    }
+    shown = [(path, option) for path, option in shown if path not in moved]
     real = {path.resolve(): option for path, option in shown}
     mounts = {path: [option, str(path), str(path)] for path, option in real.items()}
     # These stay the sandbox's own even where the operator shows them, or all of `/`.
@@ -62,6 +73,7 @@ def mount_options(
         for link in _links(path.absolute()):
             if not is_visible(link):
                 mounts[link] = ["--symlink", str(link.readlink()), str(link)]
+    mounts |= elsewhere
     return [word for path in sorted(mounts) for word in mounts[path]]
 
 

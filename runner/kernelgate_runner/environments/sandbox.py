@@ -7,7 +7,7 @@ import site
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kernelgate import limits
@@ -32,6 +32,8 @@ class Folders:
     writable: tuple[Path, ...] = ()
     readable: tuple[Path, ...] = ()
     """A device node among these can be opened. The sandbox has no other GPU's."""
+    moved: Mapping[Path, Path] = field(default_factory=dict)
+    """The path in the sandbox of those writable or readable folders that do not keep their own."""
 
 
 class Unconfined(Launcher):
@@ -63,6 +65,7 @@ class Sandbox(Unconfined):
         super().__init__(settings, folders)
         options = settings.sandbox
         system = mounts.system_paths(network=options.network)
+        self._moved = folders.moved
         self._options = [
             *_ISOLATION,
             *(["--share-net"] if options.network else []),
@@ -71,6 +74,7 @@ class Sandbox(Unconfined):
                 writable=(folders.home, folders.cache, *folders.writable),
                 devices=[path for path in folders.readable if path.is_char_device()],
                 hidden=settings.private_paths,
+                moved=folders.moved,
             ),
         ]
         # The supervisor's count gives a clear message but is taken now and then; the kernel's is exact.
@@ -84,8 +88,13 @@ class Sandbox(Unconfined):
     ) -> tuple[Sequence[str], Mapping[str, str]]:
         # The job's variables, which could be LD_PRELOAD, must reach nothing that runs outside the sandbox.
         variables = (word for name, value in env.items() for word in ("--setenv", name, value))
-        options = (*self._options, *variables, "--chdir", str(cwd))
+        options = (*self._options, *variables, "--chdir", str(self.inside(cwd)))
         return ["bwrap", *options, "--", *self._backstop, *argv], self._env
+
+    def inside(self, path: Path) -> Path:
+        """Return the path under which a program in the sandbox finds this machine's `path`."""
+        folder = next((folder for folder in (path, *path.parents) if folder in self._moved), None)
+        return self._moved[folder] / path.relative_to(folder) if folder else path
 
 
 async def sandbox_problem(settings: RunnerSettings) -> str | None:
