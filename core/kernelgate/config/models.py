@@ -17,6 +17,7 @@ from kernelgate.config.values import (
     FileGlob,
     Filled,
     Folder,
+    Image,
     KeyProblem,
     Label,
     Location,
@@ -81,6 +82,13 @@ class Rule(Section):
     """Globs on the ids of the tests to run when one of those paths changes."""
 
 
+class Setup(Section):
+    run: Filled
+    """A shell command that installs the dependencies into `$KERNELGATE_ENV`."""
+    inputs: tuple[Pattern, ...] = ()
+    """The only files that `run` sees, in gitignore syntax. It runs again when one changes."""
+
+
 class Suite(Section):
     type: SuiteType
     """What runs the tests."""
@@ -103,6 +111,10 @@ class Suite(Section):
     """Seconds per test; in a command suite, for the whole command."""
     variants: dict[Name, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)
     """The suite runs once in each."""
+    image: Image | None = Field(default=None, exclude_if=lambda image: image is None)
+    """An OCI image in which all of the suite's steps run."""
+    setup: Setup | None = Field(default=None, exclude_if=lambda setup: setup is None)
+    """Installs dependencies, once for each content of its inputs."""
     configure: Filled | None = None
     """A shell command, run at the repository root, that is enough to list the tests."""
     build: Filled | None = None
@@ -110,11 +122,11 @@ class Suite(Section):
     build_dir: Folder | None = None
     """Where the build puts the tests (ctest, and lit suites with a generated site config)."""
     build_timeout: float = Field(default=3600, gt=0)
-    """Seconds for each of `configure` and `build`."""
+    """Seconds for each of `setup`, `configure` and `build`."""
     args: Arguments = ()
     """More arguments for pytest, lit or ctest."""
     python: Filled | None = None
-    """pytest only: the interpreter of the project's own environment. Default: the runner's."""
+    """pytest only: the project's own interpreter. Default: that of `setup`, `image` or the runner."""
     run: Filled | None = None
     """command only: the shell command that runs the tests."""
     report: FileGlob | None = None

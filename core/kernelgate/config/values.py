@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator
 
+from kernelgate.config.image_names import ImageName
 from kernelgate.features import satisfies
 
 Location = tuple[str | int, ...]
@@ -98,6 +99,10 @@ def _label(text: str) -> str:
     return _filled(text).strip()
 
 
+def _image(text: str) -> str:
+    return str(ImageName.parse(text.strip()))
+
+
 def _words(value: object) -> object:
     return shlex.split(value) if isinstance(value, str) else value
 
@@ -124,5 +129,6 @@ Folder = Annotated[str, AfterValidator(_folder)]
 FileGlob = Annotated[str, AfterValidator(_relative)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Expression = Annotated[str, AfterValidator(_expression)]
+Image = Annotated[str, AfterValidator(_image)]
 Label = Annotated[str, AfterValidator(_label)]
 Arguments = Annotated[tuple[Text, ...], BeforeValidator(_words)]

@@ -17,6 +17,8 @@ MERGE = "merge"
 """The capability of checking out a test merge."""
 DEVICES = "devices"
 """The capability of holding several devices. A job requires it with their number, as `devices:2`."""
+ENVIRONMENTS = "environments"
+"""The capability of reading a suite's `setup` and `image`."""
 
 
 class Cell(NamedTuple):
@@ -70,7 +72,15 @@ class JobSpec(Record):
     @property
     def requires(self) -> frozenset[str]:
         """The capabilities that a runner needs for this job."""
-        return frozenset({self.kind, f"{DEVICES}:{self.device_count}"} - {f"{DEVICES}:1"})
+        wanted = {self.kind, f"{DEVICES}:{self.device_count}"} - {f"{DEVICES}:1"}
+        if any(suite.setup or suite.image for suite in self.suites):
+            wanted.add(ENVIRONMENTS)
+        return frozenset(wanted)
+
+    @property
+    def suites(self) -> tuple[Suite, ...]:
+        """Every suite that the spec holds, which its runner must be able to read."""
+        return tuple(value for value in vars(self).values() if isinstance(value, Suite))
 
     @property
     def device_count(self) -> int:
