@@ -102,6 +102,10 @@ class Suite(Section):
     """Where `#include` looks after the including file's own folder."""
     rules: tuple[Rule, ...] = ()
     """Links between files and tests that no scan can see."""
+    selection: Literal["recorded", "static", "all"] = Field(
+        default="recorded", exclude_if=lambda selection: selection == "recorded"
+    )
+    """How tests are chosen: by a record where one fits, by the files' text alone, or all for any change."""
     devices: tuple[Name, ...] = Field(default=(ANY_DEVICE,), min_length=1)
     """The suite runs once on each."""
     # Released runners refuse a key that they do not know, so the default is never written.

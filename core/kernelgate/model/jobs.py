@@ -20,6 +20,9 @@ DEVICES = "devices"
 ENVIRONMENTS = "environments"
 """The capability of reading a suite's `setup` and `image`."""
 
+RECORDS = "records"
+"""The capability of making a record, and of reading a suite's `selection`."""
+
 
 class Cell(NamedTuple):
     """Names from the config."""
@@ -57,6 +60,22 @@ class Selection(Record):
     """Changed files for the build system to trace to tests, each with its transitive includers."""
 
 
+class Narrowing(Record):
+    """What one record leaves of a selection. A runner that ignores it runs more tests, never fewer."""
+
+    device: str
+    environment: dict[str, str] = {}
+    """This and `device` are the record's. The job narrows only where both fit."""
+    kept: Selection = Selection()
+    """The static selection for the files that the record cannot vouch for."""
+    tests: tuple[str, ...] = ()
+    """The ids that the record picks."""
+    files: dict[str, str] = {}
+    """The `file_keys` of the recorded tests. A file that now has other tests is not narrowed."""
+    seconds_each: float = 0
+    """The mean recorded time of the tests that are left out."""
+
+
 class JobSpec(Record):
     """What every kind of job has in common."""
 
@@ -75,6 +94,8 @@ class JobSpec(Record):
         wanted = {self.kind, f"{DEVICES}:{self.device_count}"} - {f"{DEVICES}:1"}
         if any(suite.setup or suite.image for suite in self.suites):
             wanted.add(ENVIRONMENTS)
+        if any(suite.selection != "recorded" for suite in self.suites):
+            wanted.add(RECORDS)
         return frozenset(wanted)
 
     @property
@@ -114,12 +135,17 @@ class TestSpec(JobSpec):
     """Markers that the change removes. Their tests run several times where they were off."""
     merged: bool = False
     """The head is the run's test merge, and the base is the tip that it was merged with."""
+    record: bool = False
+    """Also report what each test executed, read and launched."""
+    narrowings: tuple[Narrowing, ...] = ()
+    """One for each record of this cell. The first that fits the job's device narrows `selection`."""
 
     @property
     def requires(self) -> frozenset[str]:
         # A released runner cannot even read a base suite that has a `device_count`.
         counts = {DEVICES} if self.base_suite and self.base_suite.device_count > 1 else set()
-        return super().requires | counts | ({MERGE} if self.merged else set())
+        records = {RECORDS} if self.record else set()
+        return super().requires | counts | records | ({MERGE} if self.merged else set())
 
     @property
     def device_count(self) -> int:

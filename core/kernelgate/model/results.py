@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, Literal, Self
 
 from kernelgate.model.record import Record
+from kernelgate.model.recording import Recording
 
 
 class Status(StrEnum):
@@ -122,6 +123,16 @@ class ProbeResult(Record):
     message: str = ""
 
 
+class Saving(Record):
+    """What a record spared one job."""
+
+    tests: int = 0
+    seconds: float = 0
+    """How long those tests took when they were recorded."""
+    unfit: str = ""
+    """Why no record could be used, so that the job ran the static selection."""
+
+
 class Report(Record):
     """What a job of any kind found. A runner streams it in pieces."""
 
@@ -173,6 +184,10 @@ class TestReport(Report):
     """Why the job went on to run the tests that were not selected."""
     installed: tuple[str, ...] = ()
     """Folders of Python packages for which the tests imported an installed copy, not the commit's."""
+    savings: tuple[Saving, ...] = ()
+    """One entry, if the spec has narrowings."""
+    recordings: tuple[Recording, ...] = ()
+    """One entry, if the spec asks for a record and the suite's type can make one."""
 
 
 class AnyReport(TestReport, ProbeReport):

@@ -2,12 +2,13 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kernelgate.config.models import Suite, Variant
 from kernelgate.model.results import ListedTest, Problem, Result
+from kernelgate_runner.adapters.footprints import Footprints
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout
@@ -37,6 +38,8 @@ class Workspace:
     device: LocalDevice
     variant: Variant
     leftovers: Leftovers = field(default_factory=Leftovers, compare=False)
+    records: bool = False
+    """`Adapter.footprints` will be asked for, so an adapter may watch its first run."""
 
     @property
     def features(self) -> frozenset[str]:
@@ -103,6 +106,17 @@ class Adapter(ABC):
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         """Trace changed files to tests. None means that this suite type cannot, so everything runs."""
         return None
+
+    async def footprints(self, tests: Sequence[ListedTest]) -> Footprints | None:
+        """Return what the tests used, or None if this suite type cannot tell.
+
+        It is called once, after the first `run`. An adapter may watch that run, or run the tests again.
+        """
+        return None
+
+    async def environment(self, names: Collection[str]) -> Mapping[str, str]:
+        """Return today's values for the `names` in a record's `environment`. It is called after listing."""
+        return {}
 
     async def reset(self) -> None:
         """Give the next `run` fresh processes, empty caches, and none of the files that tests have made."""

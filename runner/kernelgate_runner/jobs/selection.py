@@ -25,9 +25,17 @@ class Choice:
     unreached: tuple[str, ...] = ()
     narrower: "Choice | None" = None
     """The choice that this one widens. Only its tests are shared out among jobs."""
+    spared: frozenset[str] = frozenset()
+    """The tests of the head that a record leaves out."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.everything and not self.spared
 
     def selected(self, listing: Iterable[ListedTest]) -> list[ListedTest]:
-        selection = self.spec.selection
+        return [test for test in self.matching(listing, self.spec.selection) if test.id not in self.spared]
+
+    def matching(self, listing: Iterable[ListedTest], selection: Selection) -> list[ListedTest]:
         paths, at_head = set(selection.paths), {test.id for test in self.listing}
         return [
             test
@@ -79,7 +87,7 @@ async def choose(spec: TestSpec, adapter: Adapter) -> Choice:
     files = _files_to_list(spec, adapter)
     choice = Choice(spec, files, spec.selection.everything, await adapter.list_tests(files))
     if spec.selection.traces and not choice.everything:
-        choice = await _traced(choice, spec.selection, adapter)
+        choice = await traced(choice, spec.selection, adapter)
     globs = adapter.workspace.variant.tests
     if globs and not any(choice.may_match(test, globs) for test in choice.listing):
         whole = choice.listing if files is None else await adapter.list_tests()
@@ -93,7 +101,7 @@ async def choose(spec: TestSpec, adapter: Adapter) -> Choice:
 
 async def widened(choice: Choice, adapter: Adapter) -> Choice:
     listing = choice.listing if choice.files is None else await adapter.list_tests()
-    return replace(choice, files=None, everything=True, listing=listing)
+    return replace(choice, files=None, everything=True, listing=listing, spared=frozenset())
 
 
 def _files_to_list(spec: TestSpec, adapter: Adapter) -> Sequence[str] | None:
@@ -103,7 +111,7 @@ def _files_to_list(spec: TestSpec, adapter: Adapter) -> Sequence[str] | None:
     return None if selection.everything or selection.globs or selection.traces else selection.paths
 
 
-async def _traced(choice: Choice, selection: Selection, adapter: Adapter) -> Choice:
+async def traced(choice: Choice, selection: Selection, adapter: Adapter) -> Choice:
     users = {changed: {changed, *includers} for changed, includers in selection.traces.items()}
     reach = await adapter.reach(sorted(set().union(*users.values())))
     if reach is None:

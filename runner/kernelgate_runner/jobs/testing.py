@@ -20,6 +20,8 @@ from kernelgate_runner.adapters.reports import check_count
 from kernelgate_runner.environments.base import Environment
 from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, close_quietly
 from kernelgate_runner.jobs.failures import Failures
+from kernelgate_runner.jobs.narrowing import narrowed
+from kernelgate_runner.jobs.recording import make_recording
 from kernelgate_runner.jobs.selection import Choice, choose, widened
 from kernelgate_runner.jobs.trials import DeviceSick, Trials, order_hashes
 from kernelgate_runner.jobs.witness import compare_launches
@@ -44,8 +46,10 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
                 emit(TestReport(problems=(Problem(summary=str(error), in_code=False),)))
                 return Ending.GAVE_BACK
             variant = spec.suite.variants[spec.cell.variant]
-            leftovers = Leftovers(tracks_state=not spec.selection.everything)
-            adapter = adapter_for(Workspace(checkout, spec.suite, environment.device, variant, leftovers))
+            leftovers = Leftovers(tracks_state=not spec.selection.everything or bool(spec.narrowings))
+            adapter = adapter_for(
+                Workspace(checkout, spec.suite, environment.device, variant, leftovers, records=spec.record)
+            )
             stack.push_async_callback(close_quietly, adapter)
             if hints.distrust_caches:
                 await adapter.reset()
@@ -87,6 +91,9 @@ class _Job:
 
         results = await self._first_run(tests)
         left = self.adapter.workspace.leftovers.state()
+        if self.spec.record and (footprints := await self.adapter.footprints(tests)):
+            recording = make_recording(self.spec.cell, self.adapter.workspace, tests, results, footprints)
+            self.emit(TestReport(recordings=(recording,)))
         first = {test_id: result.status for test_id, result in results.items()}
         needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
         await self._repeat([test for test in tests if first[test.id] is Status.PASSED], needed)
@@ -104,7 +111,7 @@ class _Job:
         if self.spec.base_suite:
             await failures.compare(choice)
         only_known_failures = failures.all_known and Status.PASSED not in first.values()
-        if tests and (left or only_known_failures) and not (choice.everything or self.spec.only_globs):
+        if tests and (left or only_known_failures) and not (choice.is_whole or self.spec.only_globs):
             await self._widen(choice, first, frozenset() if only_known_failures else left, compare=compared)
         suspects = [*self.hints.failing_on_base, *await self._sample_for_fixes(first, choice)]
         await self._find_fixes(
@@ -158,6 +165,9 @@ class _Job:
             self.base.forget_listing()
         if unmatched := unmatched + choice.in_no_variant(self.suite):
             self.emit(TestReport(unmatched=tuple(unmatched)))
+        if self.spec.narrowings and not self.spec.narrowed:
+            choice, saving = await narrowed(choice, self.adapter)
+            self.emit(TestReport(savings=(saving,)))
         return choice
 
     async def _reenabled(self, tests: Sequence[ListedTest], choice: Choice) -> dict[str, ListedTest]:

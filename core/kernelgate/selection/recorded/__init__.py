@@ -1,0 +1,1 @@
+"""Narrowing a selection with a record of what each test executed, read and launched."""
