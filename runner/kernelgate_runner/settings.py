@@ -10,6 +10,7 @@ from kernelgate.config.models import Section
 from kernelgate.errors import KernelgateError
 
 Feature = Annotated[str, Field(pattern=r"^[-+=._a-zA-Z0-9]+$")]
+GitHost = Annotated[str, Field(pattern=r"^https?://[-.a-zA-Z0-9]+(:[0-9]+)?/?$")]
 
 
 class DeviceOptions(Section):
@@ -82,6 +83,8 @@ class RunnerSettings(Section):
     """Where mirrors, caches and running jobs are kept."""
     features: tuple[Feature, ...] = ()
     """Features added to every device."""
+    git_hosts: tuple[GitHost, ...] = ()
+    """Hosts besides the repository's own from which submodules and LFS files are fetched, with no login."""
     gpus: Gpus = Gpus()
     opencl: OpenCL = OpenCL()
     devices: dict[str, DeclaredDevice] = {}

@@ -12,10 +12,12 @@ from kernelgate.engine.fleet import FleetDevice
 from kernelgate.model import protocol
 from kernelgate.model.jobs import MERGE, Device, JobState
 from kernelgate.model.protocol import CloneSource, CloneToken, Hello, Lease, LeaseRequest, Update, Welcome
+from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
 from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.scheduler import learning, leases
 from kernelgate_bot.scheduler.matcher import Matcher, WaitingRunner
+from kernelgate_bot.scheduler.private_submodules import readable_submodule
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
@@ -177,13 +179,16 @@ class RunnerApi:
 
     async def _token(self, request: web.Request) -> web.Response:
         runner = await self._runner(request)
+        asked = await read_body(request, TokenRequest) if request.body_exists else TokenRequest()
         async with self._database.write() as tx:
             held = await jobs.holding(tx, request.match_info["id"], runner.id)
             if not held or held.state != JobState.RUNNING:
                 raise refusal(web.HTTPGone, _GONE)
-            run = await runs.brief(tx, held.run_id)
+            job = await jobs.get(tx, held.id)
         try:
-            repo = (await self._services.github(run.repository_id)).repo
+            if asked.submodule and (other := await readable_submodule(self._services, job, asked.submodule)):
+                return answer(SubmoduleToken(token=await self._services.app.read_token(other), granted=True))
+            repo = (await self._services.github(job.repository_id)).repo
             return answer(CloneToken(token=await self._services.app.read_token(repo)))
         except InstallationGone:
             raise refusal(web.HTTPGone, _GONE) from None

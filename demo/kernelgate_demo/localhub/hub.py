@@ -11,7 +11,7 @@ import aiohttp
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
-from kernelgate_demo.localhub import browser_flows, pages, smart_http
+from kernelgate_demo.localhub import browser_flows, lfs, pages, smart_http
 from kernelgate_demo.localhub.access import Caller, new_key, register_app
 from kernelgate_demo.localhub.api import ROUTES, Api
 from kernelgate_demo.localhub.calls import WORLD, World
@@ -45,7 +45,7 @@ class LocalGitHub:
 
     world_type = World
     api_routes = ROUTES
-    web_modules = (browser_flows, smart_http, pages)
+    web_modules = (browser_flows, lfs, smart_http, pages)
 
     def __init__(self, folder: Path, *, limits: Limits | None = None, log_limit: int | None = 10_000) -> None:
         self.state = State(folder.resolve())

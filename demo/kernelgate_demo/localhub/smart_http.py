@@ -25,11 +25,11 @@ async def serve(request: web.Request) -> web.Response:
     try:
         caller = identify(world.state, request.headers.get("Authorization", ""))
         async with world.intercept(caller, request.method, request.path):
-            repo = _visible(world, caller, request)
+            repo = visible_repo(world, caller, request)
             caller.require(repo, "contents:read")
             if service == "git-upload-pack":
                 return await _run_service(request, repo, service, [])
-            hidden = ["refs/pull", *_protected_refs(caller, repo)]
+            hidden = ["refs/pull", *protected_refs(caller, repo)]
             if request.method == "GET":
                 return await _run_service(request, repo, service, hidden)
             await request.read()  # A slow upload must not hold the lock.
@@ -42,7 +42,7 @@ async def serve(request: web.Request) -> web.Response:
         return web.Response(status=error.status, text=f"{error}\n", headers=error.headers | challenge)
 
 
-def _visible(world: World, caller: Caller, request: web.Request) -> Repo:
+def visible_repo(world: World, caller: Caller, request: web.Request) -> Repo:
     name = "{owner}/{name}".format_map(request.match_info).removesuffix(".git")
     repo = world.state.names.get(name.lower())
     if repo is None or not caller.sees(world.state, repo):
@@ -50,7 +50,7 @@ def _visible(world: World, caller: Caller, request: web.Request) -> Repo:
     return repo
 
 
-def _protected_refs(caller: Caller, repo: Repo) -> list[str]:
+def protected_refs(caller: Caller, repo: Repo) -> list[str]:
     try:
         caller.require(repo, "contents:write", "write")
     except ApiError:

@@ -20,12 +20,12 @@ from kernelgate.model import protocol
 from kernelgate.model.protocol import (
     ActionsClaim,
     ActionsGrant,
-    CloneToken,
     Hello,
     Lease,
     LeaseRequest,
     Welcome,
 )
+from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
 from kernelgate.outbound import open_session
 from kernelgate_runner.redaction import redact
 
@@ -100,9 +100,10 @@ class Client:
     async def update(self, lease: Lease, update: str, retry_seconds: float) -> None:
         await self._post(f"/leases/{quote(lease.id, safe='')}/updates", update, retry_seconds)
 
-    async def clone_token(self, lease: Lease) -> CloneToken:
-        body = await self._post(f"/leases/{quote(lease.id, safe='')}/token", "{}", _ANSWER_SECONDS)
-        return self._parse(CloneToken, body)
+    async def clone_token(self, lease: Lease, submodule: str | None = None) -> SubmoduleToken:
+        asked = TokenRequest(submodule=submodule).model_dump_json(exclude_none=True)
+        body = await self._post(f"/leases/{quote(lease.id, safe='')}/token", asked, _ANSWER_SECONDS)
+        return self._parse(SubmoduleToken, body)
 
     async def claim(self, job: int) -> ActionsGrant:
         body = await self._post("/actions/token", ActionsClaim(job=job).model_dump_json(), self.retry_seconds)

@@ -11,6 +11,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.git.environment import basic_credentials
 from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease
 from kernelgate.model.results import Problem, Report
+from kernelgate.model.submodule_tokens import SubmoduleToken
 from kernelgate_runner.agent.client import BotError, Client
 from kernelgate_runner.agent.held_devices import HeldDevices
 from kernelgate_runner.agent.slot import DeviceSlot
@@ -112,31 +113,25 @@ class LeaseRun:
 
     async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices) -> Ending:
         spec, hints = self._lease.spec, self._lease.hints
-        async with running(execute(spec, hints, environment, partial(self._emit, environment.notes))) as job:
+        async with running(execute(spec, hints, environment, self._uplink.emit)) as job:
             if spec.needs_device and not await self._device_is_fit(held):
                 return Ending.GAVE_BACK
             environment.cleared.set()
             return await job
 
-    async def _renew_token(self, cleanup: AsyncExitStack) -> str:
+    async def _renew_token(self, cleanup: AsyncExitStack, submodule: str | None) -> SubmoduleToken:
         """Return a new token for git. If the bot is away or too old to give one, the lease's has to do."""
         try:
-            token = (await self._client.clone_token(self._lease)).token
+            answer = await self._client.clone_token(self._lease, submodule)
         except BotError:
-            return self._lease.source.token
-        cleanup.enter_context(hiding(token, basic_credentials(token)))
-        return token
+            return SubmoduleToken(token=self._lease.source.token)
+        cleanup.enter_context(hiding(answer.token, basic_credentials(answer.token)))
+        return answer
 
     async def _device_is_fit(self, held: HeldDevices) -> bool:
         """Return whether the device is healthy, and still has the driver that the lease was given for."""
         async with running(held.check_health()) as error, running(held.refresh()) as changed:
             return not any([await error, await changed])
-
-    def _emit(self, notes: list[str], piece: Report) -> None:
-        if notes and piece.problems:  # An empty submodule is the likely reason for a failed build.
-            problems = (p.model_copy(update={"log": "\n".join([p.log, *notes])}) for p in piece.problems)
-            piece = piece.model_copy(update={"problems": tuple(problems)})
-        self._uplink.emit(piece)
 
     def _log(self, level: int, text: str, *, traceback: bool = False) -> None:
         job = self._lease.job

@@ -1,8 +1,6 @@
 """The environment of a leased job: fetched checkouts, each side in a sandbox of its own."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -11,14 +9,13 @@ from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import Lease
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout, Side
-from kernelgate_runner.environments.checkout import Mirror, check_out_submodules
+from kernelgate_runner.environments.checkout import Mirror
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
+from kernelgate_runner.environments.sources import Sources, TokenFor
 from kernelgate_runner.environments.workdir import WorkDir, folder_name
 from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.redaction import redact
 from kernelgate_runner.settings import RunnerSettings
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,9 +52,7 @@ class Slot(Protocol):
 
 
 class SandboxedEnvironment:
-    def __init__(
-        self, slot: Slot, lease: Lease, folder: Path, renew_token: Callable[[], Awaitable[str]]
-    ) -> None:
+    def __init__(self, slot: Slot, lease: Lease, folder: Path, renew_token: TokenFor) -> None:
         self._renew_token = renew_token
         self._slot = slot
         self._lease = lease
@@ -67,8 +62,6 @@ class SandboxedEnvironment:
         self.mirror = Mirror(lease.source, lease.source.clone_url, slot.host.work.root / "mirrors")
         self.cleared = asyncio.Event()
         """Set once the job may start, after any health check. The fetch does not wait for it."""
-        self.notes: list[str] = []
-        """What is missing from the checkouts."""
 
     @property
     def device(self) -> LocalDevice:
@@ -101,13 +94,11 @@ class SandboxedEnvironment:
         for folder in (scratch, home, cache):
             folder.mkdir(parents=True, exist_ok=True)
         if side == "base":  # It is fetched late, and the lease's token lasts an hour at most.
-            renewed = source.model_copy(update={"token": await self._renew_token()})
+            renewed = source.model_copy(update={"token": (await self._renew_token(None)).token})
             self.mirror = replace(self.mirror, source=renewed)
         await self.mirror.check_out(sha, root, merged=side == "head")
         # What an outsider names as a submodule is not kept after the job.
-        mirror = self.mirror if trusted else replace(self.mirror, folder=self._folder)
-        for note in await check_out_submodules(mirror, root):
-            _log.warning("job %d: %s", self._lease.job, redact(note), extra={"job": self._lease.job})
-            self.notes.append(f"{side}: {note}")
+        mirrors = self.mirror.folder if trusted else self._folder
+        await Sources(self.mirror, host.settings.git_hosts, mirrors, self._renew_token).complete(root)
         folders = Folders(home=home, cache=cache, writable=(root, scratch), readable=self.device.paths)
         return Checkout(root, scratch, host.launcher(folders), pass_env=host.settings.sandbox.pass_env)

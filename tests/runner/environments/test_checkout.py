@@ -1,16 +1,10 @@
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kernelgate.errors import GitError
 from kernelgate.git.environment import basic_credentials
-from kernelgate_runner.environments.checkout import (
-    Mirror,
-    check_out_submodules,
-    submodule_url,
-)
+from kernelgate_runner.environments.checkout import Mirror
 from tests.runner.agent.loopback_bot import JOB_TOKEN
 from tests.support.repos import Repo
 
@@ -84,40 +78,3 @@ async def test_a_damaged_mirror_repairs_itself(hosted, mirror, tmp_path):
     await mirror.check_out(sha, tmp_path / "unreadable")
     for name in ("locked", "emptied", "rotten", "unreadable"):
         assert (tmp_path / name / "a.cl").read_text() == "two"
-
-
-async def test_submodules_come_from_the_same_host_and_others_are_named(hosted, mirror, tmp_path):
-    library = Repo(tmp_path / "host/acme/library").commit({"lib.h": "shared"})
-    urls = {"third party/lib": "../library", "local": str(tmp_path / "host/acme/library"), "gone": "../gone"}
-    hosted.commit(
-        {".gitmodules": "".join(f'[submodule "{p}"]\npath={p}\nurl={u}\n' for p, u in urls.items())}
-    )
-    for path in urls:
-        hosted.git("update-index", "--add", "--cacheinfo", f"160000,{library},{path}")
-    hosted.git("commit", "-qm", "Add submodules")
-    await mirror.check_out(hosted.git("rev-parse", "HEAD"), tmp_path / "out")
-
-    gone, local = await check_out_submodules(mirror, tmp_path / "out")
-
-    assert (tmp_path / "out/third party/lib/lib.h").read_text() == "shared"
-    assert gone.startswith("submodule gone was left empty: git fetch")
-    assert local == "submodule local was left empty: only submodules on the repository's own host are fetched"
-
-
-@pytest.mark.parametrize(
-    "written", ["../b.git", "../../a/b.git", "git@h.test:a/b.git", "https://h.test/a/b.git/"]
-)
-def test_a_submodule_on_the_same_host_is_fetched_over_https(written):
-    assert submodule_url("https://h.test/a/main.git", written) == "https://h.test/a/b.git"
-
-
-@given(
-    st.lists(
-        st.sampled_from(["https://", "git@", "h.test", ".other", "../", "/", "a/b", ":", "@", "?"]),
-        max_size=6,
-    )
-)
-def test_no_submodule_takes_the_token_to_another_host(parts):
-    for written in ("".join(parts), "https://h.test" + "".join(parts), "../" + "".join(parts)):
-        url = submodule_url("https://h.test/a/main.git", written)
-        assert url is None or (url.startswith("https://h.test/") and url.count("/") == 4)
