@@ -16,7 +16,7 @@ from kernelgate_demo.story import IssueView, PullView
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.devices.discovery import chosen_devices
 from kernelgate_runner.environments.sandbox import sandbox_problem
-from kernelgate_runner.settings import RunnerSettings
+from kernelgate_runner.settings import RunnerSettings, load
 
 
 def _tell(text: str) -> None:
@@ -67,13 +67,15 @@ async def play(*, as_json: bool) -> None:
         typer.echo(json.dumps(shown))
 
 
-async def keep(folder: Path | None) -> None:
+async def keep(folder: Path | None, runner_config: Path | None) -> None:
     _stop_on_sigterm()
     if folder and not folder.is_dir():
         raise KernelgateError(f"{folder} is not a folder")
-    devices = await asyncio.to_thread(chosen_devices, RunnerSettings())
+    settings = load(runner_config)
+    devices = await asyncio.to_thread(chosen_devices, settings)
     _introduce(devices)
-    async with open_stage(folder or story.sample_files(), devices, paced=True) as stage:
+    source = folder or story.sample_files()
+    async with open_stage(source, devices, paced=True, runner_settings=settings) as stage:
         if folder is None:
             await story.open_broken_pull(stage)
             await story.open_outsiders_pull(stage)

@@ -43,6 +43,7 @@ async def open_stage(
     *,
     paced: bool,
     issues: Sequence[str] = (),
+    runner_settings: RunnerSettings | None = None,
 ) -> AsyncIterator[Stage]:
     """Start everything on a copy of `source`, a folder or files. `issues` are opened before the App."""
     async with AsyncExitStack() as stack:
@@ -82,7 +83,9 @@ async def open_stage(
         app.webhook_url = f"{url}/webhook"
         async with bot.services.database.write() as tx:
             token = await runners.add(tx, "this-machine", [REPOSITORY])
-        agent = run_agent(RunnerSettings(url=url, work_dir=folder / "runner"), token, devices=devices)
+        given = runner_settings or RunnerSettings()
+        work_dir = given.work_dir if "work_dir" in given.model_fields_set else folder / "runner"
+        agent = run_agent(given.model_copy(update={"url": url, "work_dir": work_dir}), token, devices=devices)
         runner = await stack.enter_async_context(running(agent))
         while not runner.done():  # Else the first comment would say that no runner is online.
             async with bot.services.database.read() as tx:

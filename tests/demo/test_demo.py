@@ -14,7 +14,7 @@ from kernelgate_demo.localhub import Person
 from kernelgate_runner.devices.discovery import find_devices
 from kernelgate_runner.environments.sandbox import sandbox_problem
 from kernelgate_runner.settings import RunnerSettings
-from tests.support.bench import FILES
+from tests.support.bench import DECLARED_CPU, FILES
 from tests.support.hub import eventually
 from tests.support.needs import need
 from tests.support.repos import ROOT
@@ -70,9 +70,18 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
 async def test_keep_serves_a_copy_of_a_repository_until_it_is_stopped(repo, tmp_path):
     repo.commit(FILES)
     (tmp_path / "tmp").mkdir()
+    config = tmp_path / "runner.yml"
+    config.write_text(json.dumps({**DECLARED_CPU, "url": "http://127.0.0.1:1", "work_dir": "kept"}))
     environment = {**os.environ, "TMPDIR": str(tmp_path / "tmp")}
     demo = await asyncio.create_subprocess_exec(
-        *COMMAND, "--keep", "-C", repo.path, stdout=subprocess.PIPE, env=environment
+        *COMMAND,
+        "--keep",
+        "-C",
+        repo.path,
+        "--runner-config",
+        config,
+        stdout=subprocess.PIPE,
+        env=environment,
     )
     try:
         ready = json.loads(await demo.stdout.readline())
@@ -100,4 +109,5 @@ async def test_keep_serves_a_copy_of_a_repository_until_it_is_stopped(repo, tmp_
         demo.send_signal(signal.SIGTERM)
         assert await demo.wait() == 0
     assert repo.git("branch", "--format=%(refname:short)") == "main"
+    assert list((tmp_path / "kept/mirrors").glob("acme-kernels-*"))
     assert list((tmp_path / "tmp").glob("kernelgate-demo-*")) == []
