@@ -51,6 +51,9 @@ class Project:
         from kernelgate.config.loading import check_devices
 
         if self.optional_config is None:
+            ignored = self.repository.run("check-ignore", CONFIG_PATH, ok=(0, 1, 128))
+            if ignored and (self.repository.path / CONFIG_PATH).exists():
+                raise KernelgateError(f"git ignores {CONFIG_PATH}; run `git add --force {CONFIG_PATH}`")
             raise KernelgateError(
                 f"{self.repository.path} has no {CONFIG_PATH}; run `kernelgate init`, or pass --config FILE"
             )

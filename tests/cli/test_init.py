@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +13,7 @@ from tests.support.needs import need_program
 from tests.support.repos import ROOT, Repo, kernelgate, kernelgate_json
 
 TEST = "def test_it():\n    assert True\n"
+FOLDERS = {"test": "a", "proto-tests": "old", "build": "b"}
 
 
 def suites_for(folder, files):
@@ -46,17 +49,58 @@ def test_a_repository_with_three_kinds_of_test_runs_as_written(tmp_path):
     }
 
 
-def test_a_compiled_package_is_not_shadowed_and_the_user_is_told_what_that_leaves_untested(tmp_path):
-    files = {"pyproject.toml": 'build-backend = "scikit_build_core.build"', "pkg/__init__.py": ""}
-    Repo(tmp_path).write({**files, "test/test_a.py": TEST, "CMakeLists.txt": "project(p)"})
-    assert "import the installed copy" in "".join(write_config(tmp_path))
+def test_the_commented_examples_are_valid_when_switched_on(tmp_path):
+    suites_for(tmp_path, {"test/test_a.py": TEST})
     written = (tmp_path / CONFIG_PATH).read_text()
-    assert [(s.root, s.args) for s in parse_config(written.encode()).suites.values()] == [("test", ())]
-    switched_on = re.sub(r"^( *)# (?=[a-z]+: | )|^( *)# (?=[a-z]+:$)", r"\1\2", written, flags=re.M)
+    switched_on = re.sub(r"^( *)# (?=[a-z_]+: | )|^( *)# (?=[a-z]+:$)", r"\1\2", written, flags=re.M)
     config = parse_config(switched_on.encode())
-    assert config.suites["pytest"].python == ".venv/bin/python"
+    assert config.suites["pytest"].setup.inputs == ("/requirements.txt",)
     assert list(config.suites["pytest"].variants) == ["default", "debug"]
     assert list(config.devices) == ["a100"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pyproject.toml": '[tool.pytest.ini_options]\naddopts = "-q --ignore=proto-tests --ignore build"'},
+        {"setup.cfg": "[tool:pytest]\r\nnorecursedirs =\r\n  proto*\r\n  build\r\n"},
+        {
+            "pytest.ini": "[pytest]\naddopts = --ignore-glob=*_old.py",
+            "tox.ini": "[pytest]\ntestpaths = build",
+        },
+        {"conftest.py": 'collect_ignore = [\n  # "test",\n  "proto-tests",\n]'},
+        {"pytest.ini": "[pytest]\nnorecursedirs = test"},
+    ],
+)
+def test_the_suites_are_the_folders_in_which_plain_pytest_finds_tests(tmp_path, settings):
+    files = {f"{folder}/test_{name}.py": TEST for folder, name in FOLDERS.items()}
+    suites = suites_for(tmp_path, files | settings)
+    plain = subprocess.run(
+        [sys.executable, "-m", "pytest", "--collect-only", "--verbosity=-1"],
+        cwd=tmp_path,
+        env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert {suite.root for suite in suites.values()} == set(re.findall(r"^(.*)/test_", plain.stdout, re.M))
+
+
+def test_a_config_that_git_ignores_is_seen_by_the_other_commands(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit({".gitignore": ".*\n", "test/test_a.py": TEST})
+    assert "git ignores" in "".join(write_config(tmp_path))
+    assert kernelgate("check-config", "-C", tmp_path).returncode == 0
+    repo.git("reset")
+    assert "git add --force" in kernelgate("check-config", "-C", tmp_path).stderr
+    with pytest.raises(KernelgateError, match="git add --force"):
+        write_config(tmp_path)
+
+
+def test_the_bindings_of_a_cmake_library_are_named_and_left_out(tmp_path):
+    cmake = {"CMakeLists.txt": "enable_testing()\nadd_test(NAME a COMMAND true)"}
+    Repo(tmp_path).write({**cmake, "py/setup.py": "setup(ext_modules=[])", "py/test/test_a.py": TEST})
+    assert "Left out py/test" in "".join(write_config(tmp_path))
+    assert list(parse_config((tmp_path / CONFIG_PATH).read_bytes()).suites) == ["ctest"]
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,15 @@
 import posixpath
 import re
 import shlex
-import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from kernelgate.syntax import suffixes
-
-Read = Callable[[str], str]
+from kernelgate_cli.starter.pytest_settings import PytestSettings, Read
+from kernelgate_cli.starter.python_project import PythonProject
+from kernelgate_cli.starter.python_setup import PythonSetup, python_setup
 
 _NOT_OURS = re.compile(
     r"(^|/)(\.[^/]+|third[-_]?party|3rdparty|vendor|extern(al)?|_deps|node_modules|site-packages|Inputs)/",
@@ -23,7 +22,6 @@ _NATIVE = suffixes.CPP + suffixes.KERNELS
 _LIT_CONFIG = re.compile(r"lit\.(site\.)?cfg(\.py)?")
 _ADDS_TESTS = re.compile(r"^[ \t]*(add_test|\w+_discover_tests|gtest_add_tests)\s*\(", re.I | re.M)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.M)
-_COMPILES = re.compile(r"scikit.build|meson.?py|maturin|ext_modules|cythonize")
 _MOST_ROOTS = 4
 _MOST_INCLUDE_DIRS = 20
 
@@ -39,8 +37,9 @@ class DetectedSuite:
     build: str | None = None
     build_dir: str | None = None
     args: tuple[str, ...] = ()
-    needs_installing: bool = False
-    """A Python package with compiled parts, which the tests cannot import from the checkout."""
+    setup: PythonSetup | None = None
+    is_binding: bool = False
+    """It tests a compiled Python package inside a CMake project, whose library it probably needs."""
 
 
 def detect_suites(paths: Iterable[str], read: Read) -> list[DetectedSuite]:
@@ -113,40 +112,49 @@ def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[DetectedSuite]:
 
 
 def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -> Iterator[DetectedSuite]:
+    settings = PytestSettings(read)
     tests = [
         path
         for path in files
         if re.fullmatch(r"test_.*\.py|.*_test\.py", posixpath.basename(path))
         and re.search(r"^[ \t]*(async )?def test", read(path), re.M)
         and not any(_within(path, root) and re.search(r"\bRUN:", read(path)) for root in lit_roots)
+        and not settings.ignores(path)
     ]
-    settings = "\n".join(map(read, ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py")))
-    declared = [posixpath.normpath(path) for path in _testpaths(read)]
+    declared = [posixpath.normpath(path) for path in settings.words("testpaths")]
     roots = _outermost(root for root in declared if any(_within(test, root) for test in tests))
     roots = roots or _outermost(map(_test_folder, tests))
     if len(roots) > _MOST_ROOTS:
         roots = [posixpath.commonpath(roots) or "."]
-    compiled = bool(_COMPILES.search(settings))
+    written = [posixpath.normpath(path) for path in settings.words("pythonpath")]
     for root in roots:
-        homes = {
-            found[1] or "."
-            for path in files
-            if (found := re.fullmatch(r"(?:(src)/)?[^/]+/__init__\.py", path)) and _folder(path) not in roots
-        }
+        project = PythonProject.around(root, files, read)
+        setup = python_setup(project)
         # Otherwise the tests would import an installed copy, and not the code under test.
-        importable = homes and not compiled and not re.search(r"^pythonpath\s*=", settings, re.M)
-        args = ("-o", f"pythonpath={' '.join(sorted(homes))}") if importable else ()
-        yield DetectedSuite("pytest", root, is_python=True, args=args, needs_installing=compiled)
+        homes = [] if setup and setup.build else _package_homes(project, roots)
+        paths = shlex.join(dict.fromkeys([*written, *homes]))
+        yield DetectedSuite(
+            "pytest",
+            root,
+            is_python=True,
+            args=("-o", f"pythonpath={paths}") if set(homes) - set(written) else (),
+            setup=setup,
+            is_binding=project.folder != "." and project.is_compiled and "CMakeLists.txt" in files,
+        )
 
 
-def _testpaths(read: Read) -> list[str]:
-    with suppress(tomllib.TOMLDecodeError):
-        match tomllib.loads(read("pyproject.toml")).get("tool"):
-            case {"pytest": {"ini_options": {"testpaths": paths}} | {"testpaths": paths}}:
-                return list(map(str, paths)) if isinstance(paths, list) else str(paths).split()
-    settings = "\n".join(map(read, ("pytest.ini", "tox.ini", "setup.cfg")))
-    found = re.search(r"^testpaths[ \t]*=(.*(?:\n[ \t]+.*)*)", settings, re.M)
-    return found[1].split() if found else []
+def _package_homes(project: PythonProject, roots: Sequence[str]) -> list[str]:
+    """Return the folders from which the project's packages and modules are imported."""
+    homes = set()
+    for member in (".", *project.members):
+        start, folder = "" if member == "." else f"{member}/", f"{project.folder}/{member}"
+        own = {path.removeprefix(start) for path in project.files if path.startswith(start)}
+        for path in own - {"setup.py", "conftest.py", "noxfile.py"}:
+            found = re.fullmatch(r"(?:(src|lib|python)/)?(?:\w+/__init__|\w+)\.py|(src)/.*\.py", path)
+            if found and posixpath.normpath(f"{folder}/{_folder(path)}") not in roots:
+                home = found[1] or found[2] or "."
+                homes.add(posixpath.normpath(f"{folder}/{'.' if f'{home}/__init__.py' in own else home}"))
+    return sorted(homes)
 
 
 def _test_folder(path: str) -> str:

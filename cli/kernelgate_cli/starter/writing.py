@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from kernelgate.config.loading import parse_config
 from kernelgate.errors import GitError, KernelgateError
 from kernelgate.git.repository import Repository, open_repository
 from kernelgate_cli.starter.detection import DetectedSuite, detect_suites
+
+_FORCE_ADD = f"git add --force {CONFIG_PATH}"
 
 
 def write_config(folder: Path) -> list[str]:
@@ -33,13 +36,17 @@ def write_config(folder: Path) -> list[str]:
     if existing := next(
         (path for path in (config, config.with_suffix(".yaml")) if os.path.lexists(path)), None
     ):
+        if repository and _is_ignored(repository, CONFIG_PATH) and existing == config:
+            raise KernelgateError(f"{existing} already exists, but git ignores it; run `{_FORCE_ADD}`")
         raise KernelgateError(f"{existing} already exists; edit it, or delete it to start again")
-    suites = detect_suites(_files(root, repository), lambda path: _text(root / path))
+    suites = detect_suites(_files(root, repository), lru_cache(64)(lambda path: _text(root / path)))
     if not suites:
         raise KernelgateError(
             f"found no pytest, lit or CTest tests in {root}. For any other runner, write {CONFIG_PATH} "
             "with a suite of `type: command`, `root`, `run` and `report` (its JUnit files)"
         )
+    bindings = [suite for suite in suites if suite.is_binding and not all(s.is_binding for s in suites)]
+    suites = [suite for suite in suites if suite not in bindings]
     named = _named(suites)
     content = _render(named).encode()
     parse_config(content)
@@ -51,8 +58,26 @@ def write_config(folder: Path) -> list[str]:
     return [
         f"Wrote {config}",
         *(f"  {name}: {suite.type} in {suite.root}" for name, suite in named.items()),
+        *(
+            f"Left out {suite.root}: add it with a `build` that installs the library and then its bindings."
+            for suite in bindings
+        ),
+        *_keep_in_git(repository),
         *_advice(suites, repository),
     ]
+
+
+def _is_ignored(repository: Repository, path: str) -> bool:
+    # Beyond a symlink, git refuses to say.
+    return bool(repository.run("check-ignore", path, ok=(0, 1, 128)))
+
+
+def _keep_in_git(repository: Repository | None) -> list[str]:
+    """Tell git of a config that it ignores, since no command and no commit would see it otherwise."""
+    if repository is None or not _is_ignored(repository, CONFIG_PATH):
+        return []
+    repository.run("add", "--force", "--intent-to-add", CONFIG_PATH)
+    return [f"git ignores {CONFIG_PATH}, so it was added with `git add --force --intent-to-add`."]
 
 
 def _files(root: Path, repository: Repository | None) -> list[str]:
@@ -99,13 +124,15 @@ def _yaml(value: str | Sequence[str]) -> str:
 
 def _advice(suites: Sequence[DetectedSuite], repository: Repository | None) -> list[str]:
     advice = []
-    if any(suite.needs_installing for suite in suites):
+    setups = [suite.setup for suite in suites if suite.setup]
+    if setups:
         advice.append(
-            "This package has compiled parts, so the tests import the installed copy and not this checkout.\n"
-            "To test changes to the package, switch on `build` and `python` in the config."
+            f"`setup` installs the dependencies with {setups[0].tool}. "
+            "A runner needs `sandbox.setup_network` for that."
         )
+    builds = any(suite.build_dir for suite in suites) or any(setup.build for setup in setups)
     if repository is None:
         advice.append("This folder is not a git repository: run `git init` and commit first.")
-    elif any(s.build_dir for s in suites) and not repository.run("check-ignore", "build/", ok=(0, 1)):
+    elif builds and not _is_ignored(repository, "build/"):
         advice.append("Add `/build/` to .gitignore.")
     return [*advice, "Next: kernelgate test"]
