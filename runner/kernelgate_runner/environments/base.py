@@ -1,7 +1,9 @@
 """What an environment gives a job: folders to work in, and a way to launch programs there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Literal, Protocol
 
 from kernelgate_runner.devices.base import LocalDevice as LocalDevice
@@ -20,6 +22,18 @@ class Checkout:
     """The user's work tree, if `root` is a scratch copy of it and so lacks the ignored files."""
     pass_env: tuple[str, ...] = ()
     """The runner's variables that its operator wants every test to get."""
+    python: str | None = None
+    """The interpreter that `setup` or `image` provides."""
+    toolset: str = ""
+    """Differs for other contents of `setup` and `image`, so it belongs in the key of anything built here."""
+    outside_image: Launcher | None = None
+    """With `image`: a launcher for the same folders on this machine's own system."""
+    setup_is_intact: Callable[[], bool] = lambda: True
+    """Whether the cached environment is as `setup` left it. Only a sandbox can keep it so."""
+
+    def expanded(self, path: str) -> str:
+        """Return a path from the config with the folder of `setup` in place of `$KERNELGATE_ENV`."""
+        return Template(path).safe_substitute(self.launcher.defaults)
 
 
 class Environment(Protocol):

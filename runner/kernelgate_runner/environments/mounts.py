@@ -33,22 +33,25 @@ def python_paths() -> list[Path]:
     return [*map(Path, environment), Path(kernelgate.__file__).parent, Path(__file__).parents[1]]
 
 
-def mount_options(
+def entries(paths: Iterable[Path]) -> list[Path]:
+    """Return the paths, with `/` replaced by its entries: no mount point can be made in a read-only root."""
+    return [entry for path in paths for entry in (path.iterdir() if path == Path("/") else [path])]
+
+
+def mount_table(
     *,
     readable: Iterable[Path],
     writable: Iterable[Path],
     devices: Iterable[Path],
     hidden: Iterable[Path],
     moved: Mapping[Path, Path],
-) -> list[str]:
-    """Return bubblewrap's mount options. Where two paths nest, the inner one decides.
+) -> dict[Path, list[str]]:
+    """Return bubblewrap's option for each mount point. Where two paths nest, the inner one decides.
 
     Everything is mounted at its real path, and symlinks on the way are made again, so that a hidden file has
     no second name under which it shows. A folder of `moved` shows only at the path that is given there.
     """
-    # `/` is shown by its entries, since no mount point could be made in a read-only root.
-    entries = (entry for path in readable for entry in (path.iterdir() if path == Path("/") else [path]))
-    shown = [(path, "--ro-bind") for path in entries if path.exists()]
+    shown = [(path, "--ro-bind") for path in entries(readable) if path.exists()]
     shown += [(path, "--bind") for path in writable]
     shown += [(path, "--dev-bind") for path in devices]
     elsewhere = {
@@ -73,8 +76,7 @@ def mount_options(
         for link in _links(path.absolute()):
             if not is_visible(link):
                 mounts[link] = ["--symlink", str(link.readlink()), str(link)]
-    mounts |= elsewhere
-    return [word for path in sorted(mounts) for word in mounts[path]]
+    return mounts | elsewhere
 
 
 def _links(path: Path) -> Iterator[Path]:

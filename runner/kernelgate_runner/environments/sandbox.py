@@ -20,7 +20,7 @@ from kernelgate_runner.settings import RunnerSettings
 _INHERITED = ("LD_LIBRARY_PATH", "TZ", "RUSTICL_ENABLE", "CUDA_DEVICE_ORDER", *VISIBILITY_VARIABLES)
 _USERNS_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 APPARMOR_PROFILE = Path(__file__).with_name("bwrap.apparmor")
-_ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
 @dataclass(frozen=True)
@@ -64,24 +64,31 @@ class Sandbox(Unconfined):
     def __init__(self, settings: RunnerSettings, folders: Folders) -> None:
         super().__init__(settings, folders)
         options = settings.sandbox
-        system = mounts.system_paths(network=options.network)
         self._moved = folders.moved
+        table = self._mounts(settings, folders)
         self._options = [
-            *_ISOLATION,
+            *ISOLATION,
             *(["--share-net"] if options.network else []),
-            *mounts.mount_options(
-                readable=(*system, *mounts.python_paths(), *options.paths, *folders.readable),
-                writable=(folders.home, folders.cache, *folders.writable),
-                devices=[path for path in folders.readable if path.is_char_device()],
-                hidden=settings.private_paths,
-                moved=folders.moved,
-            ),
+            *(word for path in sorted(table) for word in table[path]),
         ]
         # The supervisor's count gives a clear message but is taken now and then; the kernel's is exact.
-        prlimit = shutil.which("prlimit", path=os.defpath)
+        prlimit = self._which("prlimit")
         allowed = resource.getrlimit(resource.RLIMIT_NPROC)[1]
         most = min(2 * options.processes, sys.maxsize if allowed == resource.RLIM_INFINITY else allowed)
         self._backstop = [prlimit, f"--nproc={most}", "--core=0", "--"] if prlimit else []
+
+    def _mounts(self, settings: RunnerSettings, folders: Folders) -> dict[Path, list[str]]:
+        system = mounts.system_paths(network=settings.sandbox.network)
+        return mounts.mount_table(
+            readable=(*system, *mounts.python_paths(), *settings.sandbox.paths, *folders.readable),
+            writable=(folders.home, folders.cache, *folders.writable),
+            devices=[path for path in folders.readable if path.is_char_device()],
+            hidden=settings.private_paths,
+            moved=folders.moved,
+        )
+
+    def _which(self, program: str) -> str | None:
+        return shutil.which(program, path=os.defpath)
 
     def command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
@@ -92,7 +99,6 @@ class Sandbox(Unconfined):
         return ["bwrap", *options, "--", *self._backstop, *argv], self._env
 
     def inside(self, path: Path) -> Path:
-        """Return the path under which a program in the sandbox finds this machine's `path`."""
         folder = next((folder for folder in (path, *path.parents) if folder in self._moved), None)
         return self._moved[folder] / path.relative_to(folder) if folder else path
 

@@ -61,6 +61,10 @@ class Launcher:
     max_tasks = 0
     """Processes and threads that one program may have at once; 0 for any number."""
     max_output = sys.maxsize
+    defaults: Mapping[str, str] = {}
+    """Variables for every program, unless the job gives others."""
+    bins: tuple[str, ...] = ()
+    """The folders that lead PATH, even one that the job gives."""
 
     def command(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]
@@ -68,11 +72,19 @@ class Launcher:
         """Return the command to execute and its whole environment, given the job's variables."""
         return argv, {**inherited_environment(), **env}
 
+    def inside(self, path: Path) -> Path:
+        """Return the path under which a program finds this machine's `path`."""
+        return path
+
     @asynccontextmanager
     async def start(
         self, argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], pass_fds: Sequence[int] = ()
     ) -> AsyncIterator[asyncio.subprocess.Process]:
         """Start a program, with its output on `stdout`. Its exit, or the block's, kills all it started."""
+        env = {**self.defaults, **env}
+        if self.bins:
+            rest = env.get("PATH") or self.command(argv, cwd, env)[1].get("PATH", os.defpath)
+            env["PATH"] = ":".join((*self.bins, rest))
         command, environment = self.command(argv, cwd, env)
         options = ("/" if self.confined else str(cwd), str(self.max_tasks), str(int(self.confined)))
         # With asyncio's own pipes, `wait` would hang for as long as any output is unread.
