@@ -111,6 +111,8 @@ class Suite(Section):
     # Released runners refuse a key that they do not know, so the default is never written.
     device_count: int = Field(default=1, ge=1, le=64, exclude_if=lambda count: count == 1)
     """How many such devices of one host each job holds."""
+    workers: int | None = Field(default=None, ge=1, le=limits.WORKERS, exclude_if=lambda count: count is None)
+    """How many tests run at once on the device. Default: what the tool's `-n` or `-j` says, or 1."""
     timeout: float = Field(default=120, gt=0)
     """Seconds per test; in a command suite, for the whole command."""
     variants: dict[Name, Variant] = Field(default={DEFAULT_VARIANT: Variant()}, min_length=1)

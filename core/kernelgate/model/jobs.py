@@ -23,6 +23,9 @@ ENVIRONMENTS = "environments"
 RECORDS = "records"
 """The capability of making a record, and of reading a suite's `selection`."""
 
+WORKERS = "workers"
+"""The capability of reading a suite's `workers`."""
+
 
 class Cell(NamedTuple):
     """Names from the config."""
@@ -96,6 +99,8 @@ class JobSpec(Record):
             wanted.add(ENVIRONMENTS)
         if any(suite.selection != "recorded" for suite in self.suites):
             wanted.add(RECORDS)
+        if any(suite.workers for suite in self.suites):
+            wanted.add(WORKERS)
         return frozenset(wanted)
 
     @property

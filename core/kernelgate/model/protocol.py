@@ -16,7 +16,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from kernelgate.model.jobs import DEVICES, ENVIRONMENTS, MERGE, RECORDS, AnySpec, Device, Hints
+from kernelgate.model.jobs import DEVICES, ENVIRONMENTS, MERGE, RECORDS, WORKERS, AnySpec, Device, Hints
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 
@@ -28,7 +28,7 @@ STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS)
+CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 

@@ -46,6 +46,8 @@ class ListedTest(Record):
     off: Status | None = None
     """Set when the listing alone shows that the test is skipped, disabled or expected to fail."""
     reason: str = ""
+    tie: str = ""
+    """Equal for the tests that the project wants run together. They stay in one job, and in one worker."""
 
 
 class Result(Record):
@@ -69,6 +71,8 @@ class Result(Record):
     """It failed before the test's body began: an import, a fixture, a program that could not start."""
     retried: bool = False
     """It passed only when the project's own tool retried it. `message` and `log` show the failed try."""
+    worker: int = 0
+    """Which worker ran it, where several run at once and each keeps its process from test to test."""
     launches: dict[str, int] | None = None
     """How often each kernel was launched, or None if that cannot be seen."""
     counted_for: CountedFor | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kernelgate.config.models import Suite, Variant
 from kernelgate.model.results import ListedTest, Problem, Result
+from kernelgate_runner.adapters.dealing import Dealer
 from kernelgate_runner.adapters.footprints import Footprints
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.devices.base import LocalDevice
@@ -38,6 +39,7 @@ class Workspace:
     device: LocalDevice
     variant: Variant
     leftovers: Leftovers = field(default_factory=Leftovers, compare=False)
+    dealer: Dealer = field(default_factory=Dealer, compare=False, kw_only=True)
     records: bool = False
     """`Adapter.footprints` will be asked for, so an adapter may watch its first run."""
 
@@ -102,6 +104,10 @@ class Adapter(ABC):
         next result. The job deals with a failure that spoils later tests: it calls `reset`, and then this
         again with fewer tests. The caller may stop early. `Result` says what a failure must hold.
         """
+
+    def deal(self, tests: Sequence[ListedTest]) -> Mapping[str, int]:
+        """Return the worker that `run` gives each listed test, if tests share the processes of several."""
+        return {}
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         """Trace changed files to tests. None means that this suite type cannot, so everything runs."""

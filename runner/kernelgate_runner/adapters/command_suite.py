@@ -107,6 +107,7 @@ class CommandAdapter(Adapter):
         ):
             print(*wanted or (), sep="\n", file=file, flush=True)
             env = {**watcher.listen(checkout.scratch), "KERNELGATE_TESTS_FILE": file.name if wanted else ""}
+            env["KERNELGATE_WORKERS"] = str(suite.workers or 1)
             done = await self.workspace.run(
                 "sh", "-c", suite.run, env={**env, **counting}, timeout=suite.timeout
             )

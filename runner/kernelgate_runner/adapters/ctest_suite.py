@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from kernelgate.errors import KernelgateError
@@ -11,7 +12,7 @@ from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, Reach, SuiteError, Workspace
 from kernelgate_runner.adapters.ctest.cases.base import Case
 from kernelgate_runner.adapters.ctest.listing import CTest
-from kernelgate_runner.adapters.ctest.ordering import in_order, with_fixtures
+from kernelgate_runner.adapters.ctest.ordering import in_order, ties, with_fixtures
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.adapters.ctest.reaching import trace
 from kernelgate_runner.adapters.ctest.running import Step, run_batch
@@ -20,6 +21,7 @@ from kernelgate_runner.adapters.reports import in_repository, worst
 from kernelgate_runner.environments.contained import read_inside
 
 _BATCH = 32
+_LARGEST_BATCH = 256
 _MAY_HARM_DEVICE = (Status.CRASHED, Status.TIMED_OUT)
 
 
@@ -30,13 +32,15 @@ class CTestAdapter(Adapter):
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         by_id = defaultdict(list)
-        for test in await self._project.configured_tests():
+        tests = await self._project.configured_tests()
+        tied = ties(tests)
+        for test in tests:
             for id, case in zip(test.ids, test.cases or [Case(test.name, test.source)], strict=True):
-                by_id[id].append(self._listing(id, test, case))
+                by_id[id].append(self._listing(id, test, case, tied.get(test.name, "")))
         # Of tests that share an id, one that runs stands for all.
         return [min(same, key=lambda t: (t.off is Status.DISABLED, bool(t.off))) for same in by_id.values()]
 
-    def _listing(self, id: str, test: CTest, case: Case) -> ListedTest:
+    def _listing(self, id: str, test: CTest, case: Case, tie: str) -> ListedTest:
         # Past the project's own functions, to the CMakeLists.txt that called them.
         places = [
             (frame.file, frame.line) for frame in test.backtrace if frame.file.endswith("CMakeLists.txt")
@@ -45,7 +49,7 @@ class CTestAdapter(Adapter):
             places.insert(0, (str(self._project.folder / case.source[0]), case.source[1]))
         inside = ((in_repository(self.workspace.checkout.root, file), line) for file, line in places)
         path, line = next((place for place in inside if place[0]), (None, None))
-        listed = ListedTest(id=id, path=path, line=line)
+        listed = ListedTest(id=id, path=path, line=line, tie=tie)
         if test.disabled or case.disabled:
             return listed.model_copy(update={"off": Status.DISABLED, "reason": "DISABLED"})
         if test.will_fail:
@@ -78,6 +82,16 @@ class CTestAdapter(Adapter):
             raise SuiteError(f"The fixture cleanup {unplanned[0].id} did not pass", clipped(unplanned[0].log))
 
     async def _run_steps(self, steps: Sequence[Step]) -> AsyncGenerator[Result, None]:
+        suite = self.workspace.suite
+        # A batch reports only when it ends, and early results tell the bot that a job is worth splitting.
+        size = workers = suite.workers or 1
+        if not suite.workers and any(arg.startswith(("-j", "--parallel")) for arg in suite.args):
+            size = _BATCH
+        if size > 1:  # A disabled test ends a batch, which would leave workers idle.
+            off = {s: [r for r in _without_running(s, {}) if r.status is Status.DISABLED] for s in steps}
+            for result in chain.from_iterable(off.values()):
+                yield result
+            steps = [left for step in steps if (left := _remainder(step, off[step] or None))]
         waiting = deque(steps)
         broken: dict[str, Result] = {}
         while waiting:
@@ -85,9 +99,10 @@ class CTestAdapter(Adapter):
                 batch, results = [waiting[0]], {waiting.popleft(): known}
             else:
                 batch = []
-                while waiting and len(batch) < _BATCH and not _without_running(waiting[0], broken):
+                while waiting and len(batch) < size and not _without_running(waiting[0], broken):
                     batch.append(waiting.popleft())
                 results = await run_batch(self.workspace, batch)
+                size = min(4 * size, workers * _BATCH, _LARGEST_BATCH)
             waiting.extendleft(filter(None, (_remainder(step, results.get(step)) for step in batch[::-1])))
             ended = [(step.test, result) for step in results for result in results[step]]
             # The caller may stop at a crash, so the others go first.

@@ -49,8 +49,9 @@ async def lit_session(workspace: Workspace) -> AsyncIterator[LitSession]:
     checkout, suite = workspace.checkout, workspace.suite
     # Sharding would make a GoogleTest binary's ids depend on the number of cores.
     defaults = ["-j1", f"--timeout={math.ceil(suite.timeout)}", "--order=lexical", "--no-gtest-sharding"]
+    workers = [f"-j{suite.workers}"] if suite.workers else []
     folder = checkout.root / (suite.build_dir or suite.root)
-    argv = [sys.executable, "-P", _DRIVER, *defaults, *suite.args, str(folder)]
+    argv = [sys.executable, "-P", _DRIVER, *defaults, *suite.args, *workers, str(folder)]
     async with open_channel(
         checkout.launcher, argv, cwd=checkout.root, env=workspace.env, message_bytes=limits.REPORT_BYTES
     ) as channel:

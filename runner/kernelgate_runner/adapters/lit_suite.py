@@ -35,7 +35,7 @@ _FRAMING = re.compile(r"^(?:Exit Code: .*|Command Output .*|--|# [.`]---.*|# not
 
 
 class _LitStoppedError(Exception):
-    """lit died or hung, which gives every running test the same result."""
+    """lit died or hung."""
 
     def __init__(self, status: Status, log: str) -> None:
         self.result = Result(id="", status=status, message="lit stopped while running it", log=log)
@@ -72,26 +72,39 @@ class LitAdapter(Adapter):
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         await self._build.build()
         self.workspace.before_tests()
-        waiting = deque(dict.fromkeys(test.id for test in tests))
+        async with aclosing(self._run(deque(dict.fromkeys(test.id for test in tests)))) as results:
+            async for result in results:
+                yield result
+
+    async def _run(self, waiting: deque[str], *, serial: bool = False) -> AsyncGenerator[Result, None]:
         while waiting:  # Again only when a test took lit down with it.
             running: _Running = {}
             try:
                 async with (
                     lit_session(self.workspace) as session,
-                    aclosing(self._serve(session, waiting, running)) as results,
+                    aclosing(
+                        self._serve(session, waiting, running, 1 if serial else session.discovery.workers)
+                    ) as results,
                 ):
                     async for result in results:
                         yield result
             except _LitStoppedError as stopped:  # Outside the session, so that its processes are gone.
-                for id, *_ in running.values():
-                    yield stopped.result.model_copy(update={"id": id})
+                for result in await self._blamed(stopped, [id for id, *_ in running.values()]):
+                    yield result
             finally:
                 for _, watcher, counter in running.values():
                     watcher.close()
                     counter.close()
 
+    async def _blamed(self, stopped: _LitStoppedError, suspects: Sequence[str]) -> list[Result]:
+        """Return the results of the tests that ran when lit stopped. All fail, unless one stops it alone."""
+        again = [result async for result in self._run(deque(suspects), serial=True)] if suspects[1:] else []
+        if any(result.message == stopped.result.message for result in again):
+            return again
+        return [stopped.result.model_copy(update={"id": id}) for id in suspects]
+
     async def _serve(
-        self, session: LitSession, waiting: deque[str], running: _Running
+        self, session: LitSession, waiting: deque[str], running: _Running, workers: int
     ) -> AsyncGenerator[Result, None]:
         indexes, found = self._indexes(session), session.discovery
         parts: dict[str, list[Result]] = {}
@@ -103,7 +116,7 @@ class LitAdapter(Adapter):
             session.channel.send({"index": index, "env": watcher.listen(scratch) | counter.listen(scratch)})
 
         while waiting or running:
-            while waiting and len(running) < found.workers:
+            while waiting and len(running) < workers:
                 if (id := waiting.popleft()) in indexes:
                     parts[id] = []
                     start(id)

@@ -1,8 +1,9 @@
-"""pytest suites, in a warm worker that is replaced when a test kills it."""
+"""pytest suites, in warm workers, each of which is replaced when a test kills it."""
 
 import time
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import AsyncExitStack
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
 
 from kernelgate import limits
@@ -13,6 +14,7 @@ from kernelgate_runner.adapters.excerpts import clipped, ending
 from kernelgate_runner.adapters.pytest_worker import WorkerProcess, start_worker
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.processes.channel import ChannelLostError
+from kernelgate_runner.processes.racing import merged
 
 _LEAST_IMPORT_SECONDS = 20
 """Starting, importing a file and exiting each get this long, or the suite's timeout if that is more."""
@@ -37,8 +39,11 @@ class _Session:
 
 
 class PytestAdapter(Adapter):
-    def __init__(self, workspace: Workspace) -> None:
+    """Drives the first worker. Each further one has an adapter of its own for the length of a run."""
+
+    def __init__(self, workspace: Workspace, number: int = 0) -> None:
         super().__init__(workspace)
+        self._number, self._workers = number, 1
         self._build = Build(workspace)
         self._import_seconds = max(workspace.suite.timeout, _LEAST_IMPORT_SECONDS)
         self._stack = AsyncExitStack()
@@ -57,8 +62,33 @@ class PytestAdapter(Adapter):
         session = await self._open_session()
         return [*session.tests.values(), *(ListedTest(id=path, path=path) for path in self._fatal_files)]
 
+    def deal(self, tests: Sequence[ListedTest]) -> Mapping[str, int]:
+        return self.workspace.dealer.deal(tests, self._workers)
+
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         await self._include([test.path or test.id.partition("::")[0] for test in tests])
+        numbers, shares = self.deal(tests), defaultdict(list)
+        for test in tests:
+            shares[numbers[test.id]].append(test)
+        async with AsyncExitStack() as stack:
+            runs = []
+            for number, share in shares.items():
+                adapter = self._further(number) if number else self
+                if number:
+                    stack.push_async_callback(adapter.close)
+                runs.append(adapter._run_in_order(share))
+            async for result in await stack.enter_async_context(aclosing(merged(runs))):
+                yield result.model_copy(update={"worker": numbers[result.id]})
+        self._exit_checked |= bool(shares.keys() - {0})
+
+    def _further(self, number: int) -> "PytestAdapter":
+        """Return the adapter of a further worker, which imports the same files as this one."""
+        further = PytestAdapter(self.workspace, number)
+        further._build, further._files, further._fatal_files = self._build, self._files, {**self._fatal_files}
+        further._exit_checked = self._exit_checked
+        return further
+
+    async def _run_in_order(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
         for index, test in enumerate(tests):
             if self._session and not self._session.can_run(test.id):
                 await self.close()
@@ -103,7 +133,7 @@ class PytestAdapter(Adapter):
         self.workspace.before_tests()
         while self._session is None:
             worker = await self._stack.enter_async_context(
-                start_worker(self.workspace, self._files, self._fatal_files)
+                start_worker(self.workspace, self._files, self._fatal_files, self._number)
             )
             try:
                 self._session = await self._collect(_Session(worker))
@@ -140,6 +170,7 @@ class PytestAdapter(Adapter):
         session.worker.printed()
         session.worker.launches.take()  # What imports launch belongs to no test.
         self.installed = message.installed
+        self._workers = min(max(message.workers, 1), limits.WORKERS)
         self.workspace.leftovers.in_process.update(message.left.items())
         return session
 

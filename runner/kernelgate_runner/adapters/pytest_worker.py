@@ -44,6 +44,8 @@ class Message(Record):
     """The shared state that differs after collection or after a test, by name and checksum."""
     fatal: Result | None = None
     ready: bool = False
+    workers: int = 1
+    """How many workers the suite or pytest's `-n` asks for. It comes with `ready`."""
     installed: tuple[str, ...] = ()
     """The checkout's packages for which tests get another copy. It comes with `ready`."""
 
@@ -79,7 +81,7 @@ class WorkerProcess:
 def _install(folder: Path) -> None:
     """Copy the worker's code to `folder`, since the project's environment may lack kernelgate and lit."""
     (folder / _PACKAGE).mkdir()
-    for name in ("__init__.py", "worker.py", "marker.py", "outcomes.py", "shared_state.py"):
+    for name in ("__init__.py", "worker.py", "marker.py", "outcomes.py", "parallel.py", "shared_state.py"):
         shutil.copy(Path(plugin.__file__).with_name(name), folder / _PACKAGE)
     shutil.copy(BooleanExpression.__file__, folder)
 
@@ -96,7 +98,7 @@ def _python(workspace: Workspace) -> str:
 
 @asynccontextmanager
 async def start_worker(
-    workspace: Workspace, only: Collection[str] | None, avoid: Collection[str]
+    workspace: Workspace, only: Collection[str] | None, avoid: Collection[str], number: int
 ) -> AsyncIterator[WorkerProcess]:
     """Start a worker on the files in `only`, or all, less those in `avoid`. Leaving the block kills it."""
     suite, checkout = workspace.suite, workspace.checkout
@@ -116,6 +118,8 @@ async def start_worker(
             "built": bool(suite.build),
             "tracks_state": workspace.leftovers.tracks_state,
             "timeout": suite.timeout,
+            "number": number,
+            "workers": suite.workers,
             "log_characters": limits.MIB,
         }
         (folder / "options.json").write_text(json.dumps(options))

@@ -10,6 +10,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Hints, TestSpec
 from kernelgate.model.results import ListedTest, Result, Status, TestReport
 from kernelgate_runner.adapters.base import Adapter, SuiteError, Workspace
+from kernelgate_runner.adapters.dealing import Dealer
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
@@ -34,6 +35,8 @@ class Baseline:
         self, spec: TestSpec, hints: Hints, environment: Environment, emit: Callable[[TestReport], None]
     ) -> None:
         self._spec, self._environment, self._emit = spec, environment, emit
+        # A partial retest has other tests to deal, and must not part a failure from the test that it needs.
+        self.dealer = Dealer(serial=hints.distrust_caches and spec.narrowed)
         self._trials: Trials | None = None
         self._listing: dict[str, ListedTest] | None = None
         self._broken = spec.base_suite is None
@@ -51,7 +54,9 @@ class Baseline:
                     variant = suite.variants[self._spec.cell.variant]
                     leftovers = Leftovers(tracks_state=not self._spec.selection.everything)
                     adapter = adapter_for(
-                        Workspace(checkout, suite, self._environment.device, variant, leftovers)
+                        Workspace(
+                            checkout, suite, self._environment.device, variant, leftovers, dealer=self.dealer
+                        )
                     )
                     self._trials = Trials(adapter, self._environment)
                     if self._distrust_caches:

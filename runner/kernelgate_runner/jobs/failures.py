@@ -35,7 +35,7 @@ class Failures:
         after_others: bool = False,
     ) -> None:
         self._trials, self._base, self._emit = trials, base, emit
-        self._order = order_hashes(tests)
+        self._order = order_hashes(tests, trials.adapter.deal(tests))
         self._first_failure = None if after_others else next(iter(failures), None)
         self._results = defaultdict(list, {test_id: [result] for test_id, result in failures.items()})
         self._hung = [test_id for test_id, result in failures.items() if result.status is Status.TIMED_OUT]
@@ -46,7 +46,8 @@ class Failures:
     async def reproduce(self, *, has_base: bool) -> None:
         """Run the failures again at the head, alone and in the same order, and name the tests they need."""
         failed = set(self._open)
-        later = [test for test in self._tests[1 if self._first_failure else 0 :] if test.id in failed]
+        ran_alone = [test for test in self._tests[:1] if test.id == self._first_failure]
+        later = [test for test in self._tests[len(ran_alone) :] if test.id in failed]
         self._alone = await self._trials.alone(later, RUN_ALONE if has_base else RUN_ALONE_WITHOUT_BASE)
         passed = [test_id for test_id, result in self._alone.items() if result.status is Status.PASSED]
         self._open = [test_id for test_id in self._open if not self._settle_from_cache(test_id)]

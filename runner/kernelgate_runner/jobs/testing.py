@@ -48,7 +48,15 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
             variant = spec.suite.variants[spec.cell.variant]
             leftovers = Leftovers(tracks_state=not spec.selection.everything or bool(spec.narrowings))
             adapter = adapter_for(
-                Workspace(checkout, spec.suite, environment.device, variant, leftovers, records=spec.record)
+                Workspace(
+                    checkout,
+                    spec.suite,
+                    environment.device,
+                    variant,
+                    leftovers,
+                    dealer=base.dealer,
+                    records=spec.record,
+                )
             )
             stack.push_async_callback(close_quietly, adapter)
             if hints.distrust_caches:
@@ -198,7 +206,7 @@ class _Job:
         A test that is `done` has been reported, and is again only if it newly fails.
         """
         found: dict[str, Result] = {}
-        orders = order_hashes(tests)
+        orders = order_hashes(tests, self.adapter.deal(tests))
         if tests:
             async with aclosing(self.trials.stream(tests)) as results:
                 async for result in results:

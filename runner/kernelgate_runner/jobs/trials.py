@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from itertools import takewhile
 
@@ -33,10 +33,12 @@ def rounds(most: int) -> Iterator[int]:
             return
 
 
-def order_hashes(tests: Iterable[ListedTest]) -> dict[str, str]:
-    """Return for each test a hash of the ids that come before it."""
+def order_hashes(tests: Iterable[ListedTest], workers: Mapping[str, int] = {}) -> dict[str, str]:
+    """Return for each test a hash of the ids that come before it, and of their workers and its own."""
     before, hashes = hashlib.sha256(), {}
     for test in tests:
+        if worker := workers.get(test.id):
+            before.update(f"worker {worker}\n".encode())
         hashes[test.id] = before.hexdigest()[:16]
         before.update(f"{test.id}\n".encode(errors="replace"))
     return hashes

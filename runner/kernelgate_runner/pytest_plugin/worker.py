@@ -26,6 +26,7 @@ import pytest
 from _pytest.assertion import rewrite
 
 from . import marker, outcomes
+from .parallel import Parallel
 from .shared_state import SharedState
 
 # Options, usually from `addopts`, that would drop tests, move them to other processes or wait for a person.
@@ -50,12 +51,16 @@ class WorkerOptions(NamedTuple):
     tracks_state: bool
     timeout: float
     log_characters: int
+    number: int
+    """Which of the job's workers this is."""
+    workers: int | None
 
 
 class WorkerPlugin:
     def __init__(self, options: WorkerOptions, channel: int, disabled: marker.DisabledMarker) -> None:
         self._options, self._disabled = options, disabled
         self._root = Path.cwd()
+        self._parallel = Parallel(options.number, options.workers)
         os.set_inheritable(channel, False)
         self._channel = socket.socket(fileno=channel)
         self._channel.setblocking(True)
@@ -85,13 +90,15 @@ class WorkerPlugin:
         return {"id": test, "status": status, "message": message[:_MESSAGE_CHARACTERS], "log": log, **fields}
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_load_initial_conftests(self) -> None:
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> None:
         """Start the garbage collector before the project's code loads, and keep pytest's objects from it."""
         gc.freeze()
         gc.enable()
+        self._parallel.name_process(early_config)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
+        self._parallel.read_options(config)
         vars(config.option).update({k: v for k, v in _OVERRIDES.items() if hasattr(config.option, k)})
         config.pluginmanager.register(self._disabled, marker.NAME)
         yield
@@ -188,10 +195,14 @@ class WorkerPlugin:
             file, line, _ = item.reportinfo()
             line = line + 1 if line is not None and line >= 0 and Path(file) == item.path else None
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
+            listed["tie"] = self._parallel.tie(test, item)
             self._send(test=listed, once=not isinstance(item, pytest.Function))
         left = self._state.changes() if self._state else {}
         self._send(
-            ready=True, left=left, installed=list(_installed_copies(self._root, built=self._options.built))
+            ready=True,
+            workers=self._parallel.workers,
+            left=left,
+            installed=list(_installed_copies(self._root, built=self._options.built)),
         )
         return items
 

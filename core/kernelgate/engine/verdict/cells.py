@@ -1,6 +1,6 @@
 """Combine the reports of all jobs for one cell: a suite on a device, in a variant."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
@@ -109,7 +109,7 @@ class CellRuns:
         on_sick_device: set[str] = set()
         for run in self.runs:
             job, compared = JobOutcomes(run, self.excuse), run.report.compared and run.state is JobState.DONE
-            ran = {result.id for result in run.report.results if result.status is not Status.NOT_RUN}
+            ran = {r.id: r.worker for r in run.report.results if r.status is not Status.NOT_RUN}
             for test_id, outcome in job.outcomes.items():
                 earlier = tests[test_id].outcome if test_id in tests else None
                 if earlier and not _replaces(outcome.result.status, earlier.result.status):
@@ -228,9 +228,10 @@ def _replaces(later: Status, earlier: Status) -> bool:
     return later.ran or not earlier.is_failure
 
 
-def _after_retest(earlier: Outcome, later: Outcome, ran: Container[str]) -> Outcome:
-    """Return a test's outcome once a job in which the tests `ran` has run it again."""
-    if missing := [test_id for test_id in earlier.retest_with if test_id not in ran]:
+def _after_retest(earlier: Outcome, later: Outcome, ran: Mapping[str, int]) -> Outcome:
+    """Return a test's outcome once a job in which the tests `ran`, by worker, has run it again."""
+    worker = ran.get(later.result.id, 0)
+    if missing := [test_id for test_id in earlier.retest_with if ran.get(test_id) != worker]:
         note = f" A retest without {missing[-1]} does not clear it."
         return replace(earlier, explanation=earlier.explanation.removesuffix(note) + note)
     return later

@@ -28,6 +28,10 @@ class JobOutcomes:
         self._base, self._reenabled = by_id(report.base_results), set(report.reenabled)
         self._first_failure = next((r.id for r in report.results if r.status.is_failure), None)
         self._order = tuple(self._first)
+        self._orders: dict[int, list[str]] = defaultdict(list)
+        """The tests of each worker, in the order in which it ran them."""
+        for test_id, results in self._first.items():
+            self._orders[results[0].worker].append(test_id)
         planned = {test.id: test for test in report.planned}
         self.listing = {i: planned.get(i) or ListedTest(id=i) for i in planned | self._first | self._again}
         self.outcomes = {test.id: self._outcome(test) for test in self.listing.values()}
@@ -35,22 +39,26 @@ class JobOutcomes:
         for result in report.reruns:
             if result.cause:
                 self._spare_if_spoiled(result)
-        for position, test_id in enumerate(self._order):
-            if (outcome := self.outcomes[test_id]).blocks:
-                self.outcomes[test_id] = replace(outcome, retest_with=self._retest_with(test_id, position))
+        for order in self._orders.values():
+            for position, test_id in enumerate(order):
+                if (outcome := self.outcomes[test_id]).blocks:
+                    self.outcomes[test_id] = replace(outcome, retest_with=self._retest_with(order, position))
 
-    def _retest_with(self, test_id: str, position: int) -> Sequence[str]:
+    def _retest_with(self, order: Sequence[str], position: int) -> Sequence[str]:
         """Return the other tests without which a pass would not be a pass in the same way."""
+        test_id = order[position]
         if spoiled := self._spoiled.get(test_id):
             last = max(index for index, other in enumerate(self._order) if other in spoiled)
-            return self._order[:position] + self._order[position + 1 : last + 1]
+            end = max(last, self._order.index(test_id)) + 1
+            return tuple(other for other in self._order[:end] if other != test_id)
         runs = Runs.of([*self._first[test_id], *self._again.get(test_id, ())])
         fails_alone = runs.alone and runs.alone.status.is_failure
         passed_in_order = any(run.order and run.status is Status.PASSED for run in runs.in_order)
         if fails_alone or passed_in_order:
             return ()
-        start = self._order.index(runs.alone.cause) if runs.alone and runs.alone.cause in self._first else 0
-        return _Slice(self._order, range(start, position))
+        if not (runs.alone and (cause := runs.alone.cause) in self._first):
+            return _Slice(order, range(position))
+        return _Slice(order, range(order.index(cause), position)) if cause in order else (cause,)
 
     def _outcome(self, test: ListedTest) -> Outcome:
         job, first = self._job, self._first.get(test.id, ())

@@ -37,3 +37,21 @@ def in_order(tests: Sequence[CTest]) -> list[CTest]:
             stack.append((test, True))
             stack += [(first, False) for name in test["DEPENDS"] for first in reversed(named[name])]
     return list(ordered)
+
+
+def ties(tests: Sequence[CTest]) -> dict[str, str]:
+    """Return by name a key that is equal for tests that DEPENDS links. Any job can run fixtures."""
+    plain = {test.name for test in tests if not (test["FIXTURES_SETUP"] or test["FIXTURES_CLEANUP"])}
+    linked = defaultdict(list)
+    for test in tests:
+        for first in plain.intersection(test["DEPENDS"]) if test.name in plain else ():
+            linked[first].append(test.name)
+            linked[test.name].append(first)
+    found: dict[str, str] = {}
+    for key in sorted(linked):
+        names = [key]
+        for name in names:
+            if name not in found:
+                found[name] = key
+                names += linked[name]
+    return found

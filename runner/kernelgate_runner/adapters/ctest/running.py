@@ -36,7 +36,10 @@ async def run_batch(workspace: Workspace, steps: Sequence[Step]) -> dict[Step, l
         counters = [stack.enter_context(LaunchCounter(workspace.device)) for _ in steps]
         reports = [folder / f"{number}.json" for number in range(len(steps))]
         tests = [_prepared(workspace, *each) for each in zip(steps, reports, watchers, counters, strict=True)]
-        attempts = await execute(workspace, folder, tests, *workspace.suite.args, "--stop-on-failure")
+        workers = [f"-j{workspace.suite.workers}"] if workspace.suite.workers else []
+        attempts = await execute(
+            workspace, folder, tests, *workspace.suite.args, *workers, "--stop-on-failure"
+        )
         for attempt in chain.from_iterable(attempts.values()):
             attempt.output = attempt.output.replace(f"{workspace.checkout.root}/", "")
         return {
