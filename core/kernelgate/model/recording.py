@@ -23,6 +23,19 @@ class UnitKind(StrEnum):
     FOLDER = "folder"
     """A folder that was listed."""
     KERNEL = "kernel"
+    SOURCE = "source"
+    """A file of declarations that the instrumented build compiled. Its users load it as part of a plugin.
+
+    In `outside`, it is a file that was compiled without instrumentation.
+    """
+    INCLUDED = "included"
+    """A file that a function `#include`s. In `outside`, it is part of some other declaration."""
+    PROGRAM = "program"
+    """An OpenCL program that was built or launched, by a hash of its text and options."""
+    BUILT = "built"
+    """A function, by name, of such a program."""
+    REACHED = "reached"
+    """A function, by name, that a launched kernel is or may call."""
 
 
 class Unit(NamedTuple):
@@ -37,6 +50,12 @@ class Unit(NamedTuple):
 
 UNSEEN_KERNEL = Unit(UnitKind.KERNEL)
 """Used by each test whose launches could not all be seen, so that it may have launched any kernel."""
+
+UNSEEN_PROGRAM = Unit(UnitKind.PROGRAM)
+"""Used by each test with an OpenCL program whose text is not known, such as one made from a binary."""
+
+NATIVE = "native"
+"""The language of a record whose build was instrumented, and whose programs' reads were all watched."""
 
 
 class RecordedTest(NamedTuple):

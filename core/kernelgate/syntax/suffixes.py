@@ -5,6 +5,8 @@ CPP_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".
 _CPP_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".H", ".cuh", ".inc", ".inl", ".ipp")
 HEADERS = (*_CPP_HEADERS, ".h++", ".clh", ".tpp", ".tcc", ".def", ".h.in", ".hpp.in")
 KERNELS = (".cl", ".ocl", ".clcpp", ".cu", ".hip", ".sycl", ".metal", ".comp", ".glsl", ".hlsl")
+OPENCL = (".cl", ".ocl", ".clcpp", ".clh", ".opencl")
+"""OpenCL text, which a test may read or C++ may include as a string."""
 
 CPP = CPP_SOURCES + _CPP_HEADERS
 """The files in which tests and markers are looked for."""

@@ -1,8 +1,11 @@
 """The differ for each kind of file. A file that has none is left to static selection."""
 
+from kernelgate.selection.recorded import native
 from kernelgate.selection.recorded.differ import Differ
 
-_BY_SUFFIXES: list[tuple[tuple[str, ...], Differ]] = []
+_BY_SUFFIXES: list[tuple[tuple[str, ...], Differ]] = [
+    (native.SUFFIXES, native.diff_native),
+]
 
 
 def differ_for(path: str) -> Differ | None:

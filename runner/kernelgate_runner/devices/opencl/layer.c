@@ -2,8 +2,10 @@
  *
  * KERNELGATE_OPENCL_DEVICES lists the devices to show, by position (`0:1`) or PCI address (`0000:03:00.0`).
  * KERNELGATE_LAUNCHES names the file to count in, which launches.py makes and reads.
+ * KERNELGATE_PROGRAMS names a folder for the text of the programs, which programs.py makes and reads.
  * The few OpenCL declarations are repeated here, so that building needs no OpenCL headers.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,6 +19,7 @@ typedef void *handle;
 
 enum { SUCCESS = 0, DEVICE_NOT_FOUND = -1, INVALID_VALUE = -30, PLATFORM_NOT_FOUND = -1001 };
 enum { CONTEXT_PLATFORM = 0x1084, KERNEL_NAME = 0x1190, DEVICE_PCI_BUS_INFO = 0x410F, LAYER_API_VERSION = 0x4240 };
+enum { PROGRAM_DEVICES = 0x1163, PROGRAM_SOURCE = 0x1164, BUILD_OPTIONS = 0x1182, KERNEL_PROGRAM = 0x1194 };
 #define TYPE_DEFAULT 1u
 #define TYPE_ALL 0xFFFFFFFFu
 #define MOST 256 /* Platforms, or devices of one platform. */
@@ -29,13 +32,21 @@ struct dispatch {
     int32_t (*get_device_info)(handle, uint32_t, size_t, void *, size_t *);
     handle (*create_context)(const intptr_t *, uint32_t, const handle *, void *, void *, int32_t *);
     handle (*create_context_from_type)(const intptr_t *, uint64_t, void *, void *, int32_t *);
-    void *entries_6_to_38[33];
+    void *entries_6_to_29[24];
+    int32_t (*build_program)(handle, uint32_t, const handle *, const char *, void *, void *);
+    void *entry_31;
+    int32_t (*get_program_info)(handle, uint32_t, size_t, void *, size_t *);
+    int32_t (*get_program_build_info)(handle, handle, uint32_t, size_t, void *, size_t *);
+    void *entries_34_to_38[5];
     int32_t (*get_kernel_info)(handle, uint32_t, size_t, void *, size_t *);
     void *entries_40_to_58[19];
     int32_t (*enqueue_nd_range_kernel)(handle, handle, uint32_t, const size_t *, const size_t *, const size_t *,
                                        uint32_t, const handle *, handle *);
     int32_t (*enqueue_task)(handle, handle, uint32_t, const handle *, handle *);
-    void *entries_61_to_106[46];
+    void *entries_61_to_97[37];
+    int32_t (*compile_program)(handle, uint32_t, const handle *, const char *, uint32_t, const handle *,
+                               const char **, void *, void *);
+    void *entries_99_to_106[8];
     void *(*get_extension_function)(handle, const char *);
 };
 
@@ -126,6 +137,65 @@ static handle create_context_from_type(const intptr_t *properties, uint64_t type
     return NULL;
 }
 
+/* Noting programs. The file HASH holds one's options, a zero and its source. The empty file HASH.KERNEL says
+ * that it launched that kernel, HASH. that it was built, and `unseen` that some program's text is not known. */
+
+static char programs[2048]; /* The folder; empty if nothing is recorded. */
+
+static int create(const char *name) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", programs, name);
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static int mark(const char *name) {
+    int file = create(name);
+    return file < 0 ? errno == EEXIST : !close(file);
+}
+
+static int save_program(handle program, const char *kernel) {
+    handle devices[MOST];
+    size_t options = 0, source = 0;
+    if (next->get_program_info(program, PROGRAM_DEVICES, sizeof devices, devices, NULL) ||
+        next->get_program_build_info(program, devices[0], BUILD_OPTIONS, 0, NULL, &options) ||
+        next->get_program_info(program, PROGRAM_SOURCE, 0, NULL, &source) || !options || source < 2)
+        return 0;
+    char name[512], *text = malloc(options + source);
+    int saved = text && !next->get_program_build_info(program, devices[0], BUILD_OPTIONS, options, text, NULL) &&
+                !next->get_program_info(program, PROGRAM_SOURCE, source, text + options, NULL);
+    if (saved) {
+        size_t size = options + source - 1;
+        unsigned long long hash = 0xcbf29ce484222325; /* FNV-1a */
+        for (size_t i = 0; i < size; i++) hash = (hash ^ (unsigned char)text[i]) * 0x100000001b3;
+        snprintf(name, sizeof name, "%016llx", hash);
+        int file = create(name);
+        saved = file < 0 ? errno == EEXIST : write(file, text, size) == (ssize_t)size;
+        if (file >= 0) close(file);
+        snprintf(name, sizeof name, "%016llx.%s", hash, kernel);
+        saved = saved && mark(name);
+    }
+    free(text);
+    return saved;
+}
+
+static void note_program(handle program, const char *kernel) {
+    if (*programs && !(program && save_program(program, kernel))) mark("unseen");
+}
+
+static int32_t build_program(handle program, uint32_t count, const handle *devices, const char *options,
+                             void *notify, void *data) {
+    int32_t error = next->build_program(program, count, devices, options, notify, data);
+    note_program(error || notify ? NULL : program, "");
+    return error;
+}
+
+static int32_t compile_program(handle program, uint32_t count, const handle *devices, const char *options,
+                               uint32_t headers, const handle *header_list, const char **names, void *notify,
+                               void *data) {
+    note_program(NULL, "");
+    return next->compile_program(program, count, devices, options, headers, header_list, names, notify, data);
+}
+
 /* Counting launches. All of a test's processes share the file, and a crash loses nothing. */
 
 #define KERNELS 4096
@@ -172,6 +242,9 @@ static int32_t counted(handle kernel, int32_t error) {
     char *name = calloc(size + 1, 1);
     if (name) next->get_kernel_info(kernel, KERNEL_NAME, size, name, NULL);
     __atomic_fetch_add(&row_of(name ? name : "")->launches, 1, __ATOMIC_RELEASE);
+    handle program = NULL;
+    if (*programs && name && *name) next->get_kernel_info(kernel, KERNEL_PROGRAM, sizeof program, &program, NULL);
+    note_program(program, name);
     free(name);
     return SUCCESS;
 }
@@ -190,7 +263,10 @@ static int32_t enqueue_task(handle queue, handle kernel, uint32_t waits, const h
 /* A command buffer's launches go straight to the driver. */
 static void *get_extension_function(handle platform, const char *name) {
     void *function = next->get_extension_function(platform, name);
-    if (function && !strcmp(name, "clCommandNDRangeKernelKHR")) table->incomplete = 1;
+    if (function && !strcmp(name, "clCommandNDRangeKernelKHR")) {
+        table->incomplete = 1;
+        note_program(NULL, "");
+    }
     return function;
 }
 
@@ -206,7 +282,7 @@ int32_t clGetLayerInfo(uint32_t key, size_t room, void *out, size_t *size_out) {
 
 int32_t clInitLayer(uint32_t entries, const struct dispatch *target, uint32_t *entries_out,
                     const struct dispatch **dispatch_out) {
-    const char *devices = getenv("KERNELGATE_OPENCL_DEVICES");
+    const char *devices = getenv("KERNELGATE_OPENCL_DEVICES"), *folder = getenv("KERNELGATE_PROGRAMS");
     if (entries < sizeof ours / sizeof(void *)) return INVALID_VALUE;
     next = target;
     ours.get_platform_ids = get_platform_ids;
@@ -220,6 +296,11 @@ int32_t clInitLayer(uint32_t entries, const struct dispatch *target, uint32_t *e
         ours.enqueue_nd_range_kernel = enqueue_nd_range_kernel;
         ours.enqueue_task = enqueue_task;
         ours.get_extension_function = get_extension_function;
+        if (folder) {
+            snprintf(programs, sizeof programs, "%s", folder);
+            ours.build_program = build_program;
+            ours.compile_program = compile_program;
+        }
     }
     *entries_out = sizeof ours / sizeof(void *);
     *dispatch_out = &ours;
