@@ -88,7 +88,8 @@ def _locked(project: PythonProject) -> tuple[list[str], list[str]]:
     # A lock file is listed even if there is none yet, so that adding one takes effect.
     inputs = ["pyproject.toml", f"{tool}.lock", *(f"{folder}/pyproject.toml" for folder in project.members)]
     inputs += [f"{tool}.toml"] * (f"{tool}.toml" in project.files)
-    return ["python3 -m venv .tool", f".tool/bin/pip install --no-compile {tool}", command], inputs
+    package = "'pdm[locked]'" if tool == "pdm" else tool  # PDM breaks with its dependencies' newest releases.
+    return ["python3 -m venv .tool", f".tool/bin/pip install --no-compile {package}", command], inputs
 
 
 def _unlocked(project: PythonProject) -> tuple[list[str], list[str]]:
