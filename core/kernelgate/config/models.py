@@ -11,6 +11,7 @@ from kernelgate.config import CONFIG_PATH
 from kernelgate.config.suite_types import SuiteType
 from kernelgate.config.values import (
     Arguments,
+    BranchName,
     Color,
     Expression,
     Feature,
@@ -239,6 +240,13 @@ class VerdictPolicy(Section):
     """Test a pull request merged with the tip of its base branch."""
 
 
+class BranchPolicy(Section):
+    watch: tuple[BranchName, ...] | None = None
+    """The branches whose pushes are tested. Default: the default branch. `[]` watches none."""
+    full_every_hours: float = Field(default=24, gt=0, allow_inf_nan=False)
+    """How often a watched branch runs every test."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a config's values were written, which has no bearing on whether two configs are equal."""
@@ -259,6 +267,8 @@ class Config(Section):
     """The kinds of device that suites name. `any`, `cpu` and `gpu` are predefined."""
     verdict: VerdictPolicy = VerdictPolicy()
     """What is tested, and what may be excused."""
+    branches: BranchPolicy = BranchPolicy()
+    """Which branches are tested after a merge."""
     labels: LabelPolicy = LabelPolicy()
     """How pull requests are labelled."""
     disabled: DisabledPolicy = DisabledPolicy()

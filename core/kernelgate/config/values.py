@@ -132,3 +132,12 @@ Expression = Annotated[str, AfterValidator(_expression)]
 Image = Annotated[str, AfterValidator(_image)]
 Label = Annotated[str, AfterValidator(_label)]
 Arguments = Annotated[tuple[Text, ...], BeforeValidator(_words)]
+BranchName = Annotated[
+    str,
+    AfterValidator(
+        _matching(
+            r"(?!refs/|/|.*\.\.|.*/$)[^\x00-\x20\x7f~^:?*\[\\]{1,250}",
+            "is not a branch's name; write it out, such as `main`, with no wildcard and no `refs/heads/`",
+        )
+    ),
+]

@@ -215,6 +215,8 @@ class Hints(Record):
     """Results at this job's merge base, which need not be produced again."""
     failing_on_base: tuple[str, ...] = ()
     """Ids that failed on another commit of the base branch: if they pass now, ask the merge base."""
+    flaky_on_base: tuple[Result, ...] = ()
+    """The runs in which the base branch recently saw a test both fail and pass."""
     claims_fix: bool = False
     """The change says that it fixes something, so its passing tests may fail at the merge base."""
     distrust_caches: bool = False
