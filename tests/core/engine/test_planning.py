@@ -79,3 +79,10 @@ def test_too_many_jobs_are_refused():
     variants = ", ".join(f"v{n}: {{}}" for n in range(251))
     with pytest.raises(KernelgateError, match=r"502 jobs.*at most 500"):
         plan_everything(parse_config(BOTH.replace("a: {}, b: {}", variants).encode()))
+
+
+def test_a_plan_excuses_only_what_the_config_allows(repo):
+    repo.commit(FILES)
+    repo.commit({"t/a.cl": "kernel void a() { }\n"})
+
+    assert planned(repo, head=BOTH + "\nverdict: {excuse: [flaky]}").excuse == ("flaky",)

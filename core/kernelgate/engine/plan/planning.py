@@ -70,6 +70,7 @@ def plan_change(
         jobs=tuple(jobs),
         affected=affected,
         files=change.files,
+        excuse=config.verdict.excuse,
         marker_changes=markers,
         own_guards=escaped(tuple(own_guards(change, added))) if in_python else (),
         restated=tuple(escaped(replace(m, removal=())) for m in restated_markers(change, settings))
