@@ -128,8 +128,12 @@ class Suite(Section):
     """A shell command, run at the repository root after `configure`."""
     build_dir: Folder | None = None
     """Where the build puts the tests (ctest, and lit suites with a generated site config)."""
+    build_on: Expression | None = Field(default=None, exclude_if=lambda match: match is None)
+    """A feature expression. Each commit and variant is built once, on such a runner, with no device."""
     build_timeout: float = Field(default=3600, gt=0)
     """Seconds for each of `setup`, `configure` and `build`."""
+    artifacts: tuple[FileGlob, ...] = Field(default=(), exclude_if=lambda globs: not globs)
+    """Globs for the files that are kept with a job's results."""
     args: Arguments = ()
     """More arguments for pytest, lit or ctest."""
     python: Filled | None = None
@@ -150,6 +154,8 @@ class Suite(Section):
             if getattr(self, key) and key not in self.type.accepts:
                 types = " or ".join(other for other in SuiteType if key in other.accepts)
                 raise KeyProblem(f"is for {types} suites, not {self.type}; remove it", key)
+        if self.build_on and not (self.configure or self.build):
+            raise KeyProblem("needs `build`, the command to run there; add it or remove this", "build_on")
         for key, meaning in self.type.requires.items():
             if not getattr(self, key):
                 raise KeyProblem(f"a {self.type} suite needs `{key}`, {meaning}; add it")

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from pydantic import Discriminator, Tag
 
 from kernelgate.config.models import DeviceRule, Suite
+from kernelgate.digest import digest
 from kernelgate.globs import id_matches
 from kernelgate.model.markers import Marker
 from kernelgate.model.record import Record
@@ -25,6 +26,8 @@ RECORDS = "records"
 
 WORKERS = "workers"
 """The capability of reading a suite's `workers`."""
+BUILDS = "builds"
+"""The capability of reading a suite's `build_on` and `artifacts`."""
 
 
 class Cell(NamedTuple):
@@ -101,6 +104,8 @@ class JobSpec(Record):
             wanted.add(RECORDS)
         if any(suite.workers for suite in self.suites):
             wanted.add(WORKERS)
+        if any(suite.build_on or suite.artifacts for suite in self.suites):
+            wanted.add(BUILDS)
         return frozenset(wanted)
 
     @property
@@ -194,15 +199,54 @@ class ProbeSpec(JobSpec):
         return self.suite.device_count
 
 
+class BuildSpec(JobSpec):
+    """Build one variant of a suite, for the jobs of every device. Its cell names no device."""
+
+    kind = "build"
+    report_type = Report
+    needs_device = False
+
+    suite: Suite
+    commits: tuple[str, ...]
+    """The commit to build; or the head and the base, to build the run's test merge."""
+    of_base: bool = False
+    """The commit is the run's base, whose failure to build does not stop the tests."""
+    selection: Selection = Selection(everything=True)
+    """The tests whose targets come first."""
+
+    @property
+    def requires(self) -> frozenset[str]:
+        return super().requires | ({MERGE} if self.commits[1:] else set())
+
+    @property
+    def recipe(self) -> str:
+        return build_recipe(self.suite, self.cell.variant)
+
+    @property
+    def version(self) -> str:
+        return "+".join(self.commits)
+
+
+def build_recipe(suite: Suite, variant: str) -> str:
+    """Return a digest of all in the config that shapes a build."""
+    steps = suite.model_dump(include={"type", "image", "setup", "python", "configure", "build", "build_dir"})
+    chosen = suite.variants[variant]
+    return digest(steps, suite.build_on, sorted(chosen.env.items()), sorted(chosen.features))
+
+
 def _kind_of(spec: Any) -> str:
     """Tell a spec's kind. Protocol 1 names none, and knows a probe by its markers."""
     if isinstance(spec, dict):
+        if "commits" in spec:
+            return BuildSpec.kind
         return ProbeSpec.kind if spec.get("probes") else TestSpec.kind
     return str(spec.kind)
 
 
 AnySpec = Annotated[
-    Annotated[TestSpec, Tag(TestSpec.kind)] | Annotated[ProbeSpec, Tag(ProbeSpec.kind)],
+    Annotated[TestSpec, Tag(TestSpec.kind)]
+    | Annotated[ProbeSpec, Tag(ProbeSpec.kind)]
+    | Annotated[BuildSpec, Tag(BuildSpec.kind)],
     Discriminator(_kind_of),
 ]
 

@@ -4,6 +4,8 @@
     POST /api/v1/leases                LeaseRequest -> Lease, or 204 after `wait_seconds`
     POST /api/v1/leases/{id}/updates   Update -> 204, or 410 once the lease is cancelled or expired
     POST /api/v1/leases/{id}/token     -> CloneToken, for a job that outlasts its first; 410 as above
+    PUT  /api/v1/leases/{id}/files/{sha256}?kind=&name=   keeps the body in the job's scope -> 204
+    GET  /api/v1/leases/{id}/files/{sha256}               -> a file of the job's scopes, or 404
     POST /api/v1/actions/token         ActionsClaim -> ActionsGrant; the bearer is an Actions OIDC token
 
 A refusal is `{"error": TEXT}`: 401 for a bad or revoked token, 426 for another protocol version,
@@ -16,7 +18,18 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from kernelgate.model.jobs import DEVICES, ENVIRONMENTS, MERGE, RECORDS, WORKERS, AnySpec, Device, Hints
+from kernelgate.model.files import CacheScope, Digest, SharedBuild
+from kernelgate.model.jobs import (
+    BUILDS,
+    DEVICES,
+    ENVIRONMENTS,
+    MERGE,
+    RECORDS,
+    WORKERS,
+    AnySpec,
+    Device,
+    Hints,
+)
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 
@@ -28,7 +41,7 @@ STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS)
+CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS, BUILDS)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 
@@ -44,11 +57,15 @@ class Hello(Record):
     devices: tuple[DeviceStatus, ...]
     sandboxed: bool
     capabilities: tuple[str, ...] = FIRST_CAPABILITIES
+    builder: "LeaseRequest | None" = None
+    """How the runner will ask for build jobs, if it takes any."""
 
 
 class Welcome(Record):
     runner: str
     repositories: tuple[str, ...]
+    gives_builds: bool = False
+    """Whether the runner may ask for work for its `builder`. An older bot would take that for a device."""
 
 
 class LeaseRequest(Record):
@@ -97,6 +114,12 @@ class Lease(Record):
     hints: Hints = Hints()
     match: str = "true"
     """The feature expression that the job's further devices must satisfy, if it holds several."""
+    scopes: dict[str, CacheScope] = {}
+    """For `head` and `base`. A side without one gets empty caches, which are not kept."""
+    builds: dict[str, SharedBuild] = {}
+    """For `head` and `base`. A side without one is built by the job itself."""
+    earlier_build: Digest | None = None
+    """The archive from which a build job may start."""
 
 
 class Ending(StrEnum):
