@@ -29,6 +29,7 @@ ROWS = (
     "rescan",
     "writes",
     "fleet",
+    "spreading",
     "run_page",
     "growth",
     "start_up",

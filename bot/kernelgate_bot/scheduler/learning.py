@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from kernelgate.engine.verdict.evidence import cacheable
 from kernelgate.model.jobs import Hints, TestJob, TestSpec
+from kernelgate.model.protocol import STOPPED_AT_LIMIT
 from kernelgate.model.results import Result
 from kernelgate_bot.store import history
 from kernelgate_bot.store.database import Transaction
@@ -17,6 +18,7 @@ def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float) -> Cell
     """Return the history with the results of a job that took `seconds`."""
     report = job.report
     paths = {test.id: test.path for test in report.planned}
+    ties = {test.id: test.tie for test in report.planned}
     whole = job.spec.selection.everything and not (job.spec.narrowed or job.spec.exclude or report.problems)
     tests = {test: past for test, past in known.tests.items() if test in paths or not whole}
     outcomes: defaultdict[str, set[bool]] = defaultdict(set)
@@ -28,11 +30,13 @@ def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float) -> Cell
         latest = PastResult(run_id=run_id, status=result.status, flaky=len(outcomes[result.id]) > 1)
         tests[result.id] = TestHistory(
             path=paths.get(result.id),
+            tie=ties.get(result.id, ""),
             seconds=round(result.seconds, 3) if result.status.ran else past.seconds,
             results=" ".join([*past.results.split(), latest.word][-_RECENT_RESULTS:]),
             failing_on_base=on_base.get(result.id, past.failing_on_base),
         )
     testing = sum(result.seconds for result in (*report.results, *report.reruns, *report.base_results))
+    testing /= (job.spec.suite and job.spec.suite.workers) or 1
     return CellHistory(setup_seconds=max(0, seconds - testing), tests=tests)
 
 
@@ -45,6 +49,8 @@ def _shares_baseline(job: StoredJob) -> bool:
 async def remember(tx: Transaction, job: StoredJob, base_sha: str | None, seconds: float) -> None:
     """Keep a job's results for later ones, unless an outsider's code could have written them."""
     cell = job.spec.cell
+    if any(problem.summary.startswith(STOPPED_AT_LIMIT) for problem in job.report.problems):
+        return  # What ran while memory or space ran out is no evidence.
     if not job.trusted or not isinstance(job.spec, TestSpec) or job.spec.suite is None:
         return
     await tx.lock(f"history {job.repository_id} {cell}")

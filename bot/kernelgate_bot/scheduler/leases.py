@@ -1,13 +1,14 @@
 """What becomes of a leased job: updates, endings, and runners that fall silent."""
 
 import logging
+from collections.abc import Sequence
 
 from kernelgate.engine.fleet import RECONNECT_SECONDS
 from kernelgate.model.jobs import AnySpec, JobState, ProbeSpec, TestSpec
 from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Update
 from kernelgate.model.results import AnyReport, Status
 from kernelgate_bot import logs
-from kernelgate_bot.scheduler import learning
+from kernelgate_bot.scheduler import learning, spreading
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Transaction
@@ -53,7 +54,19 @@ async def accept(tx: Transaction, held: Holding, runner_id: int, update: Update,
     elif any(result.status.is_failure for result in update.report.reruns):
         run = await runs.brief(tx, held.run_id)
         await tasks.wake(tx, [run.task], tx.now() + _EARLY_FAILURE_SECONDS)
+    elif update.report.results and (spread := await spreading.shards_for(tx, held.id)):
+        await _replace(tx, *spread)
+        return False
     return True
+
+
+async def _replace(tx: Transaction, job: StoredJob, shards: Sequence[TestSpec]) -> None:
+    await jobs.end(tx, job, JobState.CANCELLED)
+    await jobs.change(tx, job.id, JobState.CANCELLED, live=False)
+    kept = {name: value for name, value in job if name in _INHERITED}
+    await jobs.add(tx, [StoredJob(spec=shard, **kept) for shard in shards])
+    with logs.about(job=job.id):
+        log.info("job split over %d devices", len(shards))
 
 
 async def _end(tx: Transaction, job: StoredJob, ending: Ending) -> None:

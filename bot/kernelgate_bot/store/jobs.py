@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, insert, or_, select, update
 
 from kernelgate.model.jobs import Device, JobState
 from kernelgate.model.results import AnyReport
@@ -165,6 +165,11 @@ async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | N
 
 async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: AnyReport) -> None:
     await tx.execute(insert(report_pieces).values(job_id=job_id, sequence=sequence, piece=piece))
+
+
+async def piece_count(tx: Transaction, job_id: int) -> int:
+    counted = select(func.count()).select_from(report_pieces).filter_by(job_id=job_id)
+    return int((await tx.execute(counted)).scalar_one())
 
 
 async def held_by(tx: Transaction, runner_id: int, device_id: str) -> list[StoredJob]:

@@ -174,6 +174,7 @@ class TestHistory(Record):
     __test__ = False
 
     path: str | None = None
+    tie: str = ""
     seconds: float = 0
     results: str = ""
     """Each recent result's `word`, oldest first. As text, since every job rewrites all of them."""
