@@ -33,9 +33,14 @@ devices:                                # devices that are not found without con
     reset: sudo -n acme-smi --reset SN-0042       # runs outside the sandbox
     hardware: npu                       # devices with the same value take turns
 
+images:
+  registries: [registry.example.com/ci] # where a suite's `image` may come from; default: nowhere
+  cdi_dirs: [/etc/cdi, /var/run/cdi]    # the specs that bring a driver into an image
+
 sandbox:
   enabled: true                         # false: only trusted authors' jobs are taken
   network: false                        # true gives every job this machine's network
+  setup_network: none                   # whose `setup` step has it: none, trusted or all
   paths: [/opt/toolchain]               # more that jobs may read
   pass_env: [CMAKE_PREFIX_PATH]         # more variables that jobs inherit
   processes: 4096                       # processes and threads of one program, at once

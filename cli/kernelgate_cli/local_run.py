@@ -69,13 +69,20 @@ def _device_for(job: Job, devices: Sequence[LocalDevice], fleet: Fleet) -> Local
 def _execute(job: Job, device: LocalDevice, head: Path | Tree, base: Tree | None, watch: Watcher) -> Job:
     pieces: list[Report] = []
     own_build = isinstance(job.spec, TestSpec) and needs_own_build(job.spec.suite)
-    with local_environment(device, head, base, own_build=own_build) as environment, watch(job) as show:
+    with (
+        local_environment(device, head, base, own_build=own_build, spec=job.spec) as environment,
+        watch(job) as show,
+    ):
 
         def emit(piece: Report) -> None:
             pieces.append(piece)
             show(piece)
 
-        if asyncio.run(execute(job.spec, Hints(), environment, emit)) is Ending.DEVICE_SICK:
+        async def run() -> Ending:
+            async with environment.held:
+                return await execute(job.spec, Hints(), environment, emit)
+
+        if asyncio.run(run()) is Ending.DEVICE_SICK:
             sick = Problem(summary=f"the device fell sick: {environment.last_health_error}", in_code=False)
             pieces.append(Report(problems=(sick,)))
     return job.model_copy(update={"state": JobState.DONE, "report": AnyReport.joined(pieces)})

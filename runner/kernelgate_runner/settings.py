@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr
 
+from kernelgate.config.image_names import REGISTRY
 from kernelgate.config.models import Section
 from kernelgate.errors import KernelgateError
 
@@ -58,6 +59,8 @@ class SandboxSettings(Section):
     """When false, only trusted authors' jobs are taken."""
     network: bool = False
     """Whether jobs may use this machine's network."""
+    setup_network: Literal["none", "trusted", "all"] = "none"
+    """Whose `setup` steps may use it: nobody's, trusted authors', or also approved outsiders'."""
     paths: tuple[Path, ...] = ()
     """Further files and folders that jobs may read."""
     pass_env: tuple[str, ...] = ()
@@ -68,6 +71,13 @@ class SandboxSettings(Section):
     """The most that one program of a job may print."""
     job_minutes: float = Field(default=360, gt=0)
     """The longest that a job may take."""
+
+
+class Images(Section):
+    registries: tuple[Annotated[str, Field(pattern=rf"^{REGISTRY}(/[-._a-z0-9]+)*$")], ...] = ()
+    """The registries, or namespaces such as `docker.io/rocm`, from which a suite's `image` may come."""
+    cdi_dirs: tuple[Path, ...] = (Path("/etc/cdi"), Path("/var/run/cdi"))
+    """The folders of the CDI specs that bring a device's driver into an image."""
 
 
 def _default_work_dir() -> Path:
@@ -90,6 +100,7 @@ class RunnerSettings(Section):
     devices: dict[str, DeclaredDevice] = {}
     """Devices that are not found without config, by id."""
     sandbox: SandboxSettings = SandboxSettings()
+    images: Images = Images()
 
     _file: Path | None = PrivateAttr(default=None)
 

@@ -87,6 +87,8 @@ class Result(Record):
     """It ran apart from the job's order, to see whether it needs an earlier test to fail."""
     cause: str = ""
     """On a run alone that passed: the earlier test after which it fails."""
+    image: str = ""
+    """The digest of the image in which it ran."""
 
     @property
     def passed_without_launch(self) -> bool:
@@ -141,6 +143,10 @@ class Report(Record):
     """What a job of any kind found. A runner streams it in pieces."""
 
     problems: tuple[Problem, ...] = ()
+    images: tuple[str, ...] = ()
+    """The head's image, by name and digest."""
+    notes: tuple[str, ...] = ()
+    """What the reader should know of the job's environment."""
 
     @classmethod
     def joined(cls, pieces: Iterable["Report"]) -> Self:

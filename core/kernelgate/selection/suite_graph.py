@@ -9,6 +9,7 @@ from functools import cached_property
 from kernelgate.frameworks.base import framework_for
 from kernelgate.frameworks.entry_points import PACKAGING
 from kernelgate.frameworks.layout import CYTHON, Role, Use, is_cmake, use_of
+from kernelgate.globs import path_matcher
 from kernelgate.selection import kinds
 from kernelgate.selection.dependencies import dependency_files
 from kernelgate.selection.graph import Graph, Trail, Users, files_in
@@ -65,8 +66,10 @@ class SuiteGraph:
 
     @cached_property
     def dependencies(self) -> set[str]:
-        """The suite's lock files and dependency manifests."""
-        return set(dependency_files(self.index, self.scope, files_in(self._by_tests)))
+        """The suite's lock files and dependency manifests, and the inputs of its `setup`."""
+        setup = self.scope.suite.setup
+        inputs = filter(path_matcher(setup.inputs), self.index.paths) if setup else ()
+        return {*dependency_files(self.index, self.scope, files_in(self._by_tests)), *inputs}
 
     @cached_property
     def _config_roots(self) -> list[Use]:

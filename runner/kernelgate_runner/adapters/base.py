@@ -7,23 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kernelgate.config.models import Suite, Variant
-from kernelgate.model.results import ListedTest, Problem, Result
+from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner.adapters.dealing import Dealer
 from kernelgate_runner.adapters.footprints import Footprints
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout
+from kernelgate_runner.environments.errors import SuiteError as SuiteError
 from kernelgate_runner.processes.launcher import Finished
 
 _LAYERS = "OPENCL_LAYERS"
-
-
-class SuiteError(Exception):
-    """The suite could not be built or listed, or its report cannot be believed."""
-
-    def __init__(self, summary: str, log: str = "", *, in_code: bool = True) -> None:
-        super().__init__(summary)
-        self.problem = Problem(summary=summary, log=log, in_code=in_code)
 
 
 class NoTestsError(SuiteError):
@@ -54,7 +47,9 @@ class Workspace:
         return {
             "PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "").replace("random", "") or "0",
             **self.leftovers.env,
-            **self.device.cache_env(own_pyopencl=bool(self.suite.build or self.suite.python)),
+            **self.device.cache_env(
+                own_pyopencl=bool(self.suite.build or self.suite.python or self.checkout.toolset)
+            ),
             **self.variant.env,
             **self.device.env,
             **({_LAYERS: layers} if layers else {}),

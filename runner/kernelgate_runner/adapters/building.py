@@ -2,6 +2,7 @@
 
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped, ending, first_build_error
+from kernelgate_runner.environments.network import lacked_network
 
 
 class Build:
@@ -31,7 +32,12 @@ class Build:
         log = clipped(done.output)
         if done.timed_out:
             return SuiteError(f"The {step} step did not finish in {seconds:g} s (`build_timeout`)", log)
+        if not checkout.setup_is_intact():
+            return SuiteError(f"The {step} step changed $KERNELGATE_ENV, which only `setup` may write", log)
         if done.exit_code == 0:
             return None
+        if checkout.launcher.offline and lacked_network(done.output):
+            advice = "download in `setup`, as far as the runner's `sandbox.setup_network` allows"
+            return SuiteError(f"The {step} step failed for want of the network; {advice}", log, in_code=False)
         cause = first_build_error(done.output.replace(f"{checkout.root}/", ""))
         return SuiteError(f"The {step} step failed: {cause or 'it ' + ending(done.exit_code)}", log)

@@ -148,7 +148,8 @@ class CommandAdapter(Adapter):
         checkout, suite = self.workspace.checkout, self.workspace.suite
         # The job itself looks, since its folders may be links to anywhere.
         argv = [sys.executable, "-I", "-S", "-c", _FIND_REPORTS, str(suite.report)]
-        done = await checkout.launcher.run(argv, cwd=checkout.root, env={}, timeout=_FINDING_SECONDS)
+        launcher = checkout.outside_image or checkout.launcher
+        done = await launcher.run(argv, cwd=checkout.root, env={}, timeout=_FINDING_SECONDS)
         try:
             return {checkout.root / name: stamp for name, stamp in _STAMPS.validate_json(done.output).items()}
         except ValueError:

@@ -4,6 +4,8 @@ lit's own `main` reads the arguments, discovers and filters; only its loop over 
 Usage: lit_driver.py [lit's arguments] SOCKET. Each message, either way, is a line of JSON.
 """
 
+from __future__ import annotations
+
 import copy
 import gc
 import json

@@ -1,7 +1,6 @@
 """Starting `lit_driver.py`, and the messages that it sends."""
 
 import math
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -11,11 +10,12 @@ from kernelgate import limits
 from kernelgate.model.record import Record
 from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
+from kernelgate_runner.adapters.interpreters import script_command
 from kernelgate_runner.adapters.reports import check_count
 from kernelgate_runner.devices.base import VISIBILITY_VARIABLES
 from kernelgate_runner.processes.channel import Channel, ChannelLostError, open_channel
 
-_DRIVER = str(Path(__file__).with_name("lit_driver.py"))
+_DRIVER = Path(__file__).with_name("lit_driver.py")
 
 
 class Discovered(Record):
@@ -51,7 +51,13 @@ async def lit_session(workspace: Workspace) -> AsyncIterator[LitSession]:
     defaults = ["-j1", f"--timeout={math.ceil(suite.timeout)}", "--order=lexical", "--no-gtest-sharding"]
     workers = [f"-j{suite.workers}"] if suite.workers else []
     folder = checkout.root / (suite.build_dir or suite.root)
-    argv = [sys.executable, "-P", _DRIVER, *defaults, *suite.args, *workers, str(folder)]
+    argv = [
+        *script_command(checkout, _DRIVER, "lit", "psutil"),
+        *defaults,
+        *suite.args,
+        *workers,
+        str(folder),
+    ]
     async with open_channel(
         checkout.launcher, argv, cwd=checkout.root, env=workspace.env, message_bytes=limits.REPORT_BYTES
     ) as channel:

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -17,6 +16,7 @@ from kernelgate.model.record import Record
 from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.interpreters import interpreter
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import Channel, open_channel
@@ -87,7 +87,8 @@ def _install(folder: Path) -> None:
 
 
 def _python(workspace: Workspace) -> str:
-    checkout, python = workspace.checkout, workspace.suite.python or sys.executable
+    checkout = workspace.checkout
+    python = checkout.expanded(workspace.suite.python) if workspace.suite.python else interpreter(checkout)
     if "/" not in python:
         return python
     # An environment that the user made by hand is in the work tree alone.

@@ -95,7 +95,7 @@ class LeaseRun:
                 async with asyncio.timeout(minutes * 60) as limit:
                     folder = await cleanup.enter_async_context(host.work.temporary())
                     environment = SandboxedEnvironment(
-                        held, self._lease, folder, partial(self._renew_token, cleanup)
+                        held, self._lease, folder, partial(self._renew_token, cleanup), cleanup
                     )
                     cleanup.push_async_callback(environment.mirror.collect_garbage)
                     return await self._execute(environment, held)

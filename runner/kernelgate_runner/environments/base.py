@@ -6,10 +6,18 @@ from pathlib import Path
 from string import Template
 from typing import Literal, Protocol
 
+from kernelgate.config.models import Suite
+from kernelgate.model.jobs import AnySpec, TestSpec
 from kernelgate_runner.devices.base import LocalDevice as LocalDevice
+from kernelgate_runner.environments.images.naming import JobImages
 from kernelgate_runner.processes.launcher import Launcher
 
 Side = Literal["head", "base"]
+
+
+def suite_of(spec: AnySpec, side: Side) -> Suite | None:
+    """Return the suite's definition on one side of a job."""
+    return spec.suite if side == "head" else spec.base_suite if isinstance(spec, TestSpec) else None
 
 
 @dataclass(frozen=True)
@@ -37,11 +45,16 @@ class Checkout:
 
 
 class Environment(Protocol):
+    images: JobImages
+
     @property
     def device(self) -> LocalDevice: ...
 
     async def checkout(self, side: Side) -> Checkout:
-        """Return that side's checkout, made on first use. Raise KernelgateError if it cannot be made."""
+        """Return that side's checkout, made on first use.
+
+        Raise KernelgateError if it cannot be fetched, and SuiteError if its `image` or `setup` fails.
+        """
 
     async def check_health(self) -> str | None:
         """Run the device's health check, and return its error, if any."""

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,10 +12,19 @@ from kernelgate.config.models import Suite
 from kernelgate.errors import GitError, KernelgateError
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
+from kernelgate.model.jobs import AnySpec
 from kernelgate_runner.devices.base import LocalDevice
+from kernelgate_runner.devices.nodes import gpu_nodes
 from kernelgate_runner.environments import redirect
-from kernelgate_runner.environments.base import Checkout, Side
+from kernelgate_runner.environments.base import Checkout, Side, suite_of
+from kernelgate_runner.environments.images.naming import JobImages
+from kernelgate_runner.environments.permits import Permits
+from kernelgate_runner.environments.sandbox import Folders
+from kernelgate_runner.environments.setup import files_under
+from kernelgate_runner.environments.toolsets import Toolsets, with_own_python
+from kernelgate_runner.environments.workdir import open_work_dir
 from kernelgate_runner.processes.launcher import Launcher, inherited_environment
+from kernelgate_runner.settings import RunnerSettings
 
 
 def needs_own_build(suite: Suite | None) -> bool:
@@ -52,26 +61,53 @@ class LocalEnvironment:
     folder: Path
     own_build: bool = False
     """Whether a work tree is copied instead of used in place."""
+    suites: Mapping[Side, Suite | None] = field(default_factory=dict)
+    settings: RunnerSettings = field(default_factory=RunnerSettings)
+    images: JobImages = field(default_factory=lambda: JobImages(None, bool(shutil.which("bwrap"))))
+    held: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Keeps the job's images and environments in the cache until it is closed."""
     last_health_error: str | None = None
     _checkouts: dict[Side, Checkout] = field(default_factory=dict)
 
     async def checkout(self, side: Side) -> Checkout:
         if side not in self._checkouts:
-            source = self.sides[side]
-            if source is None:
-                raise KernelgateError("there is no merge base; pass --base REV")
-            scratch = self.folder / side / "scratch"
-            scratch.mkdir(parents=True, exist_ok=True)
-            if isinstance(source, Path) and self.own_build:
-                root = self.folder / side / "source"
-                _copy_work_tree(source, root)
-                launcher = _BaseLauncher(source, root, root.with_name("redirect"))
-                self._checkouts[side] = Checkout(root, scratch, launcher, source)
-            elif isinstance(source, Path):
-                self._checkouts[side] = Checkout(source, scratch, Launcher())
-            else:
-                self._checkouts[side] = self._exported(source, side, scratch)
+            self._checkouts[side] = await self._equipped(self._plain(side), side)
         return self._checkouts[side]
+
+    def _plain(self, side: Side) -> Checkout:
+        source = self.sides[side]
+        if source is None:
+            raise KernelgateError("there is no merge base; pass --base REV")
+        scratch = self.folder / side / "scratch"
+        scratch.mkdir(parents=True, exist_ok=True)
+        if not isinstance(source, Path):
+            return self._exported(source, side, scratch)
+        if not self.own_build:
+            return Checkout(source, scratch, Launcher())
+        root = self.folder / side / "source"
+        _copy_work_tree(source, root)
+        return Checkout(root, scratch, _BaseLauncher(source, root, root.with_name("redirect")), source)
+
+    async def _equipped(self, checkout: Checkout, side: Side) -> Checkout:
+        """Add the suite's tools. The user has the network and any registry, and a cache of their own."""
+        suite, root = self.suites.get(side), checkout.root
+        if not (suite and (suite.setup or suite.image)):
+            return with_own_python(checkout, suite)
+        sandbox = self.settings.sandbox.model_copy(update={"network": True})
+        settings = self.settings.model_copy(update={"sandbox": sandbox})
+        work = await self.held.enter_async_context(
+            open_work_dir(RunnerSettings().work_dir.with_name("local"))
+        )
+        toolsets = Toolsets(
+            settings, work, Permits("", ["local"], None), lambda *_: Launcher(), self.images, self.held
+        )
+        home = self.folder / side / "home"
+        home.mkdir(exist_ok=True)
+        # The device's variables were made for a machine that shows every card.
+        readable = (*self.device.paths, *gpu_nodes())
+        folders = Folders(home=home, cache=home, writable=(root, checkout.scratch), readable=readable)
+        files = _work_tree_files if root == self.sides[side] else files_under
+        return await toolsets.equip(checkout, suite, folders, self.device, lambda: files(root))
 
     def _exported(self, tree: Tree, side: Side, scratch: Path) -> Checkout:
         root = self.folder / side / "source"
@@ -92,11 +128,31 @@ class LocalEnvironment:
 
 @contextmanager
 def local_environment(
-    device: LocalDevice, head: Path | Tree, base: Tree | None = None, *, own_build: bool = False
+    device: LocalDevice,
+    head: Path | Tree,
+    base: Tree | None = None,
+    *,
+    own_build: bool = False,
+    spec: AnySpec | None = None,
+    settings: RunnerSettings | None = None,
 ) -> Iterator[LocalEnvironment]:
     """Open an environment. A folder is used in place, unless `own_build`; a tree gets a scratch copy."""
     with tempfile.TemporaryDirectory(prefix="kernelgate-", ignore_cleanup_errors=True) as folder:
-        yield LocalEnvironment(device, {"head": head, "base": base}, Path(folder).resolve(), own_build)
+        sides: dict[Side, Path | Tree | None] = {"head": head, "base": base}
+        suites = {side: suite_of(spec, side) for side in sides} if spec else {}
+        yield LocalEnvironment(
+            device, sides, Path(folder).resolve(), own_build, suites, settings or RunnerSettings()
+        )
+
+
+def _work_tree_files(root: Path) -> Iterator[str]:
+    """Yield the paths of the files that git does not ignore, with those of submodules."""
+    listed = Repository(root).run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in set(os.fsdecode(listed).split("\0")) - {""}:
+        if (root / name / ".git").exists() and not (root / name).is_symlink():
+            yield from (f"{name.rstrip('/')}/{path}" for path in _work_tree_files(root / name))
+        else:
+            yield name
 
 
 def _copy_work_tree(source: Path, root: Path) -> None:

@@ -64,7 +64,7 @@ class Sandbox(Unconfined):
     def __init__(self, settings: RunnerSettings, folders: Folders) -> None:
         super().__init__(settings, folders)
         options = settings.sandbox
-        self._moved = folders.moved
+        self._moved, self.offline = folders.moved, not options.network
         table = self._mounts(settings, folders)
         self._options = [
             *ISOLATION,

@@ -1,6 +1,7 @@
 """The environment of a leased job: fetched checkouts, each side in a sandbox of its own."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -8,10 +9,14 @@ from typing import Protocol
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import Lease
 from kernelgate_runner.devices.base import LocalDevice
-from kernelgate_runner.environments.base import Checkout, Side
+from kernelgate_runner.environments.base import Checkout, Side, suite_of
 from kernelgate_runner.environments.checkout import Mirror
+from kernelgate_runner.environments.images.naming import JobImages
+from kernelgate_runner.environments.permits import permits_of
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
+from kernelgate_runner.environments.setup import files_under
 from kernelgate_runner.environments.sources import Sources, TokenFor
+from kernelgate_runner.environments.toolsets import Toolsets
 from kernelgate_runner.environments.workdir import WorkDir, folder_name
 from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.redaction import redact
@@ -52,7 +57,9 @@ class Slot(Protocol):
 
 
 class SandboxedEnvironment:
-    def __init__(self, slot: Slot, lease: Lease, folder: Path, renew_token: TokenFor) -> None:
+    def __init__(
+        self, slot: Slot, lease: Lease, folder: Path, renew_token: TokenFor, held: AsyncExitStack
+    ) -> None:
         self._renew_token = renew_token
         self._slot = slot
         self._lease = lease
@@ -60,6 +67,8 @@ class SandboxedEnvironment:
         self._checkouts: dict[Side, Checkout | KernelgateError] = {}
         self._making = {"head": asyncio.Lock(), "base": asyncio.Lock()}
         self.mirror = Mirror(lease.source, lease.source.clone_url, slot.host.work.root / "mirrors")
+        self.images = JobImages(slot.host.settings.images.registries, slot.host.sandboxed)
+        self._held = held
         self.cleared = asyncio.Event()
         """Set once the job may start, after any health check. The fetch does not wait for it."""
 
@@ -101,4 +110,8 @@ class SandboxedEnvironment:
         mirrors = self.mirror.folder if trusted else self._folder
         await Sources(self.mirror, host.settings.git_hosts, mirrors, self._renew_token).complete(root)
         folders = Folders(home=home, cache=cache, writable=(root, scratch), readable=self.device.paths)
-        return Checkout(root, scratch, host.launcher(folders), pass_env=host.settings.sandbox.pass_env)
+        checkout = Checkout(root, scratch, host.launcher(folders), pass_env=host.settings.sandbox.pass_env)
+        suite, permits = suite_of(self._lease.spec, side), permits_of(self._lease, side, host.settings)
+        plain = Sandbox if host.sandboxed else Unconfined
+        toolsets = Toolsets(host.settings, host.work, permits, plain, self.images, self._held)
+        return await toolsets.equip(checkout, suite, folders, self.device, lambda: files_under(root))

@@ -6,6 +6,7 @@ from kernelgate.model.jobs import AnySpec, Hints, ProbeSpec, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Report
 from kernelgate_runner.environments.base import Environment
+from kernelgate_runner.jobs.image_stamps import fitting_hints, stamping
 from kernelgate_runner.jobs.testing import run_tests
 
 
@@ -13,6 +14,7 @@ async def execute(
     spec: AnySpec, hints: Hints, environment: Environment, emit: Callable[[Report], None]
 ) -> Ending:
     """Do the job, passing each piece of its report to `emit`."""
+    hints, emit = await fitting_hints(spec, hints, environment), stamping(spec, environment, emit)
     match spec:
         case TestSpec():
             return await run_tests(spec, hints, environment, emit)

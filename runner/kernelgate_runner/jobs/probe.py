@@ -41,13 +41,15 @@ async def probe_markers(
     except KernelgateError as error:
         emit(ProbeReport(problems=(Problem(summary=str(error), in_code=False),)))
         return Ending.GAVE_BACK
+    except SuiteError as error:
+        emit(_none_probed(spec, error))
+        return Ending.DONE
     workspace = Workspace(checkout, spec.suite, environment.device, spec.suite.variants[spec.cell.variant])
     prober = _Prober(workspace, environment, spec.probe_runs)
     try:
         await prober.list_tests()
     except SuiteError as error:
-        results = tuple(_not_probed(marker, str(error)) for marker in spec.probes)
-        emit(ProbeReport(problems=(error.problem,), probes=results))
+        emit(_none_probed(spec, error))
         return Ending.DONE
     for index, marker in enumerate(spec.probes):
         # The first is always probed, so that a slow build cannot use up every job's time.
@@ -213,6 +215,11 @@ def _no_result(test: ListedTest) -> Result:
 
 def _inapplicable(marker: Marker) -> ProbeResult:
     return _not_probed(marker, "it switches no test off here").model_copy(update={"applies": False})
+
+
+def _none_probed(spec: ProbeSpec, error: SuiteError) -> ProbeReport:
+    results = tuple(_not_probed(marker, str(error)) for marker in spec.probes)
+    return ProbeReport(problems=(error.problem,), probes=results)
 
 
 def _not_probed(marker: Marker, reason: str) -> ProbeResult:

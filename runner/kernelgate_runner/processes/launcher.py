@@ -58,6 +58,8 @@ class Launcher:
 
     confined = False
     """Whether `command` wraps the program in bubblewrap, which then enters `cwd` itself."""
+    offline = False
+    """Whether programs are cut off from the network."""
     max_tasks = 0
     """Processes and threads that one program may have at once; 0 for any number."""
     max_output = sys.maxsize

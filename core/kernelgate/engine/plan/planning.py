@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from kernelgate import limits
+from kernelgate.config.image_names import ImageName
 from kernelgate.config.models import ANY_DEVICE, Config, Suite
 from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.engine.plan.file_names import escaped, selectable
@@ -160,6 +161,8 @@ def _job(spec: TestSpec, config: Config, sources: str = "") -> PlannedJob:
             f"suite {spec.cell.suite} names the device {spec.cell.device!r}, which `devices` does not "
             f"define; use one of {', '.join(config.device_rules)}"
         )
+    if any(suite.image and not ImageName.parse(suite.image).digest for suite in spec.suites):
+        sources = ""  # Only a runner can tell whether the tag has moved, so nothing is reused.
     identity = sources + spec.model_dump_json() + rule.model_dump_json()
     return PlannedJob(
         spec=spec, device=rule, fingerprint=sources and hashlib.sha256(identity.encode()).hexdigest()

@@ -128,6 +128,7 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
                 f"The tests of {cell.cell.suite} import an installed copy of {package}, not this commit's. "
                 "Give the suite a `build` that installs it, and `python`."
             )
+        yield from dict.fromkeys(note for run in cell.current for note in run.report.notes)
         for reason in (reason for run in cell.current for reason in run.report.widened):
             yield f"{cell.title} ran the whole suite, because {reason}."
         if cell.waived:

@@ -1,0 +1,37 @@
+"""The Python in which kernelgate's own programs run inside a job."""
+
+import shutil
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from kernelgate_runner.environments.base import Checkout
+from kernelgate_runner.environments.errors import SuiteError
+
+_RUN_SCRIPT = """
+import runpy, sys
+sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]
+runpy.run_path(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def interpreter(checkout: Checkout) -> str:
+    """Return the Python of the suite's `setup` or `image`, or else the runner's, which no image can run."""
+    if checkout.outside_image and not checkout.python:
+        raise SuiteError("The image has no `python3`, which pytest and lit need; install one in `setup`")
+    return checkout.python or sys.executable
+
+
+def script_command(checkout: Checkout, script: Path, *packages: str) -> list[str]:
+    """Return the command that runs one of kernelgate's scripts, with our copies of these packages."""
+    python = interpreter(checkout)
+    if not checkout.python:
+        return [python, "-P", str(script)]
+    folder = Path(tempfile.mkdtemp(prefix=f"{script.stem}-", dir=checkout.scratch))
+    for package in packages:
+        spec = find_spec(package)
+        assert spec
+        assert spec.origin
+        shutil.copytree(Path(spec.origin).parent, folder / package, ignore=shutil.ignore_patterns("tests"))
+    return [python, "-c", _RUN_SCRIPT, str(folder), str(shutil.copy(script, folder))]

@@ -1,0 +1,1 @@
+"""Running a suite's steps in an OCI image."""
