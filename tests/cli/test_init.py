@@ -41,6 +41,7 @@ def test_a_repository_with_three_kinds_of_test_runs_as_written(tmp_path):
     assert "Add `/build/` to .gitignore" in done.stdout
     lit = parse_config((tmp_path / CONFIG_PATH).read_bytes()).suites["lit"]
     assert (lit.include_dirs, lit.sources) == (("include",), ("/e2e/", "/include/"))
+    assert parse_config((tmp_path / CONFIG_PATH).read_bytes()).suites["ctest"].build_on == "linux"
     outcome = kernelgate_json("test", "-C", tmp_path)
     assert {(result["suite"], result["id"], result["status"]) for result in outcome["results"]} == {
         ("pytest", "tests/unit/test_sums.py::test_total", "passed"),
