@@ -9,6 +9,8 @@ UNSCANNED_CODE = (".rs", ".go", ".zig", ".java", ".kt", ".cs", ".swift", ".jl", 
 """Languages whose tools find their sources without a list."""
 BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "meson.build", "setup.py", "SConstruct", "build.ninja")
 SCRIPTS = (".sh", ".bash", ".mk", "Makefile", "makefile")
+TASK_SCRIPTS = ("noxfile.py", "toxfile.py", "dodo.py")
+"""Python files that a task runner loads by their name."""
 MANIFESTS = (".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".xml", ".txt", ".csv", ".list", ".rsp")
 TEMPLATES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".tmpl", ".tpl", ".template")
 PROSE = (".md", ".rst", ".clang-format", ".clang-tidy", ".editorconfig", ".gitignore", "CODEOWNERS")

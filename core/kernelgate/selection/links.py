@@ -213,8 +213,12 @@ class Linker:
                 ]
             case Role.FOLDER:
                 return index.under(group.path)
-            case Role.PATTERN | Role.GUESS:
+            case Role.PATTERN:
                 return self._matching(group.path)
+            case Role.GUESS:
+                # A test that looks at every `*.py` may read a task script, but does not run its tasks.
+                matches = self._matching(group.path)
+                return [p for p in matches if name_of(p) not in kinds.TASK_SCRIPTS or p in self.changed]
         foreign = suffixes.HEADERS if group.role == Role.ANY_INCLUDE else kinds.CODE
         return [
             path

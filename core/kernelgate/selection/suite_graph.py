@@ -34,7 +34,7 @@ class SuiteGraph:
         self.test_paths = files_in(self.tests)
         self._linker = Linker(index, scope, changed)
         self.graph = Graph(self._linker.expand)
-        self._by_tests = self.graph.reach(self.tests)
+        self.graph.reach(self.tests)  # First, since their RUN lines add to the include path.
 
     def is_source(self, path: str) -> bool:
         """Return whether a file is a source. If the tests are unknown, any file under the root is."""
@@ -69,7 +69,7 @@ class SuiteGraph:
         """The suite's lock files and dependency manifests, and the inputs of its `setup`."""
         setup = self.scope.suite.setup
         inputs = filter(path_matcher(setup.inputs), self.index.paths) if setup else ()
-        return {*dependency_files(self.index, self.scope, files_in(self._by_tests)), *inputs}
+        return {*dependency_files(self.index, self.scope, self.known), *inputs}
 
     @cached_property
     def _config_roots(self) -> list[Use]:

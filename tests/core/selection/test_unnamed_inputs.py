@@ -52,6 +52,17 @@ def test_the_suites_dependencies_count_wherever_sources_points(selected, suite, 
     assert selected(suite | {"sources": ["/lib/src/"]}, files, changed) == expected
 
 
+def test_a_wide_pattern_does_not_make_the_documentations_requirements_the_suites(selected):
+    files = {
+        "k/test_it.py": "def test_it(): load(name + '.py'), load(name + '.cu')",
+        "noxfile.py": "session.install('-r', 'doc/requirements.txt')",
+        "doc/source/example.cu": "",
+    }
+    suite = PYTEST | {"sources": ["/*.py", "/k/"]}
+    assert selected(suite, files, "doc/requirements.txt") == []
+    assert selected(suite, files, "doc/source/example.cu") == ONE
+
+
 @pytest.mark.parametrize(
     ("test", "others", "changed", "expected"),
     [
