@@ -23,9 +23,11 @@ from kernelgate_bot.github.pacing import Pacer
 from kernelgate_bot.scheduler.api import RunnerApi
 from kernelgate_bot.scheduler.matcher import Matcher
 from kernelgate_bot.scheduler.oidc import Exchange
+from kernelgate_bot.scheduler.transfers import Transfers
 from kernelgate_bot.services import SERVICES, Services
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import jobs, tasks
+from kernelgate_bot.store.blobs import Blobs
 from kernelgate_bot.store.database import Clock, open_database
 from kernelgate_bot.store.rows import Task
 from kernelgate_bot.triggers.handlers import HANDLERS, SCHEDULES
@@ -67,6 +69,7 @@ def _application(services: Services, matcher: Matcher) -> web.Application:
     )
     application.add_routes(RunnerApi(services, matcher).routes())
     application.router.add_post(f"{protocol.PREFIX}/actions/token", Exchange(services).grant)
+    application.add_routes(Transfers(services).routes())
     application.add_routes(monitoring.routes)
     application.add_routes(page_routes(services))
     return application
@@ -111,7 +114,8 @@ async def running_bot(settings: Settings, clock: Clock = time.time) -> AsyncIter
         session = await stack.enter_async_context(open_session(connector=connector, timeout=timeout))
         app = App(session, settings, clock)
         pacer = Pacer(database, settings.writes_per_hour)
-        services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app))
+        blobs = Blobs(settings.files or str(settings.cache_dir / "files"))
+        services = Services(settings, database, session, app, pacer, Mirrors(settings.cache_dir, app), blobs)
         worker, matcher = TaskWorker(services, HANDLERS), Matcher(database, settings.lease_seconds)
         stack.push_async_callback(worker.drain, _DRAIN_SECONDS)
 

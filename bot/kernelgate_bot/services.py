@@ -11,6 +11,7 @@ from kernelgate_bot.github.pacing import Pacer
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import repositories
+from kernelgate_bot.store.blobs import Blobs
 from kernelgate_bot.store.database import Database
 
 
@@ -22,6 +23,7 @@ class Services:
     app: App
     pacer: Pacer
     mirrors: Mirrors
+    blobs: Blobs
 
     def now(self) -> float:
         return self.database.clock()

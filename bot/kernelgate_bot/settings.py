@@ -40,6 +40,11 @@ class Settings(BaseModel):
     host: str = "0.0.0.0"
     port: int = Field(default=8080, ge=0, le=65535)
     cache_dir: Path = Field(default_factory=_default_cache)
+    files: str | None = Field(default=None, pattern=r"^(s3://[^/\s]+(/\S*)?|[^:]+)$")
+    """Where builds and artifacts are kept: a folder, or `s3://BUCKET/PREFIX`. Default: in `cache_dir`."""
+    files_gib: float = Field(default=100, gt=0)
+    build_days: float = Field(default=7, gt=0)
+    """How long a build is kept after its last use."""
     lease_seconds: float = Field(default=60, ge=1)
     """How long a silent runner keeps its job, and a silent replica its task."""
     sweep_seconds: float = Field(default=600, ge=1)

@@ -9,25 +9,28 @@ from pydantic import BaseModel, ValidationError
 
 from kernelgate import limits
 from kernelgate.engine.fleet import FleetDevice
+from kernelgate.engine.scopes import base_scope
 from kernelgate.model import protocol
-from kernelgate.model.jobs import MERGE, Device, JobState
+from kernelgate.model.jobs import BUILDS, MERGE, Device, JobState
 from kernelgate.model.protocol import CloneSource, CloneToken, Hello, Lease, LeaseRequest, Update, Welcome
 from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
 from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.scheduler import learning, leases
+from kernelgate_bot.scheduler.building import Handout, hand_out
 from kernelgate_bot.scheduler.matcher import Matcher, WaitingRunner
 from kernelgate_bot.scheduler.private_submodules import readable_submodule
+from kernelgate_bot.scheduler.scopes import scope_of
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
-from kernelgate_bot.store.database import Transaction
+from kernelgate_bot.store.database import Database, Transaction
 from kernelgate_bot.store.rows import Runner, StoredJob, Task, TaskKind
 
 log = logging.getLogger(__name__)
 
 M = TypeVar("M", bound=BaseModel)
 
-_GONE = "this job was cancelled, or its lease expired"
+GONE = "this job was cancelled, or its lease expired"
 _PUT_OFF_SECONDS = 5
 _PREEMPT_AFTER_SECONDS = 3
 """An idle device would have taken a job by then."""
@@ -51,6 +54,15 @@ def bearer(request: web.Request) -> str:
             "install the same kernelgate release on both",
         )
     return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+async def authenticated(database: Database, request: web.Request) -> Runner:
+    token = bearer(request)
+    async with database.read() as tx:
+        runner = await runners.with_token(tx, token)
+    if runner is None:
+        raise refusal(web.HTTPUnauthorized, "this token is unknown or revoked; see `kernelgate runners add`")
+    return runner
 
 
 async def read_body(request: web.Request, model: type[M]) -> M:
@@ -92,28 +104,20 @@ class RunnerApi:
             web.post(f"{protocol.PREFIX}/leases/{{id:[0-9a-f]+}}/token", self._token),
         ]
 
-    async def _runner(self, request: web.Request) -> Runner:
-        token = bearer(request)
-        async with self._database.read() as tx:
-            runner = await runners.with_token(tx, token)
-        if runner is None:
-            raise refusal(
-                web.HTTPUnauthorized, "this token is unknown or revoked; see `kernelgate runners add`"
-            )
-        return runner
-
     async def _hello(self, request: web.Request) -> web.Response:
-        runner = await self._runner(request)
+        runner = await authenticated(self._database, request)
         hello = await read_body(request, Hello)
         async with self._database.write() as tx:
             for status in hello.devices:
                 await self._note_device(tx, runner, _offer(hello, status.device, status.sickness))
+            if hello.builder:
+                await self._note_device(tx, runner, _offer(hello.builder, hello.builder.device))
             names = await runners.granted_names(tx, runner.id)
-        return answer(Welcome(runner=runner.name, repositories=tuple(names)))
+        return answer(Welcome(runner=runner.name, repositories=tuple(names), gives_builds=True))
 
     async def _note_device(self, tx: Transaction, runner: Runner, told: FleetDevice) -> FleetDevice:
         stored, changed = await runners.report_device(tx, runner.id, told)
-        if changed:
+        if changed and not told.is_builder:
             device = told.device
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
             served = [each for _, each in await runners.granted(tx, [runner.id]) if each]
@@ -123,7 +127,7 @@ class RunnerApi:
         return stored
 
     async def _lease(self, request: web.Request) -> web.Response:
-        runner = await self._runner(request)
+        runner = await authenticated(self._database, request)
         asked = await read_body(request, LeaseRequest)
         async with self._database.write() as tx:
             offer = await self._note_device(tx, runner, _offer(asked, asked.device))
@@ -131,12 +135,13 @@ class RunnerApi:
                 await leases.give_back(tx, forgotten, "its device asked for other work")
         waiter = WaitingRunner(runner, offer, lambda: request.transport is not None)
         job = await self._matcher.wait(waiter, asked.wait_seconds)
-        if job is None:
+        handout = await self._archives(job) if job else None
+        if job is None or handout is None:
             if self._matcher.closed:
                 return web.json_response({"error": "The bot is stopping; try again."}, status=503)
             return web.Response(status=204)
         try:
-            lease = await self._describe(job)
+            lease = await self._describe(job, handout)
         except (Outage, InstallationGone) as error:
             async with self._database.write() as tx:
                 await jobs.requeue(tx, job.id, job.attempts, tx.now() + _PUT_OFF_SECONDS)
@@ -147,7 +152,13 @@ class RunnerApi:
             log.info("job leased")
         return answer(lease)
 
-    async def _describe(self, job: StoredJob) -> Lease:
+    async def _archives(self, job: StoredJob) -> Handout | None:
+        if BUILDS not in job.spec.requires:
+            return Handout()
+        async with self._database.write() as tx:
+            return await hand_out(tx, job)
+
+    async def _describe(self, job: StoredJob, handout: Handout) -> Lease:
         repo = (await self._services.github(job.repository_id)).repo
         async with self._database.read() as tx:
             run = await runs.brief(tx, job.run_id)
@@ -166,6 +177,7 @@ class RunnerApi:
         )
         assert job.lease
         seconds = self._services.settings.lease_seconds
+        scope = scope_of(job, run)
         return Lease(
             id=job.lease,
             job=job.id,
@@ -175,15 +187,18 @@ class RunnerApi:
             spec=job.spec,
             hints=hints,
             match=job.rule.match,
+            scopes={"head": scope, "base": base_scope(scope, beside_outsider=not job.trusted)},
+            builds=handout.builds,
+            earlier_build=handout.earlier_build,
         )
 
     async def _token(self, request: web.Request) -> web.Response:
-        runner = await self._runner(request)
+        runner = await authenticated(self._database, request)
         asked = await read_body(request, TokenRequest) if request.body_exists else TokenRequest()
         async with self._database.write() as tx:
             held = await jobs.holding(tx, request.match_info["id"], runner.id)
             if not held or held.state != JobState.RUNNING:
-                raise refusal(web.HTTPGone, _GONE)
+                raise refusal(web.HTTPGone, GONE)
             job = await jobs.get(tx, held.id)
         try:
             if asked.submodule and (other := await readable_submodule(self._services, job, asked.submodule)):
@@ -191,10 +206,10 @@ class RunnerApi:
             repo = (await self._services.github(job.repository_id)).repo
             return answer(CloneToken(token=await self._services.app.read_token(repo)))
         except InstallationGone:
-            raise refusal(web.HTTPGone, _GONE) from None
+            raise refusal(web.HTTPGone, GONE) from None
 
     async def _update(self, request: web.Request) -> web.Response:
-        runner = await self._runner(request)
+        runner = await authenticated(self._database, request)
         update = await read_body(request, Update)
         async with self._database.write() as tx:
             held = await jobs.holding(tx, request.match_info["id"], runner.id)
@@ -211,7 +226,7 @@ class RunnerApi:
                 await leases.hand_on(tx, await jobs.get(tx, held.id), attempts=0)
                 go_on = False
         if not go_on:
-            raise refusal(web.HTTPGone, _GONE)
+            raise refusal(web.HTTPGone, GONE)
         return web.Response(status=204)
 
 

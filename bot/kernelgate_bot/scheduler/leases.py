@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from kernelgate.engine.fleet import RECONNECT_SECONDS
-from kernelgate.model.jobs import AnySpec, JobState, ProbeSpec, TestSpec
+from kernelgate.model.jobs import AnySpec, BuildSpec, JobState, ProbeSpec, TestSpec
 from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Update
 from kernelgate.model.results import AnyReport, Status
 from kernelgate_bot import logs
@@ -94,13 +94,15 @@ async def hand_on(tx: Transaction, job: StoredJob, attempts: int) -> None:
     """Keep what the job has found, and queue another for the rest."""
     await jobs.end(tx, job, JobState.HANDED_ON)
     spec = remainder(job.spec, job.report)
-    if isinstance(spec, TestSpec) or spec.probes:
+    if not isinstance(spec, ProbeSpec) or spec.probes:
         kept = {name: value for name, value in job if name in _INHERITED}
         await jobs.add(tx, [StoredJob(spec=spec, attempts=attempts, **kept)])
 
 
 def remainder(spec: AnySpec, report: AnyReport) -> AnySpec:
     """What is left of an interrupted job. A test that crashed or hung gets no second device."""
+    if isinstance(spec, BuildSpec):
+        return spec
     if isinstance(spec, ProbeSpec):
         probed = {(probe.path, probe.line) for probe in report.probes}
         return spec.model_copy(

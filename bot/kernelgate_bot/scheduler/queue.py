@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kernelgate.engine.advance import Step
-from kernelgate.model.jobs import NewJob, TestSpec
+from kernelgate.model.jobs import BuildSpec, JobState, NewJob, TestSpec
+from kernelgate_bot.scheduler.building import archive_of
 from kernelgate_bot.scheduler.sharding import split
 from kernelgate_bot.store import history, jobs, runners, runs, tasks
 from kernelgate_bot.store.database import Transaction
@@ -44,7 +45,15 @@ async def save_step(tx: Transaction, step: Step[StoredRun], urgency: Urgency = U
     await jobs.add(tx, [StoredJob(**dict(job) | home) for job in step.reuse])
     if step.queue:
         shards = await _sharded(tx, step.state, step.queue)
-        await jobs.add(tx, ranked(step.state, shards, urgency, step.replace))
+        queued = ranked(step.state, shards, urgency, step.replace)
+        await jobs.add(tx, [await _done_if_built(tx, job) for job in queued])
+
+
+async def _done_if_built(tx: Transaction, job: StoredJob) -> StoredJob:
+    """Finish a build job at once if another run has made its archive."""
+    if isinstance(job.spec, BuildSpec) and await archive_of(tx, job, await runs.brief(tx, job.run_id)):
+        return job.model_copy(update={"state": JobState.DONE, "ended_at": tx.now()})
+    return job
 
 
 def ranked(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, delete, func, insert, or_, select, update
 
-from kernelgate.model.jobs import Device, JobState
+from kernelgate.model.jobs import BuildSpec, Device, JobKey, JobState
 from kernelgate.model.results import AnyReport
 from kernelgate_bot.store import tasks
 from kernelgate_bot.store.database import Signal, Transaction
@@ -17,6 +17,7 @@ _QUEUED = jobs.c.state == JobState.QUEUED
 _RUNNING = jobs.c.state == JobState.RUNNING
 _NEVER = 1e18
 """The `not_before` of a job that waits for others."""
+_BUILDS = (" " + jobs.c.requires + " ").contains(f" {BuildSpec.kind} ")
 _NO_HOLDER = dict.fromkeys(("lease", "lease_until", "runner_id", "device_id", "device", "started_at"))
 
 
@@ -79,6 +80,11 @@ async def of_run(tx: Transaction, run_id: int) -> list[StoredJob]:
     return [await _with_pieces(tx, job) for job in found]
 
 
+async def builds_of_run(tx: Transaction, run_id: int) -> list[StoredJob]:
+    found = select(jobs).filter_by(run_id=run_id, live=True).where(_BUILDS)
+    return await tx.all(StoredJob, found.order_by(jobs.c.id))
+
+
 async def change(tx: Transaction, job_id: int, state_now: JobState, **values: Any) -> bool:
     """Update a job if it is still in `state_now`, and return whether it was."""
     return await tx.update(jobs, jobs.c.id == job_id, jobs.c.state == state_now, **values)
@@ -112,6 +118,12 @@ async def requeue(tx: Transaction, job_id: int, attempts: int, not_before: float
     tx.signals.add(Signal.JOBS)
 
 
+async def hold_back(tx: Transaction, job: StoredJob, needs: Sequence[JobKey]) -> None:
+    """Take a job that has not begun back into the queue, to wait for other jobs."""
+    await requeue(tx, job.id, job.attempts, _NEVER)
+    await change(tx, job.id, JobState.QUEUED, needs=needs)
+
+
 async def rerank(tx: Transaction, run_id: int, head_start: float) -> None:
     waiting = update(jobs).where(jobs.c.run_id == run_id, or_(_QUEUED, _RUNNING), ~jobs.c.idle)
     await tx.execute(waiting.values(rank=jobs.c.turn - head_start))
@@ -133,8 +145,11 @@ async def lease(
 ) -> StoredJob | None:
     """Hand the first queued job among `wanted` to a device. One statement, so it goes out only once."""
     now = tx.now()
+    # A build waits for another run's that is the same, and then finds its archive.
+    under_way = select(jobs.c.fingerprint).where(_RUNNING, _BUILDS).correlate(None)
     first = (
         select(jobs.c.id)
+        .where(jobs.c.fingerprint.not_in(under_way))
         .where(_QUEUED, jobs.c.not_before <= now, or_(*map(_meets, wanted)))
         .filter_by(**({"id": runner.job_id} if runner.job_id else {}))
         .order_by(jobs.c.rank)

@@ -7,6 +7,7 @@ from pydantic import AliasChoices, Field
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.engine.fleet import FleetDevice
 from kernelgate.engine.run import PlanError, Run
+from kernelgate.model.files import FileKind
 from kernelgate.model.jobs import Job
 from kernelgate.model.markers import Marker
 from kernelgate.model.record import Record
@@ -124,6 +125,23 @@ class StoredJob(Job):
     sequence: int = 0
     runner_id: int | None = None
     device_id: str | None = None
+
+
+class StoredFile(Record):
+    """A file that a job left. Jobs that may read its scope can fetch it."""
+
+    id: int = 0
+    repository_id: int
+    job_id: int
+    scope: str
+    kind: FileKind
+    name: str
+    """A build's recipe, or an artifact's path."""
+    version: str
+    """The commit, or commits, that it was made from."""
+    digest: str
+    size: int
+    used_at: float
 
 
 class Runner(Record):

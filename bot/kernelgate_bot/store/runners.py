@@ -82,11 +82,20 @@ async def devices_of(tx: Transaction, runner_id: int) -> list[RunnerDevice]:
 
 
 async def devices_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
+    return _with_peers(await _offered_to(tx, repository_id))
+
+
+async def builders_for(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
+    return [each for each in await _offered_to(tx, repository_id) if each.is_builder]
+
+
+async def _offered_to(tx: Transaction, repository_id: int) -> list[RunnerDevice]:
     allowed = select(grants.c.runner_id).where(grants.c.repository_id == repository_id)
-    return _with_peers(await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed))))
+    return await tx.all(RunnerDevice, select(devices).where(devices.c.runner_id.in_(allowed)))
 
 
-def _with_peers(found: Sequence[RunnerDevice]) -> list[RunnerDevice]:
+def _with_peers(offered: Sequence[RunnerDevice]) -> list[RunnerDevice]:
+    found = [each for each in offered if not each.is_builder]
     hosts = defaultdict(list)
     for each in found:
         hosts[each.runner_id].append(each)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import insert, select, update
 
-from kernelgate.engine.run import Conclusion
+from kernelgate.engine.run import Conclusion, Purpose
 from kernelgate.model.protocol import TestMerge
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
@@ -19,6 +19,8 @@ class Brief(Task):
     id: int
     head_sha: str
     base_sha: str | None
+    base_ref: str
+    purpose: Purpose
     claims_fix: bool
     paused: bool
     round: int

@@ -96,6 +96,15 @@ report_pieces = Table(
     "report_pieces", metadata, *_keys(job_id=BigInteger, sequence=Integer), *_required(piece=Json(AnyReport))
 )
 
+files = _numbered(
+    "files",
+    *_required(repository_id=BigInteger, job_id=BigInteger, scope=Words, kind=Text, name=Words),
+    *_required(version=Text, digest=Text, size=BigInteger, used_at=Double),
+    Index("files_scope", "repository_id", "scope", "kind"),
+    Index("files_digest", "repository_id", "digest"),
+    Index("files_job", "job_id"),
+)
+
 runners = _numbered(
     "runners",
     *_required(name=Words, token_hash=Text, revoked=Boolean, created_at=Double),

@@ -40,7 +40,7 @@ async def count_jobs(tx: Transaction, *states: JobState) -> dict[str, int]:
 
 
 async def all_devices(tx: Transaction) -> list[RunnerDevice]:
-    return await tx.all(RunnerDevice, select(devices))
+    return [each for each in await tx.all(RunnerDevice, select(devices)) if not each.is_builder]
 
 
 async def booked_writes(tx: Transaction, installation_id: int, since: float) -> tuple[Any, ...]:

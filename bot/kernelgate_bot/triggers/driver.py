@@ -45,7 +45,9 @@ async def _gather(services: Services, github: RepositoryApi, subject: Subject) -
         run = await runs.current(tx, subject.task)
         assert run, "only this task retires its run"
         live, devices = await jobs.of_run(tx, run.id), await runners.devices_for(tx, run.repository_id)
-    fleet = Fleet(devices, heard_by=max(database.opened_at, database.failed_at) + RECONNECT_SECONDS)
+        builders = await runners.builders_for(tx, run.repository_id)
+    heard_by = max(database.opened_at, database.failed_at) + RECONNECT_SECONDS
+    fleet = Fleet(devices, heard_by=heard_by, builders=builders)
     state = RunState(run, live, services.now(), fleet, active=subject.active, trusted=subject.trusted)
     if state.may_run and run.plan.jobs and not run.started:
         return replace(state, reusable=await reusable_jobs(services, github, run))

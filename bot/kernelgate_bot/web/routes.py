@@ -8,13 +8,13 @@ from aiohttp.typedefs import Handler
 
 from kernelgate_bot.errors import Outage
 from kernelgate_bot.services import Services
-from kernelgate_bot.web import disabled, rendering, run, runners, sign_in, triage
+from kernelgate_bot.web import artifacts, disabled, rendering, run, runners, sign_in, triage
 from kernelgate_bot.web.cookies import Visitor
 from kernelgate_bot.web.visit import Hidden, Site, Visit
 
 log = logging.getLogger(__name__)
 
-View = Callable[[Visit], Awaitable[web.Response]]
+View = Callable[[Visit], Awaitable[web.StreamResponse]]
 
 _REPO = r"/repos/{owner:[A-Za-z0-9_-]+}/{name:(?!\.\.?(?:/|$))[A-Za-z0-9._-]+}"
 _RUN = _REPO + "/runs/{run:[0-9]{1,18}}"
@@ -26,6 +26,7 @@ _VIEWS: dict[str, View] = {
     f"{_REPO}/disabled.csv": disabled.download_disabled,
     _RUN: run.show_run,
     _RUN + "/tests/{test}": run.show_test,
+    _RUN + "/artifacts/{artifact:[0-9]{1,18}}": artifacts.download_artifact,
     _RUN + "/{file}": run.download_run,
     "/auth/sign-in": sign_in.start,
     sign_in.CALLBACK: sign_in.finish,
@@ -43,7 +44,7 @@ def page_routes(services: Services) -> list[web.RouteDef]:
     site = Site(services)
 
     def serving(view: View) -> Handler:
-        async def handle(request: web.Request) -> web.Response:
+        async def handle(request: web.Request) -> web.StreamResponse:
             visit = Visit(site, request, site.jar.read(request, Visitor))
             try:
                 return await view(visit)

@@ -10,6 +10,7 @@ from kernelgate.selection.model import AffectedSuite
 from kernelgate_bot.publish.report import reproduce_command, retest_command, tally
 from kernelgate_bot.store import overview, repositories
 from kernelgate_bot.store.rows import Repo, TaskKind
+from kernelgate_bot.web.artifacts import artifacts_of
 from kernelgate_bot.web.exports import as_json, as_junit
 from kernelgate_bot.web.flakiness import recent_results
 from kernelgate_bot.web.grid import Column, Filter
@@ -53,6 +54,7 @@ async def show_run(visit: Visit) -> web.Response:
         page=page_of(grid.rows, query.get("page", ""), size),
         probes=probed_markers(state.jobs),
         reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
+        artifacts=await artifacts_of(visit, state.jobs),
         tally=tally,
         today=snapshot.summary and await visit.site.aside(lambda: summarize(state)),
     )

@@ -1,10 +1,11 @@
 """The one function that drives a run, for the bot and for the command line alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic
 
+from kernelgate.engine.builds import failed_builds, missing_builds, needing_builds, unwanted_builds
 from kernelgate.engine.conclusion import Summary, summarize, verdict_of
 from kernelgate.engine.plan.model import PlannedJob
 from kernelgate.engine.run import Override, Purpose, Retested
@@ -63,6 +64,18 @@ class Step(Generic[R]):
 
 def advance(state: RunState[R], request: Request | None = None) -> Step[R]:
     """Decide a run's next step. Reads and changes nothing but its arguments and its result."""
+    step = _next_step(state, request)
+    if step.queue:
+        queue = needing_builds(state, step.queue)
+        return replace(step, queue=queue, replace=[*step.replace, *failed_builds(state, queue)])
+    if not (step.run_changes or step.cancel or step.replace) and (builds := missing_builds(state)):
+        return Step(state, {}, queue=builds)
+    if step.settled and (unwanted := unwanted_builds(state)):
+        return Step(state, {}, replace=unwanted)
+    return step
+
+
+def _next_step(state: RunState[R], request: Request | None) -> Step[R]:
     run = state.run
     if request:
         return _grant(state, request)

@@ -7,7 +7,7 @@ from typing import Self
 
 from kernelgate.digest import digest
 from kernelgate.features import satisfies
-from kernelgate.model.jobs import DEVICES, Device
+from kernelgate.model.jobs import DEVICES, BuildSpec, Device
 from kernelgate.model.protocol import CAPABILITIES
 from kernelgate.model.record import Record
 
@@ -64,6 +64,11 @@ class FleetDevice(Record):
         )
         return self.model_copy(update={"peers": peers}) if peers else self
 
+    @property
+    def is_builder(self) -> bool:
+        """Whether it is no device, but the place at which a runner takes build jobs."""
+        return BuildSpec.kind in self.capabilities
+
     def is_online(self, now: float) -> bool:
         return now - self.seen_at < ONLINE_SECONDS
 
@@ -90,3 +95,5 @@ class Fleet:
     """These are one machine's devices: all are online, no other will join, and no workflow starts one."""
     heard_by: float = 0
     """Until then a device may only look offline, because the bot or its database was."""
+    builders: Sequence[FleetDevice] = ()
+    """The runners that take build jobs."""

@@ -1,9 +1,10 @@
 """What becomes of queued jobs while they wait for other jobs or for a device."""
 
+from kernelgate.engine.builds import builds_itself
 from kernelgate.engine.fleet import ONLINE_SECONDS
 from kernelgate.engine.run import Purpose, Run
 from kernelgate.engine.state import RunState
-from kernelgate.model.jobs import Job, JobState
+from kernelgate.model.jobs import BuildSpec, Job, JobState
 from kernelgate.model.results import AnyReport, Problem
 
 _LOOK_AGAIN_SECONDS = 3 * ONLINE_SECONDS
@@ -27,32 +28,43 @@ def look_again_at(state: RunState[Run]) -> float | None:
 
 
 def _after_needs(job: Job, state: RunState[Run]) -> Job:
-    """Release a job once all that it needs has succeeded. Otherwise it ends with their problems."""
+    """Release a job once all that it needs has succeeded. Otherwise it ends with their problems.
+
+    The base's build only has to end: the job reports its failure, if it comes to need the base.
+    """
     needed = [
         other for other in state.jobs if other.key in job.needs and other.state is not JobState.HANDED_ON
     ]
-    if any(other.unfinished for other in needed):
+    if builds_itself(job, state) and all(other.state is JobState.QUEUED for other in needed):
+        return job.model_copy(update={"needs": ()})
+    vital = [other for other in needed if not (isinstance(other.spec, BuildSpec) and other.spec.of_base)]
+    if any(other.unfinished for other in vital):
         return job
-    problems = [problem for other in needed for problem in other.report.problems]
-    undone = {other.key for other in needed if other.state is not JobState.DONE}
-    undone |= set(job.needs) - {other.key for other in needed}
+    if not job.rule.required and any(other.state is JobState.NO_DEVICE for other in vital):
+        return job.model_copy(update={"state": JobState.NO_DEVICE})
+    problems = [problem for other in vital for problem in other.report.problems]
+    undone = {other.key: _why_undone(other) for other in vital if other.state is not JobState.DONE}
+    undone |= dict.fromkeys(set(job.needs) - {other.key for other in needed}, "did not run")
     problems += [
-        Problem(
-            summary=f"it waits for a {key.kind} job of {key.cell.suite}, which did not run", in_code=False
-        )
-        for key in sorted(undone)
+        Problem(summary=f"it waits for a {key.kind} job of {key.cell.suite}, which {why}", in_code=False)
+        for key, why in sorted(undone.items())
     ]
     if problems:
         return job.model_copy(update={"state": JobState.DONE, "report": AnyReport(problems=tuple(problems))})
-    return job.model_copy(update={"needs": ()})
+    return job if any(other.unfinished for other in needed) else job.model_copy(update={"needs": ()})
+
+
+def _why_undone(job: Job) -> str:
+    if isinstance(job.spec, BuildSpec) and job.state is JobState.NO_DEVICE:
+        return f"found no runner with a sandbox that matches `build_on: {job.rule.match}`"
+    return "did not run"
 
 
 def _with_deadline(job: Job, state: RunState[Run]) -> Job:
     """Give a job a deadline while no runner offers its device. Behind other jobs it waits for ever."""
     fleet, rule, now = state.fleet, job.rule, state.now
-    suitable = [
-        each for each in fleet.devices if each.can_take(rule.match, job.spec.requires, trusted=job.trusted)
-    ]
+    offered = fleet.builders if isinstance(job.spec, BuildSpec) else fleet.devices
+    suitable = [each for each in offered if each.can_take(rule.match, job.spec.requires, trusted=job.trusted)]
     deadline = None
     if fleet.local:
         deadline = None if suitable else now
