@@ -22,6 +22,10 @@ _ASSIGNS = re.compile(
 )
 _READS = re.compile(r"add_custom_|configure_file|execute_process|externalproject_add|file (?!GLOB)")
 _LINTS = re.compile(r"clang.(?:format|tidy)|cppcheck|doxygen", re.IGNORECASE)
+_LINTERS_TABLE = re.compile(
+    r"^\[+tool\.(?:ruff|black|isort|pylint|flake8|mypy|(?:based)?pyright|codespell|typos)\b.*?(?=^\[|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
 _LISTS = re.compile(r"add_(?:test|executable|library) |set_tests_|target_sources|\w*include_directories")
 _IGNORED = ("install", "message", "option", "project", "source_group", "target_link_libraries")
 
@@ -41,6 +45,7 @@ class BuildFile(NamedTuple):
 
 def scan_build(path: str, content: bytes) -> BuildFile:
     text = _COMMENT.sub("", content.decode("utf-8-sig", errors="replace"))
+    text = _LINTERS_TABLE.sub("", text) if path.endswith("pyproject.toml") else text
     modules = frozenset(() if path.endswith(".py") else modules_run_by(text))
     if not is_cmake(path) or path.endswith(".json"):
         return BuildFile(build_words(text), modules=modules)

@@ -63,6 +63,13 @@ def test_a_wide_pattern_does_not_make_the_documentations_requirements_the_suites
     assert selected(suite, files, "doc/source/example.cu") == ONE
 
 
+def test_a_folder_that_only_a_linters_settings_name_is_no_input_of_the_build(selected):
+    files = {"pyproject.toml": '[tool.ruff]\nexclude = ["doc"]\n[tool.poetry]\ninclude = ["data"]\n'}
+    suite = PYTEST | {"build": "pip install -e ."}
+    assert selected(suite, files, "doc/requirements.txt") == []
+    assert selected(suite, files, "data/table.txt") == WHOLE
+
+
 @pytest.mark.parametrize(
     ("test", "others", "changed", "expected"),
     [
