@@ -4,6 +4,9 @@
 url: https://kernelgate.example.com     # --url and KERNELGATE_URL come first
 token_file: runner.token                # KERNELGATE_RUNNER_TOKEN comes first
 work_dir: /var/lib/kernelgate-runner    # default: ~/.cache/kernelgate/runner
+cache_gib: 100                          # caches and mirrors are trimmed to this size
+cache_days: 30                          # and removed when unused for this long
+min_free_gib: 2                         # with less free space, the devices go out of service
 
 features: [lab_a]                       # added to every device
 
@@ -45,4 +48,6 @@ sandbox:
   pass_env: [CMAKE_PREFIX_PATH]         # more variables that jobs inherit
   processes: 4096                       # processes and threads of one program, at once
   output_mib: 1024                      # output of one program
+  memory_gib: 48                        # of one job; default: four fifths of the machine's
+  disk_gib: 100                         # written by one job, in its folder and the caches
   job_minutes: 360

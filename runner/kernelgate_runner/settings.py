@@ -69,6 +69,10 @@ class SandboxSettings(Section):
     """The most processes and threads that one program of a job may have at once."""
     output_mib: int = Field(default=1024, ge=1)
     """The most that one program of a job may print."""
+    memory_gib: float | None = Field(default=None, gt=0)
+    """The most memory that a job may use. Default: four fifths of the machine's."""
+    disk_gib: float = Field(default=100, gt=0)
+    """The most that a job may write, to its own folder and to the caches."""
     job_minutes: float = Field(default=360, gt=0)
     """The longest that a job may take."""
 
@@ -91,6 +95,12 @@ class RunnerSettings(Section):
     """A file with the token that `kernelgate runners add` printed."""
     work_dir: Path = Field(default_factory=_default_work_dir)
     """Where mirrors, caches and running jobs are kept."""
+    cache_gib: float = Field(default=100, ge=0)
+    """The size to which caches and mirrors are trimmed."""
+    cache_days: float = Field(default=30, gt=0)
+    """How long an unused cache or mirror is kept."""
+    min_free_gib: float = Field(default=2, ge=0)
+    """With less free space in `work_dir`, the devices go out of service."""
     features: tuple[Feature, ...] = ()
     """Features added to every device."""
     git_hosts: tuple[GitHost, ...] = ()

@@ -16,10 +16,12 @@ from kernelgate.model.record import Record
 from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
+from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.interpreters import interpreter
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import Channel, open_channel
+from kernelgate_runner.processes.launcher import too_much_output
 from kernelgate_runner.processes.transcript import Transcript
 
 _MESSAGE_BYTES = 8 * limits.MIB
@@ -51,16 +53,20 @@ class Message(Record):
 
 
 class WorkerProcess:
-    def __init__(self, channel: Channel, pipe: int, launches: LaunchCounter) -> None:
+    def __init__(self, channel: Channel, pipe: int, launches: LaunchCounter, max_output: int) -> None:
         self.launches = launches
         self.channel = channel
         """Its `output` is pytest's own report, and the traceback of a crash or a hang."""
-        self._pipe = pipe
+        self._pipe, self._during = pipe, ""
         self._printed = Transcript()
+        self._max_output, self._output_bytes = max_output, 0
 
     def read_pipe(self) -> None:
         with suppress(BlockingIOError):
-            self._printed.add(os.read(self._pipe, limits.MIB))
+            self._printed.add(chunk := os.read(self._pipe, limits.MIB))
+            self._output_bytes += len(chunk)
+            if self._output_bytes > self._max_output:
+                self.channel.kill()
 
     def printed(self) -> str:
         """Return what tests have printed since the last call."""
@@ -68,6 +74,7 @@ class WorkerProcess:
         return self._printed.take()
 
     def ask(self, test: str, following: str | None) -> None:
+        self._during = f", in {test}"
         self.channel.output.take()
         self.channel.send([test, following])
 
@@ -76,6 +83,12 @@ class WorkerProcess:
             return await self.channel.receive(Message, seconds)
         except ValueError as error:
             raise SuiteError("pytest's results cannot be read", str(error)) from None
+        finally:
+            self.read_pipe()
+            if self._output_bytes > self._max_output:
+                raise SuiteError(
+                    f"pytest was {too_much_output(self._max_output)}{self._during}", clipped(self.printed())
+                )
 
 
 def _install(folder: Path) -> None:
@@ -133,7 +146,9 @@ async def start_worker(
         opening = open_channel(
             checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES
         )
-        worker = WorkerProcess(await stack.enter_async_context(opening), output, launches)
+        worker = WorkerProcess(
+            await stack.enter_async_context(opening), output, launches, checkout.launcher.max_output
+        )
         asyncio.get_running_loop().add_reader(output, worker.read_pipe)
         stack.callback(asyncio.get_running_loop().remove_reader, output)
         yield worker

@@ -12,6 +12,8 @@ from kernelgate.git.environment import basic_credentials
 from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease
 from kernelgate.model.results import Problem, Report
 from kernelgate.model.submodule_tokens import SubmoduleToken
+from kernelgate_runner.agent.aftercare import blames_caches, tidy_caches
+from kernelgate_runner.agent.bounds import Bounds, PastBoundError
 from kernelgate_runner.agent.client import BotError, Client
 from kernelgate_runner.agent.held_devices import HeldDevices
 from kernelgate_runner.agent.slot import DeviceSlot
@@ -19,6 +21,7 @@ from kernelgate_runner.agent.uplink import Uplink
 from kernelgate_runner.environments.sandboxed import SandboxedEnvironment
 from kernelgate_runner.jobs.execute import execute
 from kernelgate_runner.processes.racing import running, unless
+from kernelgate_runner.processes.usage import current_usage, tracking_usage
 from kernelgate_runner.redaction import hiding, redact
 
 _GIVE_BACK_SECONDS = 5
@@ -43,6 +46,14 @@ class LeaseRun:
 
     async def run(self) -> Ending | None:
         """Run the job and return how it ended, or None if the lease was lost."""
+        with tracking_usage() as usage:
+            ending = await self._run()
+            await unless(
+                self._give_back, tidy_caches(self._slot, usage, on_device=self._lease.spec.needs_device)
+            )
+            return ending
+
+    async def _run(self) -> Ending | None:
         source = self._lease.source
         self._log(
             logging.INFO, f"{source.repository}@{source.head[:12]}, suite {self._lease.spec.cell.suite}"
@@ -98,9 +109,13 @@ class LeaseRun:
                         held, self._lease, folder, partial(self._renew_token, cleanup), cleanup
                     )
                     cleanup.push_async_callback(environment.mirror.collect_garbage)
-                    return await self._execute(environment, held)
+                    return await Bounds(host, current_usage()).enforce(self._execute(environment, held))
             except BotError:
                 raise
+            except PastBoundError as error:
+                self._log(logging.ERROR, str(error))
+                self._uplink.emit(Report(problems=(Problem(summary=str(error), in_code=False),)))
+                return Ending.DONE
             except Exception as error:
                 summary = (
                     f"{STOPPED_AT_LIMIT} of {minutes:g} minutes"
@@ -113,7 +128,7 @@ class LeaseRun:
 
     async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices) -> Ending:
         spec, hints = self._lease.spec, self._lease.hints
-        async with running(execute(spec, hints, environment, self._uplink.emit)) as job:
+        async with running(execute(spec, hints, environment, self._emit)) as job:
             if spec.needs_device and not await self._device_is_fit(held):
                 return Ending.GAVE_BACK
             environment.cleared.set()
@@ -132,6 +147,10 @@ class LeaseRun:
         """Return whether the device is healthy, and still has the driver that the lease was given for."""
         async with running(held.check_health()) as error, running(held.refresh()) as changed:
             return not any([await error, await changed])
+
+    def _emit(self, piece: Report) -> None:
+        current_usage().distrusts_caches |= blames_caches(piece)
+        self._uplink.emit(piece)
 
     def _log(self, level: int, text: str, *, traceback: bool = False) -> None:
         job = self._lease.job

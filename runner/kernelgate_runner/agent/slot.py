@@ -12,6 +12,7 @@ from pathlib import Path
 from kernelgate.model.protocol import DeviceStatus
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.devices.discovery import rediscover
+from kernelgate_runner.environments import space
 from kernelgate_runner.environments.sandboxed import Host
 from kernelgate_runner.environments.workdir import folder_name, is_locked, locked
 from kernelgate_runner.redaction import redact
@@ -26,6 +27,7 @@ class DeviceSlot:
         self.local = local.in_sandbox() if host.sandboxed else local
         self.checked_at = -math.inf
         self.health_error: str | None = None
+        self._shortage: str | None = None
         self._announce = announce
         self._driver_stamp = local.driver_stamp()
         self._discovered = time.monotonic()
@@ -57,7 +59,9 @@ class DeviceSlot:
 
     async def check_health(self) -> str | None:
         """Run the health check and return its error, if any. Tell the bot of a change."""
-        before, self.health_error = self.health_error, await self.host.check_health(self.local)
+        self._shortage = await space.shortage(self.host.work, self.host.settings)
+        error = self._shortage or await self.host.check_health(self.local)
+        before, self.health_error = self.health_error, error
         self.checked_at = time.monotonic()
         if self.health_error != before:
             if self.health_error:
@@ -69,7 +73,7 @@ class DeviceSlot:
 
     async def reset(self) -> None:
         """Run the reset command, if any, once no job is on a device that it would interrupt."""
-        if not self.local.reset_command:
+        if self._shortage or not self.local.reset_command:
             return
         async with self.turn(self.local.reset_peers):
             _log.info("resetting %s", self.id)

@@ -15,7 +15,7 @@ from kernelgate.git.environment import NO_USER_CONFIG, config_variables, token_c
 from kernelgate.git.repository import Repository
 from kernelgate.git.submodules import url_on
 from kernelgate.model.protocol import CloneSource
-from kernelgate_runner.environments.workdir import folder_name, locked, remove_tree
+from kernelgate_runner.environments.workdir import folder_name, locked, mark_used, remove_tree
 
 _GIT_SECONDS = 3600
 _ALWAYS = {
@@ -82,12 +82,13 @@ class Mirror:
                     fresh.path.rename(self.path)
                 finally:
                     await remove_tree(fresh.folder)
+            mark_used(self.path)
 
     async def collect_garbage(self) -> None:
         """Let git drop old commits, when enough have gathered."""
         if self.path.exists():
             async with locked(self.path.with_suffix(".lock")):
-                with suppress(GitError):
+                with suppress(GitError, OSError):  # It may just have been trimmed.
                     await _git(self.path, "-c", "gc.pruneExpire=now", "gc", "--auto", "--quiet")
 
     async def _check_out(self, sha: str, root: Path, merged: bool) -> None:

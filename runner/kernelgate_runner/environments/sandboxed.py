@@ -34,11 +34,11 @@ class Host:
     def launcher(self, folders: Folders) -> Launcher:
         return (Sandbox if self.sandboxed else Unconfined)(self.settings, folders)
 
-    async def check_health(self, device: LocalDevice) -> str | None:
+    async def check_health(self, device: LocalDevice, cache: Path | None = None) -> str | None:
         """Check the device from a sandbox, so that the check fails wherever a job could not reach it."""
         try:
-            async with self.work.temporary() as scratch:
-                folders = Folders(home=scratch, cache=self.work.cache("health"), readable=device.paths)
+            async with self.work.temporary() as scratch, self.work.cache_entry("health") as own:
+                folders = Folders(home=scratch, cache=cache or own, readable=device.paths)
                 health_error = await device.check_health(self.launcher(folders), scratch)
         except OSError as error:
             health_error = f"the health check could not start: {error}"

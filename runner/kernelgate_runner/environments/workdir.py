@@ -14,6 +14,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, nullcontext, suppress
@@ -22,6 +23,7 @@ from pathlib import Path
 from typing import IO
 
 from kernelgate.errors import KernelgateError
+from kernelgate_runner.processes.usage import current_usage
 
 _LOCK_POLL_SECONDS = 0.05
 _log = logging.getLogger(__name__)
@@ -40,9 +42,28 @@ class WorkDir:
     """This process's part of `jobs/`."""
 
     def cache(self, *names: str) -> Path:
-        folder = self.root.joinpath("caches", *names)
+        """Return a cache for the running job's tests. It is held until the job ends, and then checked."""
+        entry, usage = self.root / "caches" / names[0], current_usage()
+        if self.is_spoiled(entry):  # Another job still holds it, so this one gets a cache that is not kept.
+            self.spoil(entry := entry.with_name(uuid.uuid4().hex))
+        while not (hold := try_lock(self.use_lock(entry), shared=True)):
+            time.sleep(0.001)  # A trim holds it only for a rename.
+        usage.holds.enter_context(hold)
+        usage.holds.callback(mark_used, entry)
+        usage.folders.add(entry)
+        usage.caches.add(folder := entry.joinpath(*names[1:]))
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def spoil(self, folder: Path) -> None:
+        """Have the next trim remove the cache entry that holds this folder."""
+        self.spoiled_mark(self.root / folder.relative_to(self.root / "caches").parts[0]).touch()
+
+    def is_spoiled(self, entry: Path) -> bool:
+        return self.spoiled_mark(entry).exists()
+
+    def spoiled_mark(self, entry: Path) -> Path:
+        return self.lock_file(f"{entry.name}.spoiled")
 
     @asynccontextmanager
     async def cache_entry(self, name: str, *, exclusive: bool = False) -> AsyncIterator[Path]:
@@ -58,6 +79,7 @@ class WorkDir:
             folder.mkdir(exist_ok=True)
             held.callback(mark_used, folder)
             mark_used(folder)
+            current_usage().folders.add(folder)
             yield folder
 
     def use_lock(self, entry: Path) -> Path:
@@ -72,6 +94,7 @@ class WorkDir:
     @asynccontextmanager
     async def temporary(self) -> AsyncIterator[Path]:
         folder = Path(tempfile.mkdtemp(prefix="", dir=self.own))
+        current_usage().folders.add(folder)
         try:
             yield folder
         finally:

@@ -55,6 +55,10 @@ class Channel:
             reading.cancel()
         raise ChannelLostError(await self.finish(seconds))
 
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+
     async def finish(self, seconds: float) -> int | None:
         """End the program's input, and return its exit code, or None if it does not exit in time."""
         with suppress(OSError):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kernelgate import limits
 from kernelgate_runner.processes.transcript import Transcript
+from kernelgate_runner.processes.usage import current_usage
 
 _KEPT_BYTES = 4 * limits.MIB
 _CHOOSES_TESTS = re.compile(
@@ -44,8 +45,12 @@ class _BoundedOutput(asyncio.StreamReaderProtocol):
         self._left -= len(data)
         if self._left < 0:
             self._stop()
-            data = f"\nkernelgate: stopped at more than {self._limit // limits.MIB} MiB of output\n".encode()
+            data = f"\nkernelgate: {too_much_output(self._limit)}\n".encode()
         super().data_received(data)
+
+
+def too_much_output(limit: int) -> str:
+    return f"stopped at more than {limit // limits.MIB} MiB of output (`sandbox.output_mib`)"
 
 
 def inherited_environment() -> dict[str, str]:
@@ -115,9 +120,12 @@ class Launcher:
             sink.close()
             process.stdout = reader
             ended = asyncio.create_task(_end_group(process))
+            supervisors = current_usage().supervisors
+            supervisors[process.pid] = self.confined
             try:
                 yield process
             finally:
+                supervisors.pop(process.pid, None)
                 lifeline.close()
                 await asyncio.wait([ended], timeout=_DYING_SECONDS)
 

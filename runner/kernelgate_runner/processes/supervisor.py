@@ -25,10 +25,20 @@ _COUNT_SECONDS = 0.5
 _FATAL = (*range(1, 16), signal.SIGXCPU, signal.SIGXFSZ, signal.SIGSYS)
 
 
+def _volunteer_for_oom_killer() -> None:
+    """Have the kernel end a job's program, not the runner, if memory runs out between two looks at it."""
+    try:
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as file:  # noqa: PTH123
+            file.write(b"1000")
+    except OSError:
+        pass
+
+
 def _become(cwd: str, argv: list[str]) -> None:
     try:
         if _LINUX:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+            _volunteer_for_oom_killer()
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored_by_python, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -40,8 +50,8 @@ def _become(cwd: str, argv: list[str]) -> None:
         os._exit(127)
 
 
-def _descendants() -> dict[int, int]:
-    """Return the number of threads of each descendant, by its process id."""
+def process_tree() -> dict[int, list[tuple[int, int]]]:
+    """Return each process's children, with the number of threads of each."""
     children: dict[int, list[tuple[int, int]]] = {}
     for name in filter(str.isdigit, os.listdir("/proc") if _LINUX else ()):  # noqa: PTH208
         try:
@@ -50,7 +60,12 @@ def _descendants() -> dict[int, int]:
             children.setdefault(int(fields[1]), []).append((int(name), int(fields[17])))
         except (OSError, IndexError):
             continue  # It has just ended.
-    found = children.pop(os.getpid(), [])
+    return children
+
+
+def descendants(ancestor: int, children: dict[int, list[tuple[int, int]]]) -> dict[int, int]:
+    """Take a process's descendants out of a tree, and return the number of threads of each, eldest first."""
+    found = children.pop(ancestor, [])
     for pid, _ in found:
         found.extend(children.pop(pid, ()))
     return dict(found)
@@ -80,7 +95,7 @@ def _watch(child: int, max_tasks: int) -> int:
             break
         if ready:
             os.read(woken, 4096)
-        elif sum(_descendants().values()) > max_tasks:
+        elif sum(descendants(os.getpid(), process_tree()).values()) > max_tasks:
             os.write(2, f"\nkernelgate: stopped at more than {max_tasks} processes and threads\n".encode())
             break
     _send(child, signal.SIGKILL)
@@ -92,7 +107,7 @@ def _end_descendants() -> None:
     try:
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
-                for pid in _descendants():
+                for pid in descendants(os.getpid(), process_tree()):
                     _send(pid, signal.SIGKILL)
                 os.wait()
     except ChildProcessError:

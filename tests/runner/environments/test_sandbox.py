@@ -139,7 +139,7 @@ async def test_too_many_processes_stop_the_program(job):
 async def test_too_much_output_stops_the_program(job):
     finished = await shell(job, "yes", output_mib=1)
     assert (finished.exit_code < 0, finished.timed_out) == (True, False)
-    assert finished.output.endswith("stopped at more than 1 MiB of output\n")
+    assert finished.output.endswith("stopped at more than 1 MiB of output (`sandbox.output_mib`)\n")
 
 
 async def test_a_missing_or_broken_bubblewrap_is_named(job, monkeypatch):
