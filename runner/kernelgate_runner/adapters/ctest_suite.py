@@ -1,7 +1,7 @@
 """CTest suites. An id is CTest's name for the test, or `name::case` for a case inside its binary."""
 
 from collections import defaultdict, deque
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from itertools import chain
@@ -15,8 +15,11 @@ from kernelgate_runner.adapters.ctest.listing import CTest
 from kernelgate_runner.adapters.ctest.ordering import in_order, ties, with_fixtures
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.adapters.ctest.reaching import trace
+from kernelgate_runner.adapters.ctest.recording import Recorder
 from kernelgate_runner.adapters.ctest.running import Step, run_batch
+from kernelgate_runner.adapters.ctest.toolchain import toolchain
 from kernelgate_runner.adapters.excerpts import clipped
+from kernelgate_runner.adapters.footprints import Footprints
 from kernelgate_runner.adapters.reports import in_repository, worst
 from kernelgate_runner.environments.contained import read_inside
 
@@ -29,8 +32,10 @@ class CTestAdapter(Adapter):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._project = Project(workspace)
+        self._recorder = Recorder(workspace)
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
+        await self._recorder.prepare()
         by_id = defaultdict(list)
         tests = await self._project.configured_tests()
         tied = ties(tests)
@@ -110,6 +115,15 @@ class CTestAdapter(Adapter):
                 if _is_bad(result):
                     broken |= dict.fromkeys(test["FIXTURES_SETUP"], result)
                 yield result
+
+    async def footprints(self, tests: Sequence[ListedTest]) -> Footprints | None:
+        if found := await self._recorder.footprints({test.id for test in tests}):
+            found.environment = toolchain(self._project, self.workspace.checkout.root)
+        return found
+
+    async def environment(self, names: Collection[str]) -> Mapping[str, str]:
+        await self._project.built_tests()  # A change that no test executes must still build.
+        return toolchain(self._project, self.workspace.checkout.root)
 
     async def reach(self, changed: Sequence[str]) -> Reach | None:
         tests = await self._project.built_tests()  # CTest gives no command for a test that is not built.

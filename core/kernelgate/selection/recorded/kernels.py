@@ -33,10 +33,10 @@ def kernel_hits(old: Outline, new: Outline, users: Hit, recording: Recording, *,
             raise CannotVouch(f"no recorded program holds `{name}`")
         # Another file may have a function of this name.
         among = users.tests if complete else -1
-        launched = recording.tests_of(Unit(UnitKind.KERNEL, name=name)) & built
-        hits.append(Hit(launched & among, f"launches `{name}`"))
-        reached = recording.tests_of(Unit(UnitKind.REACHED, name=name))
-        hits.append(Hit(reached & among & ~launched, f"launches a kernel that calls `{name}`"))
+        reached = recording.tests_of(Unit(UnitKind.REACHED, name=name)) & among
+        launched = recording.tests_of(Unit(UnitKind.KERNEL, name=name)) & reached
+        hits.append(Hit(launched, f"launches `{name}`"))
+        hits.append(Hit(reached & ~launched, f"launches a kernel that calls `{name}`"))
         builders |= built & among
         others |= users.tests & ~built
     hits.append(Hit(others, users.reason))

@@ -29,6 +29,8 @@ class Target:
     generated: bool = False
     """Whether the build makes one of its sources or outputs, from inputs that CMake does not tell."""
     googletest: bool = False
+    macros: frozenset[str] = frozenset()
+    """The names that its compile definitions define."""
 
 
 class _Reference(Record):
@@ -66,6 +68,14 @@ class _Fragment(Record):
     fragment: str
 
 
+class _Define(Record):
+    define: str
+
+
+class _CompileGroup(Record):
+    defines: tuple[_Define, ...] = ()
+
+
 class _Target(Record):
     id: str
     name: str
@@ -73,6 +83,7 @@ class _Target(Record):
     sources: tuple[_File, ...] = ()
     artifacts: tuple[_File, ...] = ()
     dependencies: tuple[_Dependency, ...] = ()
+    groups: tuple[_CompileGroup, ...] = Field(default=(), alias="compileGroups")
     link: tuple[_Fragment, ...] = Field(default=(), validation_alias=AliasPath("link", "commandFragments"))
 
 
@@ -108,6 +119,7 @@ def _target(target: _Target, paths: _Paths) -> Target:
         artifacts=frozenset(_absolute(paths.build, file.path) for file in target.artifacts),
         dependencies=frozenset(dependency.id for dependency in target.dependencies),
         generated=bool(made),
+        macros=frozenset(each.define.partition("=")[0] for group in target.groups for each in group.defines),
         googletest=target.type == "EXECUTABLE"
         and any(_GOOGLETEST.search(PurePosixPath(name).name) for name in linked),
     )

@@ -66,7 +66,8 @@ class Programs:
         options, _, source = note.partition(b"\0")
         if b"-include" in options:
             return None
-        texts, included = [source], set()
+        texts = [source]
+        included: set[Path] = set()
         for text in texts:
             found = read_includes(text)
             namesakes = [self._named(include.name.rpartition("/")[2]) for include in found.includes]

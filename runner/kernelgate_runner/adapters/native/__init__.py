@@ -1,0 +1,1 @@
+"""Watching what native programs execute and read, for a record."""
