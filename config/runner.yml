@@ -9,6 +9,7 @@ cache_days: 30                          # and removed when unused for this long
 min_free_gib: 2                         # with less free space, the devices go out of service
 
 features: [lab_a]                       # added to every device
+git_hosts: [https://git.example.org]    # other hosts of submodules and LFS files; asked with no login
 
 gpus:                                   # NVIDIA, AMD and Intel GPUs are found without any of this
   # For when a health check fails. Never name the card by index: each tool counts in its own order.
