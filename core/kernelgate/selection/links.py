@@ -208,9 +208,9 @@ class Linker:
             case Role.MENTIONS | Role.TARGETS:
                 return ()
             case Role.FOLDER_DATA:
-                return [
-                    path for path in index.under(group.path) if not path.endswith(kinds.CODE + kinds.PROSE)
-                ]
+                # lit's configs name every test by a pattern, and are lit's to read.
+                data = (path for path in index.under(group.path) if not name_of(path).startswith("lit."))
+                return [path for path in data if not path.endswith(kinds.CODE + kinds.PROSE)]
             case Role.FOLDER:
                 return index.under(group.path)
             case Role.PATTERN:

@@ -70,6 +70,17 @@ def test_a_folder_that_only_a_linters_settings_name_is_no_input_of_the_build(sel
     assert selected(suite, files, "data/table.txt") == WHOLE
 
 
+def test_a_string_that_names_the_suites_folder_does_not_reach_every_test_through_lits_config(selected):
+    root = LIT["root"]
+    files = {
+        f"{root}/lit.cfg.py": "config.suffixes = ['.cpp']",
+        f"{root}/lit.site.cfg.py.in": 'lit_config.load_config(config, "lit.cfg.py")',
+        f"{root}/prints.cpp": f'// RUN: true\nauto kind = "{root}";',
+        f"{root}/user.cpp": '// RUN: true\n#include "own.h"',
+    }
+    assert selected(LIT, files, f"{root}/own.h") == [f"{root}/user.cpp"]
+
+
 @pytest.mark.parametrize(
     ("test", "others", "changed", "expected"),
     [
