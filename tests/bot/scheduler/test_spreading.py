@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.model.jobs import Cell, JobState, Selection, TestJob, TestSpec
-from kernelgate.model.protocol import Ending
-from kernelgate.model.results import AnyReport, ListedTest, Result, TestReport
+from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending
+from kernelgate.model.results import AnyReport, ListedTest, Problem, Result, TestReport
 from kernelgate_bot.scheduler.sharding import split_running
 from kernelgate_bot.store.rows import CellHistory
 from kernelgate_runner.jobs.selection import Choice
-from tests.support.bench import GPU, report_of
+from tests.support.bench import ALREADY_FAILING, GPU, report_of
 
 SUITE = Suite(type="pytest", root=".")
 SPEC = TestSpec(
@@ -87,3 +87,15 @@ def test_shards_run_each_test_once_and_miss_every_test_that_only_the_base_has(se
         inside, outside = ([t for t in seen if shard.share()(t.id) is mine] for mine in (True, False))
         assert {t.path for t in inside}.isdisjoint(t.path for t in outside)
         assert {t.tie for t in inside if t.tie}.isdisjoint(t.tie for t in outside)
+
+
+async def test_a_job_that_was_stopped_at_a_bound_is_incomplete_and_teaches_later_jobs_nothing(bench):
+    wire = await bench.wire()
+    number = await bench.pull()
+    stopped = Problem(summary=f"{STOPPED_AT_LIMIT} of 1 GiB of memory (`sandbox.memory_gib`)", in_code=False)
+    await wire.work(ALREADY_FAILING.model_copy(update={"problems": (stopped,)}))
+    assert (await bench.check(number)).title.startswith("Incomplete")
+    assert "memory_gib" in (await bench.comment(number)).replace("\\", "")
+
+    await bench.pull()
+    assert (await wire.lease()).hints.base_results == ()

@@ -6,8 +6,10 @@ import pytest
 
 from kernelgate.config.models import Variant
 from kernelgate_runner.adapters.registry import adapter_for
+from tests.cli.test_device_use import program  # noqa: F401
 from tests.runner.adapters.test_ctest_suite import ctest, shell_test
 from tests.runner.adapters.test_lit_suite import lit
+from tests.support.opencl import DEBIAN, need_device
 from tests.support.suites import BARE_PYTEST, listing, make_adapter, run, statuses
 
 MEET = "touch {0}/{1}; until test -e {0}/{2}; do sleep 0.02; done"
@@ -109,3 +111,25 @@ async def test_a_command_is_told_the_number_of_workers(tmp_path):
     command = 'echo "<testsuite><testcase name=\\"n$KERNELGATE_WORKERS\\"/></testsuite>" >out.xml'
     adapter = make_adapter(tmp_path, type="command", run=command, report="out.xml", workers=3)
     assert [id.rpartition("::")[2] for id in await listing(adapter)] == ["n3"]
+
+
+@pytest.mark.parametrize("kind", ["pytest", "lit", "ctest"])
+async def test_launches_count_for_their_own_test_while_another_runs(tmp_path, program, kind):  # noqa: F811
+    scripts = {
+        "busy": f"{MEET.format(tmp_path, 'a', 'b')}; {program} launch && touch {tmp_path}/c",
+        "idle": f"{MEET.format(tmp_path, 'b', 'c')}; {program} host",
+    }
+    options = {"workers": 2, "device": need_device(DEBIAN), "variant": Variant(env=BARE_PYTEST)}
+    if kind == "pytest":
+        tests = "".join(f"def test_{name}(): assert not os.system({s!r})\n" for name, s in scripts.items())
+        adapter = make_adapter(tmp_path, {"test_a.py": f"import os\n{tests}"}, type=kind, **options)
+    elif kind == "lit":
+        adapter = lit(tmp_path, {f"{name}.t": f"RUN: sh -c '{s}'" for name, s in scripts.items()}, **options)
+    else:
+        adapter = ctest(tmp_path, "".join(shell_test(*each) for each in scripts.items()), **options)
+    results = await run(adapter)
+    await adapter.close()
+    assert [(r.status, r.launches or {}) for _, r in sorted(results.items())] == [
+        ("passed", {"nothing": 1}),
+        ("passed", {}),
+    ]
