@@ -9,6 +9,7 @@ from kernelgate.engine.fleet import Fleet
 from kernelgate.engine.run import Retested, Run
 from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import ChangeKind, Judgement, Verdict
+from kernelgate.engine.verdict.must_pass import unproven_gaps
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Job, JobState, TestJob
 from kernelgate.model.markers import Kind, Marker
@@ -46,6 +47,7 @@ class RunState(Generic[R]):
     def judgement(self) -> Judgement:
         found = self.judgement_at(self.run.head_sha)
         gaps = (*self.run.plan.gaps, *self._unmatched_filters(found))
+        gaps += tuple(unproven_gaps(self.run.plan.must_pass, found))
         verdict = Verdict.INCOMPLETE if gaps and found.verdict is Verdict.PASS else found.verdict
         return replace(
             found, verdict=verdict, gaps=found.gaps + gaps, notes=self.run.plan.notes + found.notes

@@ -8,7 +8,7 @@ from kernelgate.config.models import Excuse
 from kernelgate.engine.plan.file_names import escaped
 from kernelgate.frameworks.definitions import Definitions
 from kernelgate.git.trees import FileChange
-from kernelgate.model.jobs import NewJob, TestSpec
+from kernelgate.model.jobs import Cell, NewJob, TestSpec
 from kernelgate.model.markers import Marker, MarkerChange
 from kernelgate.model.record import Record
 from kernelgate.selection.model import Affected
@@ -37,6 +37,20 @@ class PlannedJob(NewJob):
         return jobs or [self]
 
 
+WHOLE_CELL = ""
+"""Stands for a test's id where a suite could not be built or run."""
+
+
+class MustPass(Record):
+    """Tests that failed on an earlier commit of a watched branch. No run of it passes until they have."""
+
+    cell: Cell
+    tests: tuple[str, ...]
+    since: str
+    driver: str | None = None
+    """The feature of the model of device, and the driver, on which a pass counts. None for any."""
+
+
 class Plan(Record):
     jobs: tuple[PlannedJob, ...] = ()
     affected: Affected = Affected()
@@ -51,6 +65,7 @@ class Plan(Record):
     has_base: bool = True
     excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
     """The failures that do not block, given evidence: the config's `verdict.excuse`."""
+    must_pass: tuple[MustPass, ...] = ()
     everything: bool = False
     """Every test was asked for, whatever the change affects."""
     notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""What to run on a watched branch, and how a failure there is traced to its cause."""
