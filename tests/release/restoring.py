@@ -35,7 +35,8 @@ async def open_site(project, folder, database_url):
 
 
 @contextlib.asynccontextmanager
-async def upgraded(hub, folder, database_url):
+async def upgraded(hub, folder, database_url, *, watching=False):
+    """Unless `watching`, the stored config watches no branch, since the release ran nothing there."""
     name = dialect(database_url)
     world = recorded(f"{name}/world")
     source = Repo(folder / "source")
@@ -44,12 +45,12 @@ async def upgraded(hub, folder, database_url):
     project = await create_project(hub, source=source.path)
     renumber(project, world["ids"])
     await _restore_github(project, world)
-    await _restore_database(database_url, world, hub.url)
+    await _restore_database(database_url, world, hub.url, watching)
     async with open_site(project, folder, database_url) as bench:
         yield bench
 
 
-async def _restore_database(url, world, github_url):
+async def _restore_database(url, world, github_url, watching):
     """Load the dump as if it had just been written, so that nothing in it has expired."""
     dump = (DATA / dialect(url) / "dump.sql").read_text().replace(world["github_url"], github_url)
     age = time.time() - world["dumped_at"]
@@ -58,6 +59,8 @@ async def _restore_database(url, world, github_url):
         for table, columns in world["time_columns"].items()
         for column in columns
     )
+    if not watching:
+        shifts += """UPDATE trackers SET config = '{"branches":{"watch":[]},' || substr(config, 2);"""
     if dialect(url) == "sqlite":
         with contextlib.closing(sqlite3.connect(url.removeprefix("sqlite:///"))) as connection:
             connection.executescript(f"PRAGMA synchronous = OFF; {dump} {shifts}")

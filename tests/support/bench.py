@@ -21,10 +21,12 @@ from kernelgate_bot.store.schema import inbox, tasks
 from kernelgate_runner.agent.loop import run_agent
 from kernelgate_runner.settings import RunnerSettings
 from tests.support.databases import create_migrated
+from tests.support.github.hub import UNWATCHED
 from tests.support.hub import Project, create_project, eventually
 
 CONFIG = ".github/kernelgate.yml"
-SUITE = "suites:\n  unit: {type: pytest, root: tests, devices: [cpu]}\n"
+WATCHED_SUITE = "suites:\n  unit: {type: pytest, root: tests, devices: [cpu]}\n"
+SUITE = UNWATCHED + WATCHED_SUITE
 FILES = {
     CONFIG: SUITE,
     "tests/test_a.py": "def test_one(): pass\ndef test_two(): pass\n",

@@ -44,6 +44,7 @@ class LocalGitHub:
     """A server with Enterprise Server's URL layout, on a free loopback port. Use it with `async with`."""
 
     world_type = World
+    person_type: type[Person] = Person
     api_routes = ROUTES
     web_modules = (browser_flows, lfs, smart_http, pages)
 
@@ -105,7 +106,7 @@ class LocalGitHub:
     def person(self, user: Account, repo: Repo) -> Person:
         """Return a client that acts as this user on this repository."""
         folder = self.state.folder / "clones" / secrets.token_hex(8)
-        return Person(self.session, self.url, repo.full_name, user.login, user.token, folder)
+        return self.person_type(self.session, self.url, repo.full_name, user.login, user.token, folder)
 
     def create_app(
         self,

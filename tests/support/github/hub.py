@@ -1,9 +1,11 @@
 """The local GitHub with what only tests need: faults, Actions, merge queues, and the buttons of web pages."""
 
+import textwrap
 import time
 from dataclasses import dataclass, field, replace
 
-from kernelgate_demo.localhub import Installation, LocalGitHub, Repo
+from kernelgate.config import CONFIG_PATH
+from kernelgate_demo.localhub import Installation, LocalGitHub, Person, Repo
 from kernelgate_demo.localhub.changes import refs_moved, set_state
 from kernelgate_demo.localhub.gitdir import Commit
 from kernelgate_demo.localhub.refusals import found
@@ -13,6 +15,19 @@ from kernelgate_demo.localhub.state import Account, CheckRun, Issue, Json
 from tests.support.github import actions, oidc
 from tests.support.github.faults import Faults
 from tests.support.github.workflow_runs import ActionsWorld, WorkflowRun
+
+UNWATCHED = "branches:\n  watch: []\n"
+"""Keeps the default branch's runs out of a test's queue."""
+
+
+class _UnwatchingPerson(Person):
+    """Adds `UNWATCHED` to each config that it pushes, unless that has the key already."""
+
+    async def push(self, branch, files, *args, **options):
+        config = files.get(CONFIG_PATH)
+        if isinstance(config, str) and "branches:" not in config and not config.startswith("{"):
+            files = {**files, CONFIG_PATH: f"{textwrap.dedent(config).rstrip()}\n{UNWATCHED}"}
+        return await super().push(branch, files, *args, **options)
 
 
 @dataclass(eq=False)
@@ -26,6 +41,7 @@ class MergeGroup:
 
 class FullGitHub(LocalGitHub):
     world_type = ActionsWorld
+    person_type = _UnwatchingPerson
     api_routes = [*LocalGitHub.api_routes, *actions.routes]
     web_modules = (oidc, *LocalGitHub.web_modules)
 
@@ -107,6 +123,12 @@ class FullGitHub(LocalGitHub):
         self.webhooks.emit(
             repo, "merge_group", "destroyed", repo.owner, merge_group=_group(group), reason=reason
         )
+
+    async def land_merge_group(self, group: MergeGroup) -> None:
+        """Make the group's commit the head of its base branch."""
+        async with group.repo.git.lock:
+            await group.repo.git.run("update-ref", group.base_ref, group.head.sha)
+        await self.destroy_merge_group(group, "merged")
 
     def click_rerun(self, repo: Repo, run_id: int, user: Account, *, whole_suite: bool = False) -> None:
         run = _clickable(repo, run_id, user)

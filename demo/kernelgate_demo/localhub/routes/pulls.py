@@ -26,6 +26,18 @@ async def list_pulls(call: Call) -> list[Json]:
     return [call.shapes.listed_pull(pull) for pull in call.page(pulls)]
 
 
+@routes("GET ~/commits/{sha}/pulls", "pull_requests:read")
+async def list_pulls_of_commit(call: Call) -> list[Json]:
+    git, sha = call.repo.git, call.params["sha"]
+    pulls = [
+        pull
+        for pull in call.repo.pulls()
+        if pull.merged_by or pull.state == "open"
+        if sha in (pull.merge_sha, *(each.sha for each in await git.between(pull.base_sha, pull.head_sha)))
+    ]
+    return [call.shapes.listed_pull(pull) for pull in call.page(pulls)]
+
+
 def _head(call: Call) -> tuple[Repo, str, str]:
     owner, _, branch = call.body.need("head", str).rpartition(":")
     forks = (repo for repo in call.world.state.repos.values() if repo.parent is call.repo)
