@@ -51,3 +51,8 @@ async def test_an_upgraded_bot_finishes_the_leased_and_queued_jobs_as_the_releas
         }
         hello = {"devices": [], "sandboxed": True}
         assert (await post(bench, tokens["revoked-runner"], "/api/v1/hello", hello))[0] == 401
+
+
+async def test_an_upgraded_bot_starts_to_watch_the_default_branch(hub, tmp_path):
+    async with upgraded(hub, tmp_path, f"sqlite:///{tmp_path}/bot.db", watching=True) as bench:
+        assert (await bench.check("main")).status == "in_progress"

@@ -9,7 +9,6 @@ from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.run import Conclusion
 from kernelgate_bot.github.models import CheckRun
 from kernelgate_bot.github.repository import RepositoryApi
-from kernelgate_bot.store.rows import StoredRun
 from kernelgate_bot.subject import State
 
 RETEST_FAILED = "retest-failed"
@@ -86,11 +85,11 @@ async def publish_check(
             await _close(github, stray, Summary(Conclusion.CANCELLED, "Replaced by a newer check"))
 
 
-async def withdraw_green(github: RepositoryApi, run: StoredRun) -> None:
-    existing = await github.checks(run.head_sha)
+async def withdraw_green(github: RepositoryApi, sha: str, headline: str) -> None:
+    existing = await github.checks(sha)
     if existing and existing[-1].conclusion == Conclusion.SUCCESS:
-        output = _output(Summary(None, "The base branch has changed"), IN_PROGRESS)
-        await github.create_check(run.head_sha, {"status": "in_progress", "output": output})
+        output = _output(Summary(None, headline), IN_PROGRESS)
+        await github.create_check(sha, {"status": "in_progress", "output": output})
 
 
 async def _close(github: RepositoryApi, check: CheckRun, summary: Summary) -> None:

@@ -5,12 +5,13 @@ from kernelgate.engine.run import Conclusion
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.publish import links
 from kernelgate_bot.publish.check import IN_PROGRESS, close_checks, publish_check
+from kernelgate_bot.publish.markdown import code
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import runs, tasks
+from kernelgate_bot.store import branches, runs, tasks
 from kernelgate_bot.store.rows import Task, TaskKind
 from kernelgate_bot.subject import State
 
-_SHARED = "Several pull requests have this commit, and the check shows the worst of their results"
+_SHARED = "Several pull requests or branches have this commit, and the check shows the worst of their results"
 
 
 async def report_check(
@@ -34,13 +35,16 @@ async def report_check(
         ahead = [each for each in rivals if run.paused or _weight(each.conclusion, each.id) > weight]
         # This run may have written last, and died before it could tell them.
         await tasks.wake(tx, [each.task for each in ahead])
-    if ahead:
+        # Once a closed pull request's or a merge group's commit is on a branch, the check is the branch's.
+        landed = run.paused and await branches.has_tested(tx, run.repository_id, run.head_sha)
+    if ahead or landed:
         return
     if run.started or not run.paused:
         url = links.run_url(services.settings, github.repo, run.id)
         text = report if summary.conclusion else IN_PROGRESS
-        if rivals and run.kind is TaskKind.PULL:
-            text = f"{_SHARED}: that of #{run.subject}.\n\n{text}"
+        if rivals and run.kind is not TaskKind.MERGE_GROUP:
+            whose = f"#{run.subject}" if run.kind is TaskKind.PULL else f"the branch {code(run.subject)}"
+            text = f"{_SHARED}: that of {whose}.\n\n{text}"
         await publish_check(github, state, summary, text, url)
     elif run.check_open:
         await close_checks(github, run.head_sha, Summary(Conclusion.CANCELLED, summary.headline))

@@ -22,7 +22,7 @@ from kernelgate_bot.scheduler.matcher import Matcher, WaitingRunner
 from kernelgate_bot.scheduler.private_submodules import readable_submodule
 from kernelgate_bot.scheduler.scopes import scope_of
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import jobs, runners, runs, tasks, tracking
+from kernelgate_bot.store import branches, jobs, runners, runs, tasks, tracking
 from kernelgate_bot.store.database import Database, Transaction
 from kernelgate_bot.store.rows import Runner, StoredJob, Task, TaskKind
 
@@ -122,6 +122,7 @@ class RunnerApi:
             log.info("%s offers %s, driver %s", runner.name, device.name, device.driver_version)
             served = [each for _, each in await runners.granted(tx, [runner.id]) if each]
             await tracking.wake(tx, served)
+            await branches.wake(tx, served)
             if MERGE not in told.capabilities:  # Merged runs that wait for this device need another plan.
                 await tasks.wake(tx, [Task(kind=TaskKind.OPEN_PULLS, repository_id=each) for each in served])
         return stored

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kernelgate.engine.advance import Step
+from kernelgate.engine.run import Purpose
 from kernelgate.model.jobs import BuildSpec, JobState, NewJob, TestSpec
 from kernelgate_bot.scheduler.building import archive_of
 from kernelgate_bot.scheduler.sharding import split
@@ -23,6 +24,8 @@ HEAD_START = {
     Urgency.HIGH: 8 * _HOUR,
     Urgency.BLOCKER: 24 * _HOUR,
 }
+_BRANCH_HEAD_START = -4 * _HOUR
+"""A watched branch's jobs let even the least urgent pull requests go first, for this long."""
 _FAIR_SHARE_SECONDS = 300.0
 """Each further job of a commit for the same device takes its turn this much later, letting others in."""
 _IDLE_SECONDS = 1e10
@@ -62,11 +65,12 @@ def ranked(
     """Give each new job its rank, behind the run's unfinished jobs other than those that are `leaving`."""
     run, now = state.run, state.now
     ahead = Counter(job.rule.match for job in state.jobs if job.unfinished and job.id not in leaving)
+    head_start = _BRANCH_HEAD_START if run.purpose is Purpose.BRANCH else HEAD_START[urgency]
     queued = []
     for job in new:
         turn = now + _FAIR_SHARE_SECONDS * ahead[job.device.match]
         ahead[job.device.match] += 1
-        rank = turn + (_IDLE_SECONDS if job.spec.idle else -HEAD_START[urgency])
+        rank = turn + (_IDLE_SECONDS if job.spec.idle else -head_start)
         fields = {"run_id": run.id, "repository_id": run.repository_id, "trusted": state.trusted}
         queued.append(StoredJob.queued(job, run.head_sha, now, **fields, turn=turn, rank=rank))
     return queued

@@ -54,3 +54,8 @@ async def renew_baseline(
     kept = [each for each in known if each.id not in renewed]
     key = _baseline_key(repository_id, commit, cell, device)
     await tx.put(baselines, {**key, "results": (*kept, *results), "at": tx.now()})
+
+
+def flaky_on(branch: str) -> str:
+    """Return what stands for a commit in the baseline that holds a branch's evidence of flaky tests."""
+    return f"flaky on {branch}"

@@ -17,6 +17,8 @@ from kernelgate.model.results import Status
 class TaskKind(StrEnum):
     PULL = "pull"
     MERGE_GROUP = "merge_group"
+    BRANCH = "branch"
+    BISECTION = "bisection"
     OPEN_PULLS = "open_pulls"
     TRACKING = "tracking"
     WORKFLOWS = "workflows"
@@ -25,6 +27,11 @@ class TaskKind(StrEnum):
     LEASES = "leases"
     RETENTION = "retention"
 
+    @property
+    def has_check(self) -> bool:
+        """Whether its runs have a say in their commit's check."""
+        return self in (TaskKind.PULL, TaskKind.MERGE_GROUP, TaskKind.BRANCH)
+
 
 class Task(Record):
     """Something to look at again. Only one replica works on a task at a time."""
@@ -32,7 +39,7 @@ class Task(Record):
     kind: TaskKind
     repository_id: int = 0
     subject: str = ""
-    """A pull request's number, or a merge group's commit."""
+    """A pull request's number, a merge group's commit, or a branch's name."""
 
     @property
     def task(self) -> "Task":

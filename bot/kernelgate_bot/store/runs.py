@@ -8,7 +8,7 @@ from kernelgate.engine.run import Conclusion, Purpose
 from kernelgate.model.protocol import TestMerge
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import StoredRun, Task, TaskKind
+from kernelgate_bot.store.rows import StoredRun, Task
 from kernelgate_bot.store.schema import runs
 from kernelgate_bot.store.tasks import rows_of
 
@@ -71,7 +71,7 @@ async def unplanned_in(tx: Transaction, repository_id: int) -> list[Task]:
 async def sharing(tx: Transaction, run: StoredRun | Brief) -> list[Brief]:
     """Return the other current runs that share the check on this run's commit."""
     found = await current_in(tx, run.repository_id, run.head_sha)
-    return [each for each in found if each.id != run.id and each.kind is not TaskKind.TRACKING]
+    return [each for each in found if each.id != run.id and each.kind.has_check]
 
 
 async def left_open(tx: Transaction, task: Task) -> list[Brief]:

@@ -5,11 +5,13 @@ from typing import Any
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
 from kernelgate.config.models import Config, DeviceRule
+from kernelgate.engine.branches.model import LastPass
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.run import Override, PlanError, Retested
 from kernelgate.model.jobs import AnySpec, Device, JobKey
 from kernelgate.model.protocol import TestMerge
 from kernelgate.model.results import AnyReport, Result
+from kernelgate_bot.store.branch_rows import Culprit, Saving, WatchedBranch
 from kernelgate_bot.store.columns import Json, Serial, Words, columns_of
 from kernelgate_bot.store.rows import CellHistory, MergeGroup, Pull, PullNotes, Repo
 from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, TrackedMarker, Tracker
@@ -156,6 +158,16 @@ baselines = Table(
     *_keys(repository_id=BigInteger, commit=Text, suite=Words, variant=Words, device_key=Text),
     *_required(results=Json(tuple[Result, ...]), at=Double),
 )
+
+branches = Table("branches", metadata, *columns_of(WatchedBranch, "repository_id", "name"))
+last_passes = Table(
+    "last_passes",
+    metadata,
+    *_keys(repository_id=BigInteger, branch=Words, suite=Words, device=Words, variant=Words),
+    *_required(passes=Json(tuple[LastPass, ...])),
+)
+culprits = Table("culprits", metadata, *columns_of(Culprit, "repository_id", "key"))
+savings = Table("savings", metadata, *columns_of(Saving, "repository_id", "run_id"))
 
 trackers = Table("trackers", metadata, *columns_of(Tracker, "repository_id"))
 markers = Table("markers", metadata, *columns_of(TrackedMarker, "repository_id", "key"))

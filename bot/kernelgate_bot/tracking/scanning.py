@@ -23,7 +23,7 @@ from kernelgate.git.trees import Tree
 from kernelgate.model.markers import Kind, LeftOut, Marker, Scan
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import runs, tasks, tracking
+from kernelgate_bot.store import branches, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking_rows import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
@@ -88,10 +88,10 @@ def _storable(path: str) -> str:
 
 
 def _config(tree: Tree, earlier: Config) -> Config:
-    """Read the config. If it is invalid, keep the earlier marker settings, so `#12` keeps its meaning."""
+    """Read the config. If it is invalid, keep the earlier settings for markers and for branches."""
     with suppress(ConfigError):
         return config_at(tree) or NO_CONFIG
-    return Config(suites={}, disabled=earlier.disabled)
+    return Config(suites={}, disabled=earlier.disabled, branches=earlier.branches)
 
 
 async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
@@ -120,6 +120,7 @@ async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
         if old is None or len(known) != len(current):
             await tracking.save(tx, [Count(repository_id=repo.id, at=services.now(), disabled=len(current))])
         await tracking.save(tx, [tracker])
+        await branches.wake(tx, [repo.id])
         if old is None or old.config != tracker.config:
             await _wake_unplanned(tx, repo.id, services.settings.writes_per_hour)
     return tracker

@@ -5,7 +5,7 @@ from kernelgate.engine.plan.merging import needs_old_runner
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.publish.check import withdraw_green
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import runners, runs, tasks
+from kernelgate_bot.store import branches, runners, runs, tasks
 from kernelgate_bot.store.rows import StoredRun
 from kernelgate_bot.subject import Subject
 from kernelgate_bot.triggers.planning import plan_again, plan_run
@@ -17,13 +17,16 @@ async def current_run(
     """Return the run of the subject's commit, planned if need be. An earlier commit's is cancelled first."""
     async with services.database.read() as tx:
         run = await runs.current(tx, subject.task)
+        on_branch = await branches.has_tested(tx, subject.task.repository_id, subject.head_sha)
     same_commit = run is not None and run.head_sha == subject.head_sha
     if run and same_commit and await _has_same_base(github, subject, run):
         return await _still_fitting(services, github, subject, run)
     if run and same_commit and plan:  # Its check is about another change, and planning takes a while.
         async with services.database.write() as tx:
             await runs.change(tx, run.id, check_open=True, conclusion=None)
-        await withdraw_green(github, run)
+        await withdraw_green(github, run.head_sha, "The base branch has changed")
+    elif plan and subject.active and on_branch:  # A branch's pass says nothing of this change.
+        await withdraw_green(github, subject.head_sha, "Testing")
     if run:
         async with services.database.write() as tx:
             await runs.retire(tx, subject.task)

@@ -29,6 +29,7 @@ from kernelgate_bot.store import jobs, repositories
 from kernelgate_bot.store.rows import Pull, StoredRun, Task
 from kernelgate_bot.subject import State, Subject
 from kernelgate_bot.tracking.pulls import note_markers
+from kernelgate_bot.triggers.branches.savings import note_saving
 from kernelgate_bot.triggers.driver import drive
 from kernelgate_bot.triggers.opening import current_run
 from kernelgate_bot.triggers.planning import plan_again
@@ -60,6 +61,7 @@ async def reconcile(services: Services, task: Task) -> float | None:
     step = await drive(
         services, github, subject, [*commands, partial(note_markers, services, github, facts.pull)]
     )
+    await note_saving(services, step)
     put_off = await _publish(services, facts, step)
     return min(filter(None, (step.look_again_at, put_off)), default=None)
 

@@ -5,7 +5,7 @@ import asyncio
 from kernelgate import limits
 from kernelgate.model.files import FileKind
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import files, upkeep
+from kernelgate_bot.store import branches, files, upkeep
 from kernelgate_bot.store.rows import Task
 
 _BATCH = 20
@@ -16,6 +16,7 @@ async def expire(services: Services, task: Task) -> float:
     async with services.database.write() as tx:
         if await upkeep.expire(tx, tx.now() - kept_seconds, _BATCH):
             return tx.now()
+        await branches.expire_savings(tx)
     await asyncio.to_thread(services.mirrors.discard_old)
     await _expire_files(services)
     return services.now() + min(3600, kept_seconds)

@@ -9,7 +9,7 @@ from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Later
 from kernelgate_bot.github.models import HookDelivery
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import inbox, jobs, repositories, runs, tasks, tracking
+from kernelgate_bot.store import branches, inbox, jobs, repositories, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo, Task, TaskKind
 
@@ -39,6 +39,7 @@ async def sweep_installations(services: Services, task: Task) -> float:
             await _deactivate(tx, repo)
         await tasks.wake(tx, [Task(kind=TaskKind.OPEN_PULLS, repository_id=repo.id) for repo in found])
         await tracking.wake(tx, [repo.id for repo in found])
+        await branches.wake(tx, [repo.id for repo in found])
     return services.now() + services.settings.sweep_seconds
 
 

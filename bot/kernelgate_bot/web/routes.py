@@ -8,7 +8,7 @@ from aiohttp.typedefs import Handler
 
 from kernelgate_bot.errors import Outage
 from kernelgate_bot.services import Services
-from kernelgate_bot.web import artifacts, disabled, rendering, run, runners, sign_in, triage
+from kernelgate_bot.web import artifacts, branches, disabled, rendering, run, runners, sign_in, triage
 from kernelgate_bot.web.cookies import Visitor
 from kernelgate_bot.web.visit import Hidden, Site, Visit
 
@@ -21,6 +21,7 @@ _RUN = _REPO + "/runs/{run:[0-9]{1,18}}"
 _VIEWS: dict[str, View] = {
     "/": triage.show_repositories,
     _REPO: triage.show_triage,
+    f"{_REPO}/branches": branches.show_branches,
     f"{_REPO}/runners": runners.show_runners,
     f"{_REPO}/disabled": disabled.show_disabled,
     f"{_REPO}/disabled.csv": disabled.download_disabled,

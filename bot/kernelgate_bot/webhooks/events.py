@@ -8,6 +8,7 @@ from kernelgate_bot.commands.parsing import find_commands
 from kernelgate_bot.commands.registry import COMMANDS
 from kernelgate_bot.github.models import Comment, Id, Identified, Issue, Repository, Sha, User
 from kernelgate_bot.publish.check import RETEST_FAILED
+from kernelgate_bot.store.branch_rows import BRANCH_ISSUE_TITLE
 from kernelgate_bot.store.inbox import Delivery
 from kernelgate_bot.store.rows import MergeGroup, Repo, StoredCommand, Task, TaskKind
 from kernelgate_bot.store.tracking import task_of
@@ -56,11 +57,18 @@ class PullRequestEvent(RepositoryEvent):
         self.note_state(self.number, delivery, meaning)
 
 
+class _TitledIssue(Issue):
+    title: str = ""
+
+
 class IssuesEvent(RepositoryEvent):
-    issue: Issue
+    issue: _TitledIssue
 
     def read(self, delivery: Delivery, meaning: Meaning) -> None:
         self.note_state(self.issue.number, delivery, meaning)
+        if self.action == "closed" and self.issue.title.startswith(BRANCH_ISSUE_TITLE):
+            branch = self.issue.title.removeprefix(BRANCH_ISSUE_TITLE).partition("\0")[0]
+            meaning.tasks.add(self.task_for(TaskKind.BRANCH, branch))
 
 
 class PushEvent(RepositoryEvent):
@@ -68,10 +76,14 @@ class PushEvent(RepositoryEvent):
     forced: bool = False
 
     def read(self, delivery: Delivery, meaning: Meaning) -> None:
-        if self.ref == f"refs/heads/{self.repository.default_branch}":
+        if (branch := self.ref.removeprefix("refs/heads/")) == self.ref:
+            return
+        if branch == self.repository.default_branch:  # Its scan reads the config, then wakes the branches.
             meaning.tasks.add(task_of(self.repository.id))
-        if self.forced and self.ref.startswith("refs/heads/"):
-            meaning.tasks.add(self.task_for(TaskKind.OPEN_PULLS, self.ref.removeprefix("refs/heads/")))
+        else:
+            meaning.tasks.add(self.task_for(TaskKind.BRANCH, branch))
+        if self.forced:
+            meaning.tasks.add(self.task_for(TaskKind.OPEN_PULLS, branch))
 
 
 class CommentEvent(RepositoryEvent):

@@ -9,7 +9,7 @@ from kernelgate_bot.errors import Outage
 from kernelgate_bot.store import commands, inbox, repositories, runs, tasks, tracking
 from kernelgate_bot.store.database import Database, Signal, Transaction
 from kernelgate_bot.store.inbox import Delivery
-from kernelgate_bot.store.rows import StoredCommand, TaskKind
+from kernelgate_bot.store.rows import StoredCommand
 from kernelgate_bot.webhooks.events import Meaning, interpret
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ async def _apply(tx: Transaction, batch: Sequence[Delivery]) -> None:
 async def _resolve(tx: Transaction, click: StoredCommand, meaning: Meaning) -> None:
     """Turn a click into a retest of the runs on its commit. A fork's check event names no pull request."""
     for run in await runs.current_in(tx, click.repository_id, click.head_sha):
-        if run.kind is not TaskKind.TRACKING:
+        if run.kind.has_check:
             meaning.tasks.add(run.task)
             origin = f"{click.origin} {run.id}"
             meaning.commands.append(click.model_copy(update={**dict(run.task), "origin": origin}))

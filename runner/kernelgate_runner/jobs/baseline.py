@@ -42,6 +42,7 @@ class Baseline:
         self._broken = spec.base_suite is None
         self._distrust_caches = hints.distrust_caches
         self._cached = {} if hints.distrust_caches else by_id(cacheable(hints.base_results))
+        self._flaky = by_id(cacheable(hints.flaky_on_base))
         self._reported: dict[str, list[Result]] = defaultdict(list)
 
     async def listing(self, files: Sequence[str] | None) -> Mapping[str, ListedTest] | None:
@@ -80,6 +81,11 @@ class Baseline:
     def recall(self, cached: Iterable[Result]) -> None:
         """Report cached results as this job's own, for tests that have none yet."""
         self._report([result for result in cached if not self._reported.get(result.id)])
+
+    def recall_flaky(self, test_id: str, order: str) -> None:
+        """Report the runs in which the base branch saw a test fail and pass, beside this job's own."""
+        if self.results(test_id):
+            self._report([each.model_copy(update={"order": order}) for each in self._flaky.get(test_id, ())])
 
     def results(self, test_id: str) -> Sequence[Result]:
         """Return what this job has reported about a test."""

@@ -64,6 +64,9 @@ class Failures:
         await self._run_on_base(choice, self._open, BASE_RUNS)
         unsteady = [i for i in self._open if self._head(i).intermittent or self._on_base(i).intermittent]
         await self._run_on_base(choice, unsteady, INTERMITTENT_RUNS)
+        for test_id in unsteady:
+            if self._head(test_id).intermittent and not self._on_base(test_id).failures:
+                self._base.recall_flaky(test_id, self._order[test_id])
         await self._base.close()  # One side at a time holds the device.
         await self._rerun([i for i in unsteady if self._on_base(i).failures], INTERMITTENT_RUNS)
         await self._trials.adapter.close()
