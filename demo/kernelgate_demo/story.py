@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -121,6 +121,34 @@ class Story:
 
         (tracking,) = await self._until("the tracking issue", lambda: self._by_bot(pulls=False))
         yield await self._issue(tracking, "One issue tracks every disabled test.")
+
+        async for view in self._bad_merge(known=tracking):
+            yield view
+
+    async def _bad_merge(self, known: int) -> AsyncIterator[PullView | IssueView]:
+        """Merge a change that breaks a test, with other commits around it."""
+        maintainer, branch = self._maintainer, self._stage.repo.default_branch
+        await self._until(f"the first run of {branch}", lambda: self._is_tested(branch))
+        await maintainer.push("faster", _edit("kernels/saturate.cl", "convert_int_sat", "convert_short_sat"))
+        number = await maintainer.open_pull("faster", "Convert through a short")
+        await self._pull(number, "")
+        await maintainer.push(branch, {"README.md": "Kernels\n"}, "Add a README")
+        await maintainer.merge(number)
+        await maintainer.push(branch, {"README.md": "Kernels and their tests\n"}, "Describe the tests")
+
+        async def traced() -> str | None:
+            comments = [each.body for each in await maintainer.comments(number) if each.app_id]
+            return comments[1] if comments[1:] else None
+
+        comment = await self._until(f"the bisection of {branch}", traced)
+        (issue,) = set(await self._by_bot(pulls=False)) - {known}
+        yield await self._issue(issue, f"A failing pull request is merged. The bot bisects {branch}.")
+        told = await self._pull(number, "The pull request at fault is told, once.")
+        yield replace(told, comment=comment)
+
+    async def _is_tested(self, branch: str) -> bool:
+        check = await self._maintainer.check(branch)
+        return bool(check and check.conclusion)
 
     async def _by_bot(self, *, pulls: bool) -> list[int]:
         issues = await self._maintainer.issues(pulls=pulls)

@@ -42,7 +42,7 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
 
     assert done.returncode == 0, done.stderr
     shown = json.loads(done.stdout)
-    broken, fixed, retested, held, approved, offered = shown["pull_requests"]
+    broken, fixed, retested, held, approved, offered, merged = shown["pull_requests"]
     assert (broken["check"], broken["labels"]) == ("failure", ["testing", "urgency_normal"])
     assert broken["comment"].startswith("### ❌ 3 of 7 tests failed\n")
     assert "fill_1d wrote past the end of `out`" in broken["comment"]
@@ -56,11 +56,13 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
         assert retested["check"] == "in_progress"
         assert "No runner with a healthy `gpu` device is online" in retested["comment"]
 
-    blocker, tracking = shown["issues"]
+    blocker, tracking, failing = shown["issues"]
     (notice,) = blocker["comments"]
     assert "test_fill_svm" in notice
     assert (offered["check"], "enables-tests" in offered["labels"]) == ("success", True)
     assert "test_nan_saturates" in tracking["body"]
+    assert f"from #{merged['number']}." in failing["body"]
+    assert "test_out_of_range_saturates`: failed on this pull request too" in merged["comment"]
 
     assert (held["check"], "needs-ok-to-test" in held["labels"]) == ("action_required", True)
     need(not asyncio.run(sandbox_problem(RunnerSettings())), "an outsider's commit needs bubblewrap")
