@@ -29,6 +29,8 @@ def kernel_hits(old: Outline, new: Outline, users: Hit, recording: Recording, *,
     hits, builders, others = [], 0, unseen & users.tests
     for name in dict.fromkeys(function.identifier for function in changed):
         built = recording.tests_of(Unit(UnitKind.BUILT, name=name))
+        if Unit(UnitKind.REACHED, name=name) in recording.outside or UNSEEN_PROGRAM in recording.outside:
+            raise CannotVouch(f"`{name}` may run outside the tests")
         if not (built or complete):
             raise CannotVouch(f"no recorded program holds `{name}`")
         # Another file may have a function of this name.

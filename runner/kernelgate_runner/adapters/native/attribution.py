@@ -15,6 +15,7 @@ from kernelgate_runner.adapters.native.trace_log import Address, Process, Trace
 
 _COMPILER = re.compile(r"cc1\w*|clang(?:\+\+)?(?:-\d+)?|ccache|nvcc|cicc|cudafe\+\+|hipcc|icp?x")
 _FOR_A_DEVICE = re.compile(r" (?:-fsycl|-fcuda-|-fhip-|--offload-|--cuda-|-x ?(?:hip|cuda)\b)")
+_DEBUG_FORMAT = re.compile(r"-gdwarf-\d|-dwarf-version=\d")
 _READS_NO_SOURCE = frozenset({"ninja"})
 """Programs that are often linked statically, and so cannot be watched."""
 _SYSTEM = ("/usr/include/", "/usr/lib/")
@@ -116,5 +117,10 @@ def _foreign_use(process: Process) -> UnitKind | None:
     """Return how a program of the build uses the files that it reads. None is compiling with the hook."""
     if not _COMPILER.fullmatch(PurePosixPath(process.program).name):
         return UnitKind.FILE
-    is_hooked = f" {HOOK_OPTION} " in process.arguments and not _FOR_A_DEVICE.search(process.arguments)
-    return None if is_hooked and f"-fno-{HOOK_OPTION[2:]}" not in process.arguments else UnitKind.SOURCE
+    options = process.arguments.split()
+    formats = [option for option in options if _DEBUG_FORMAT.fullmatch(option)]
+    is_hooked = HOOK_OPTION in options and f"-fno-{HOOK_OPTION[2:]}" not in options
+    is_placed = bool(formats) and formats[-1].endswith("4")  # See instrument.cmake.
+    return (
+        None if is_hooked and is_placed and not _FOR_A_DEVICE.search(process.arguments) else UnitKind.SOURCE
+    )

@@ -15,6 +15,7 @@ from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.adapters.native.symbols import SOURCE_PREFIX
 from kernelgate_runner.adapters.native.trace_log import Trace, read_trace
+from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.environments.contained import read_inside
 
 HOOK_OPTION = "-finstrument-functions"
@@ -74,7 +75,7 @@ class Instrumented:
         }
         return replace(
             plain,
-            checkout=replace(plain.checkout, root=self.root),
+            checkout=Checkout(self.root, plain.checkout.scratch, plain.checkout.launcher),
             suite=plain.suite.model_copy(update={"timeout": plain.suite.timeout * SLOWDOWN, "workers": 1}),
             variant=plain.variant.model_copy(update={"env": {**plain.variant.env, **caches, **env}}),
             leftovers=Leftovers(),
