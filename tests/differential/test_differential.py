@@ -6,8 +6,10 @@ from tests.differential.oracle import PlainRun, Truth, truth_of
 from tests.differential.trial import run_trial
 from tests.support.needs import need_program
 
+_UNREGISTERED_BESIDE_A_TEST_THAT_LISTS_FOLDERS = 458
 
-@pytest.mark.parametrize("seed", range(8))
+
+@pytest.mark.parametrize("seed", [*range(7), _UNREGISTERED_BESIDE_A_TEST_THAT_LISTS_FOLDERS])
 def test_the_verdict_agrees_with_the_plain_tool(seed, tmp_path):
     for program in ("cc", "cmake", "make"):
         need_program(program)

@@ -98,6 +98,8 @@ class Linker:
         # A test's RUN lines make the test itself the first level, so every -I is known before any #include.
         folder = folder_of(test)
         yield Use(test, Role.PYTHON if test.endswith(".py") else Role.C)
+        if test.endswith(kinds.SCRIPTS):
+            yield Use(test, Role.MENTIONS)
         for above in folders_above(test):
             yield from (Use(path, Role.LIT_CONFIG) for path in self.index.locate(above, LOCAL_CONFIG))
         paths = run_paths(test, commands)

@@ -7,7 +7,7 @@ from kernelgate.selection import kinds
 from kernelgate.selection.index import name_of
 from kernelgate.selection.scan_python import PythonFile, modules_run_by, scan_python
 
-_VARIABLE = re.compile(r"\$(?:\{[^{}\n]*+\}|\([^()\n]*+\)|\w+)")
+_VARIABLE = re.compile(r"\$(?:\{[^{}\n]*+\}|\([^()\s]*+\)|\w+)")  # Not `$(cat file)`.
 _WORD = re.compile(r"[\w./*+-]+")
 _FIELD = re.compile(r"(?<![\w ./+-])[\w ./+-]{1,200}\.[A-Za-z]\w*")  # A name may hold spaces.
 _FOR_OTHER_READERS = re.compile(r"README|INSTALL|CHANGES|CREDITS|NEWS|TODO|.*(?:Dockerfile|Doxyfile).*")

@@ -105,6 +105,12 @@ def test_a_python_test_uses_more_than_it_names(selected, test, others, changed, 
     assert selected(PYTEST, {"k/test_it.py": test, **others}, changed) == expected
 
 
+@pytest.mark.parametrize("body", ["diff out far/cases/a", "check $(cat far/cases/*)", "n=`ls far/cases`"])
+def test_a_lit_test_that_is_a_script_uses_what_its_body_names(selected, body):
+    files = {"t/lit.cfg.py": "config.suffixes = ['.sh']", "t/a.sh": f"# RUN: sh %s\n{body}", "t/b.sh": ""}
+    assert selected(LIT, files, "far/cases/a") == ["t/a.sh"]
+
+
 def test_a_lit_test_uses_the_folders_that_its_code_or_its_config_names(selected):
     assert selected(LIT, {"t/a.cpp": 'load("../golden/" + name)'}, "golden/a") == ["t/a.cpp"]
     config = {"t/lit.cfg.py": "config.substitutions.append(('%gold', os.path.join(top, 'golden')))"}

@@ -74,7 +74,8 @@ def unregistered(plan: Plan, cells: Sequence[CellRuns]) -> Iterator[str]:
     paths = {test.path for test in listed}
     unreached = {path for runs in cells for run in runs.current for path in run.report.unreached}
     names = f"_{'_'.join(plain_name(test.id) for test in listed)}_"
-    is_traced = {path for runs in cells for path in runs.spec.selection.traces}
+    # A file that another may include or read counts as reached, even if no target has it.
+    is_traced = {path for runs in cells for path, users in runs.spec.selection.traces.items() if not users}
     for path in plan.definitions.new_files:
         file = PurePosixPath(path)
         if path in paths or not any(map(file.is_relative_to, roots)):
