@@ -15,8 +15,6 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import pytest
-
 from tests.support.needs import need_program
 
 _OCI = "application/vnd.oci.image"
@@ -111,9 +109,3 @@ def local_registry(folder):
             yield registry
         finally:
             server.kill()
-
-
-@pytest.fixture(scope="module")
-def registry(tmp_path_factory):
-    with local_registry(tmp_path_factory.mktemp("registry")) as running:
-        yield running

@@ -48,6 +48,7 @@ def as_json(judgement: Judgement) -> str:
                     "status": outcome.result.status,
                     "device_name": outcome.device and outcome.device.name,
                     "driver_version": outcome.device and outcome.device.driver_version,
+                    "image": outcome.result.image or None,
                     "message": outcome.result.message,
                     "blame": outcome.blame,
                     "explanation": outcome.explanation,

@@ -9,6 +9,16 @@ from pathlib import Path
 from kernelgate_runner.environments.base import Checkout
 from kernelgate_runner.environments.errors import SuiteError
 
+_PLUGIN = {
+    "kernelgate": ("__init__", "errors"),
+    "kernelgate_runner": ("__init__",),
+    "kernelgate_runner.devices": ("__init__",),
+    "kernelgate_runner.devices.opencl": ("__init__", "ask_driver", "drivers", "naming", "oclgrind"),
+    "kernelgate_runner.pytest_plugin": (
+        *("__init__", "buffers", "choice", "hooks", "kernel", "marker", "parameters", "queue"),
+    ),
+}
+"""The modules of the `kernel` fixture, by package."""
 _RUN_SCRIPT = """
 import runpy, sys
 sys.path[:] = [sys.argv.pop(1), *filter(None, sys.path)]
@@ -30,8 +40,25 @@ def script_command(checkout: Checkout, script: Path, *packages: str) -> list[str
         return [python, "-P", str(script)]
     folder = Path(tempfile.mkdtemp(prefix=f"{script.stem}-", dir=checkout.scratch))
     for package in packages:
-        spec = find_spec(package)
-        assert spec
-        assert spec.origin
-        shutil.copytree(Path(spec.origin).parent, folder / package, ignore=shutil.ignore_patterns("tests"))
+        shutil.copytree(_folder_of(package), folder / package, ignore=shutil.ignore_patterns("tests"))
     return [python, "-c", _RUN_SCRIPT, str(folder), str(shutil.copy(script, folder))]
+
+
+def copy_plugin(folder: Path) -> None:
+    """Install kernelgate's pytest plugin in `folder`, for a Python that has not got kernelgate."""
+    for package, modules in _PLUGIN.items():
+        copy = folder.joinpath(*package.split("."))
+        copy.mkdir(parents=True)
+        for module in modules:
+            shutil.copy(_folder_of(package) / f"{module}.py", copy)
+    info = folder / "kernelgate_plugin-0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: kernelgate-plugin\nVersion: 0\n")
+    (info / "entry_points.txt").write_text("[pytest11]\nkernelgate = kernelgate_runner.pytest_plugin.hooks\n")
+
+
+def _folder_of(package: str) -> Path:
+    spec = find_spec(package)
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent

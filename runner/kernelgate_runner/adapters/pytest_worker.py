@@ -17,7 +17,7 @@ from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
-from kernelgate_runner.adapters.interpreters import interpreter
+from kernelgate_runner.adapters.interpreters import copy_plugin, interpreter
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import Channel, open_channel
@@ -29,7 +29,7 @@ _PACKAGE = "kernelgate_worker"
 _BOOT = f"""
 import gc, sys
 gc.disable()  # Until pytest has loaded, collecting finds nothing and takes a quarter of the time.
-sys.path = [sys.argv[1], *filter(None, sys.path)]
+sys.path = [sys.argv[1], *filter(None, sys.path), sys.argv[1] + "/plugin"]
 from {_PACKAGE}.worker import main
 main()
 """
@@ -120,6 +120,8 @@ async def start_worker(
         folder = Path(tempfile.mkdtemp(prefix="pytest-", dir=checkout.scratch))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         _install(folder)
+        if checkout.python:
+            copy_plugin(folder / "plugin")
         os.mkfifo(folder / "output")
         output = os.open(folder / "output", os.O_RDWR | os.O_NONBLOCK)
         stack.callback(os.close, output)

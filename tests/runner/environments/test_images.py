@@ -12,14 +12,20 @@ from kernelgate.config.image_names import ImageName
 from kernelgate_runner.environments.errors import SuiteError
 from tests.runner.environments.provided import output
 from tests.support.bench import CONFIG, DECLARED_CPU, open_bench
-from tests.support.hub import hub  # noqa: F401
-from tests.support.images import programs, registry  # noqa: F401
+from tests.support.hub import checked_hub
+from tests.support.images import local_registry, programs
 from tests.support.judged import judged, lit_config
 from tests.support.needs import need, need_program
 from tests.support.suites import DEVICE
 
 SHELL = programs("sh", "cat", "ls", "mkdir")
 DIGEST = "sha256:" + "0" * 64
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory):
+    with local_registry(tmp_path_factory.mktemp("registry")) as running:
+        yield running
 
 
 @pytest.mark.parametrize(
@@ -176,7 +182,7 @@ echo "<testsuite><testcase name='a'>$failure</testcase><testcase name='b'/></tes
 """
 
 
-async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused(hub, tmp_path, registry):
+async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused(tmp_path, registry):
     old = registry.push("moving:1", SHELL | {"etc/version": "old"})
     suite = f"type: command, root: t, run: sh t/run, report: report.xml, image: '{registry.host}/moving:1'"
     files = {
@@ -184,7 +190,7 @@ async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused
         "t/run": RUN,
         "t/code": "sound",
     }
-    async with open_bench(hub, tmp_path, files) as bench:
+    async with checked_hub(tmp_path / "hub") as hub, open_bench(hub, tmp_path, files) as bench:
         await bench.runner(**DECLARED_CPU, images={"registries": [registry.host]})
         number = await bench.pull({"t/code": "broken"}, branch="change")
         assert (await bench.verdict(number)).conclusion == "success"  # The base fails alike in this image.

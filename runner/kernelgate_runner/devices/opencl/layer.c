@@ -12,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef void *handle;
@@ -210,11 +209,10 @@ static struct table {
 } *table;
 
 static struct table *open_table(const char *path) {
-    struct stat status;
     int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (file < 0) return NULL;
     void *mapped = MAP_FAILED;
-    if (!fstat(file, &status) && status.st_size == sizeof *table)
+    if (lseek(file, 0, SEEK_END) == sizeof *table) /* fstat would need glibc 2.33, which an image may lack. */
         mapped = mmap(NULL, sizeof *table, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
     return mapped == MAP_FAILED ? NULL : mapped;

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from kernelgate.config.image_names import ImageName
 from kernelgate_runner.environments.errors import SuiteError
@@ -66,12 +67,16 @@ async def _unpack(name: ImageName, entry: Path, variables: Path) -> None:
         await _run(name, unpacking, _PULLING_SECONDS, entry)
         # Root reads any file in a container. Here there is no root.
         await _run(name, ["chmod", "-R", "u+rwX,ug-s", str(root)], _PULLING_SECONDS)
-        asking = ["skopeo", "inspect", "--no-tags", "--format={{json .Env}}", "oci:layout:image"]
-        said = await _run(name, asking, _ASKING_SECONDS, entry)
-        (entry / "env.new").write_text(said.strip().rpartition("\n")[2])
+        manifest = _blob(layout, json.loads((layout / "index.json").read_bytes())["manifests"][0])
+        config = _blob(layout, manifest["config"]).get("config") or {}
+        (entry / "env.new").write_text(json.dumps(config.get("Env")))
         (entry / "env.new").rename(variables)
     finally:
         await remove_tree(layout)
+
+
+def _blob(layout: Path, descriptor: Mapping[str, str]) -> Any:
+    return json.loads(layout.joinpath("blobs", *descriptor["digest"].split(":")).read_bytes())
 
 
 def _plain_http(name: ImageName, option: str) -> list[str]:
