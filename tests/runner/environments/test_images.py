@@ -177,7 +177,7 @@ def test_locally_lit_runs_in_the_images_python_or_says_that_there_is_none(
 
 
 RUN = """
-test "$(cat /etc/version)" = new -a "$(cat t/code)" != broken || failure='<failure message="wrong">wrong</failure>'
+test "$(cat /etc/version t/code)" = newsound || failure='<failure message="wrong">wrong</failure>'
 echo "<testsuite><testcase name='a'>$failure</testcase><testcase name='b'/></testsuite>" > report.xml
 """
 

@@ -17,7 +17,7 @@ ID = "cat $KERNELGATE_ENV/id"
 
 
 async def test_setup_sees_only_its_inputs_and_its_bin_leads_a_path_that_cannot_change_it(tmp_path):
-    run = "find . -type f > $KERNELGATE_ENV/seen; mkdir $KERNELGATE_ENV/bin; cp /bin/echo $KERNELGATE_ENV/bin/git"
+    run = "find . -type f > $KERNELGATE_ENV/seen; install -D /bin/echo $KERNELGATE_ENV/bin/git"
     suite = {"setup": {"run": run, "inputs": ["/deps.txt"]}, "python": "own/bin/python"}
     script = 'cat $KERNELGATE_ENV/seen; git ours; echo "${PATH#$PWD/}"; touch $KERNELGATE_ENV/x'
     said = await output(tmp_path, suite, script, {"deps.txt": "", "code.py": "", "sub/deps.txt": ""})
