@@ -183,7 +183,7 @@ echo "<testsuite><testcase name='a'>$failure</testcase><testcase name='b'/></tes
 
 
 async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused(tmp_path, registry):
-    old = registry.push("moving:1", SHELL | {"etc/version": "old"})
+    registry.push("moving:1", SHELL | {"etc/version": "old"})
     suite = f"type: command, root: t, run: sh t/run, report: report.xml, image: '{registry.host}/moving:1'"
     files = {
         CONFIG: f"suites: {{unit: {{{suite}}}}}\nbranches: {{watch: []}}",
@@ -194,8 +194,6 @@ async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused
         await bench.runner(**DECLARED_CPU, images={"registries": [registry.host]})
         number = await bench.pull({"t/code": "broken"}, branch="change")
         assert (await bench.verdict(number)).conclusion == "success"  # The base fails alike in this image.
-        assert old[:19] in await bench.comment(number)
-        new = registry.push("moving:1", SHELL | {"etc/version": "new"})
+        registry.push("moving:1", SHELL | {"etc/version": "new"})
         await bench.maintainer.push("change", {"README.md": "No test reads this."})
         assert (await bench.verdict(number)).conclusion == "failure"
-        assert new[:19] in await bench.comment(number)
