@@ -10,6 +10,8 @@ from kernelgate_bot.store.runs import Brief
 def scope_of(job: StoredJob, run: Brief) -> CacheScope:
     """Return the scope of the commit that a job is about. The base's build takes nothing from the change."""
     scope = head_scope(run.purpose, run.subject, run.base_ref, trusted=job.trusted)
+    if run.private:  # Its builds may hold private submodules, so none serves it once it is public.
+        scope = CacheScope(own=f"private {scope.own}", branch=scope.branch and f"private {scope.branch}")
     if isinstance(job.spec, BuildSpec) and job.spec.of_base:
         return base_scope(scope, beside_outsider=False)
     return scope

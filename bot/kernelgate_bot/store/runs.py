@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import exists, insert, select, update
 
 from kernelgate.engine.run import Conclusion, Purpose
 from kernelgate.model.protocol import TestMerge
 from kernelgate_bot.store import jobs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import StoredRun, Task
-from kernelgate_bot.store.schema import runs
+from kernelgate_bot.store.schema import repositories, runs
 from kernelgate_bot.store.tasks import rows_of
 
 
@@ -26,9 +26,12 @@ class Brief(Task):
     round: int
     conclusion: Conclusion | None
     headline: str
+    private: bool = False
+    """Whether its repository is private now."""
 
 
-_BRIEF = select(*(runs.c[name] for name in Brief.model_fields))
+_PRIVATE = exists().where(repositories.c.id == runs.c.repository_id, repositories.c.private).correlate(runs)
+_BRIEF = select(*(runs.c[name] for name in Brief.model_fields if name in runs.c), _PRIVATE.label("private"))
 
 
 async def get(tx: Transaction, run_id: int) -> StoredRun | None:

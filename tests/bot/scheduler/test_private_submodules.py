@@ -69,6 +69,18 @@ async def test_a_trusted_job_reads_what_its_commits_name_until_the_repository_is
     assert await readable(bench, wire, lease) == set()
 
 
+async def test_a_repository_that_turns_public_shares_no_cache_with_its_private_past(bench):
+    async def caches():
+        await bench.pull()
+        lease = await (await bench.wire()).lease()
+        return {name for scope in lease.scopes.values() for name in scope.readable}
+
+    before = await caches()
+    bench.project.repo.private = False
+    assert before
+    assert before.isdisjoint(await caches())
+
+
 async def test_an_outsider_reads_only_what_the_base_branch_names_now(bench):
     wire = await bench.wire()
     number = await bench.project.outsider.open_pull("greedy", "Name them all")
