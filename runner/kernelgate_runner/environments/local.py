@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -21,10 +22,11 @@ from kernelgate_runner.environments.images.naming import JobImages
 from kernelgate_runner.environments.permits import Permits
 from kernelgate_runner.environments.sandbox import Folders
 from kernelgate_runner.environments.setup import files_under
+from kernelgate_runner.environments.space import trim
 from kernelgate_runner.environments.toolsets import Toolsets, with_own_python
-from kernelgate_runner.environments.workdir import open_work_dir
+from kernelgate_runner.environments.workdir import WorkDir, open_work_dir
 from kernelgate_runner.processes.launcher import Launcher, inherited_environment
-from kernelgate_runner.settings import RunnerSettings
+from kernelgate_runner.settings import RunnerSettings, SandboxSettings
 
 
 def needs_own_build(suite: Suite | None) -> bool:
@@ -62,7 +64,6 @@ class LocalEnvironment:
     own_build: bool = False
     """Whether a work tree is copied instead of used in place."""
     suites: Mapping[Side, Suite | None] = field(default_factory=dict)
-    settings: RunnerSettings = field(default_factory=RunnerSettings)
     images: JobImages = field(default_factory=lambda: JobImages(None, bool(shutil.which("bwrap"))))
     held: AsyncExitStack = field(default_factory=AsyncExitStack)
     """Keeps the job's images and environments in the cache until it is closed."""
@@ -93,11 +94,9 @@ class LocalEnvironment:
         suite, root = self.suites.get(side), checkout.root
         if not (suite and (suite.setup or suite.image)):
             return with_own_python(checkout, suite)
-        sandbox = self.settings.sandbox.model_copy(update={"network": True})
-        settings = self.settings.model_copy(update={"sandbox": sandbox})
-        work = await self.held.enter_async_context(
-            open_work_dir(RunnerSettings().work_dir.with_name("local"))
-        )
+        settings = RunnerSettings(sandbox=SandboxSettings(network=True))
+        work = await self.held.enter_async_context(open_work_dir(settings.work_dir.with_name("local")))
+        self.held.push_async_callback(_trim_daily, work, settings)
         toolsets = Toolsets(
             settings, work, Permits("", ["local"], None), lambda *_: Launcher(), self.images, self.held
         )
@@ -134,15 +133,20 @@ def local_environment(
     *,
     own_build: bool = False,
     spec: AnySpec | None = None,
-    settings: RunnerSettings | None = None,
 ) -> Iterator[LocalEnvironment]:
     """Open an environment. A folder is used in place, unless `own_build`; a tree gets a scratch copy."""
     with tempfile.TemporaryDirectory(prefix="kernelgate-", ignore_cleanup_errors=True) as folder:
         sides: dict[Side, Path | Tree | None] = {"head": head, "base": base}
         suites = {side: suite_of(spec, side) for side in sides} if spec else {}
-        yield LocalEnvironment(
-            device, sides, Path(folder).resolve(), own_build, suites, settings or RunnerSettings()
-        )
+        yield LocalEnvironment(device, sides, Path(folder).resolve(), own_build, suites)
+
+
+async def _trim_daily(work: WorkDir, settings: RunnerSettings) -> None:
+    """Trim the cache, but not for every job, since that reads all of it."""
+    mark = work.root / "trimmed"
+    if not mark.exists() or time.time() - mark.stat().st_mtime > 24 * 3600:
+        mark.touch()
+        await trim(work, settings)
 
 
 def _work_tree_files(root: Path) -> Iterator[str]:

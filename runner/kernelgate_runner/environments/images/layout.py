@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 _TOP = Path("/")
+_OURS = Path("/kernelgate")
+"""What an image has here is left out, so that mounts can be added later."""
 _MOST_LINKS = 40
 _FOLDERS = ("--proc", "--dev", "--tmpfs")
 
@@ -48,8 +50,8 @@ def beneath(root: Path, mounts: Mapping[Path, list[str]]) -> dict[Path, list[str
     found: dict[Path, list[str]] = {}
     for folder in opened:
         source = on_host(root, folder)
-        for entry in source.iterdir() if source.is_dir() else ():
-            if (path := folder / entry.name) not in opened and path not in mounts:
+        for entry in source.iterdir() if source.is_dir() and not folder.is_relative_to(_OURS) else ():
+            if (path := folder / entry.name) not in opened and path not in mounts and path != _OURS:
                 how = (
                     ["--symlink", str(entry.readlink())] if entry.is_symlink() else ["--ro-bind", str(entry)]
                 )
@@ -59,6 +61,6 @@ def beneath(root: Path, mounts: Mapping[Path, list[str]]) -> dict[Path, list[str
 
 def _has_mount_point(root: Path, path: Path, mount: list[str]) -> bool:
     point = root / path.relative_to(_TOP)
-    if mount[0] == "--symlink" or on_host(root, path) != point:
+    if mount[0] == "--symlink" or path.is_relative_to(_OURS) or on_host(root, path) != point:
         return False
     return point.is_dir() if mount[0] in _FOLDERS or Path(mount[1]).is_dir() else point.is_file()
