@@ -22,6 +22,7 @@ from tests.support.repos import ROOT
 ROWS = (
     "webhooks",
     "first_test",
+    "second_setup",
     "local_test",
     "googletest",
     "affected",
