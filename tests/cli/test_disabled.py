@@ -50,13 +50,15 @@ async def test_markers_are_grouped_by_blocker_and_check_fails_on_a_cleared_one(p
     assert [request.kind for request in project.hub.requests] == ["person"] * 3
     groups = [group.splitlines() for group in done.stdout.split("\n\n")]
     assert [(lines[0], [line.split()[0] for line in lines[1:]]) for lines in groups[:-1]] == [
-        ('acme/kernels#1 "Hangs \\x1b[2J": CLEARED, closed as completed', ["both.cpp:2", "fixed.cpp:2"]),
+        ("== Blockers cleared: 1 test ==", []),
+        ('acme/kernels#1 "Hangs \\x1b[2J": CLEARED, closed as completed', ["fixed.cpp:2"]),
+        ("== Switched off: 4 tests ==", []),
         ("ACME-123: tracked elsewhere, and cannot be checked", ["outside.cpp:2"]),
         ("acme/absent#1: unreadable, so its state is unknown (private or missing)", ["gone.cpp:2"]),
         ('acme/kernels#2 "Wrong sum": open', ["both.cpp:2"]),
         ("No blocker", ["untracked.cpp:2"]),
     ]
-    assert "still waits for acme/kernels#2" in groups[0][1]
+    assert "no longer waits for acme/kernels#1" in groups[5][1]
     assert "Left out: wide.cpp" in done.stdout
 
     await person.reopen(fixed)
@@ -65,6 +67,27 @@ async def test_markers_are_grouped_by_blocker_and_check_fails_on_a_cleared_one(p
     assert by_path["fixed.cpp"]["states"] == {"acme/kernels#1": "open"}
     assert [by_path[path]["kind"] for path in ("guard.cpp", "intended.cpp")] == ["guard", "intended"]
     assert [file["path"] for file in found["left_out"]] == ["wide.cpp"]
+
+
+def test_a_long_listing_is_ranked_and_folded_into_a_screen_and_counts_tests(repo):
+    repo.write({f"on_acme_{n}.cpp": "// XFAIL: acme\n// XFAIL: acme && linux\n" for n in range(30)})
+    repo.write({f"alone_{n}.cpp": "// XFAIL: *\n" for n in range(50)})
+    repo.write(dict.fromkeys(["a/skiplist.txt", "b/skiplist.txt"], "t.py::test_a\nt.py::test_b\n"))
+    repo.write({"z.cpp": lit("2020-01-01"), "test_c.py": "# def test_c():\n#     f()\n", "xfail.txt": "fft"})
+
+    short, full = (
+        kernelgate("disabled", "--offline", *more, cwd=repo.path).stdout for more in ([], ["--all"])
+    )
+
+    assert len(short.splitlines()) <= 40
+    cleared, off, commented, foot = (part.splitlines() for part in short.split("\n\n"))
+    assert (cleared[0], cleared[1].split()[-1]) == ("== Blockers cleared: 1 test ==", "z.cpp:2")
+    assert (off[0], off[1].strip()) == ("== Switched off: 82 tests ==", "30  [acme] in 30 files")
+    assert off[-1].endswith("not shown")
+    assert commented == ["== Commented out: 1 test ==", "      1  in test_c.py:1"]
+    assert 'lists: ["/xfail.txt"]' in foot[0]
+    assert foot[1] == "Disabled tests: 84 (1 cleared, 83 with no blocker), not counting 1 file left out."
+    assert all(f"alone_{n}.cpp:1" in full for n in range(50))
 
 
 def test_base_shows_only_changes_and_a_removed_marker_never_fails_the_check(repo):

@@ -21,11 +21,14 @@ def command(
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 if all of some marker's blockers are cleared.")
     ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every disabled test, even if that takes more than a screen.")
+    ] = False,
     folder: Folder = Path(),
     config: ConfigFile = None,
     as_json: Json = False,
 ) -> None:
-    """List disabled tests by blocker: all, or with --base those that the change disables and re-enables.
+    """List disabled tests, cleared ones first, or with --base those that the change disables and re-enables.
 
     GITHUB_TOKEN is used if it is set.
     """
@@ -41,6 +44,6 @@ def command(
             ask_drivers=check or not offline,
             age_seconds=_AGE_SECONDS_FOR_SCRIPTS if as_json else _AGE_SECONDS,
         )
-    typer.echo(listing_output.as_json(listing) if as_json else listing_output.as_text(listing))
+    typer.echo(listing_output.as_json(listing) if as_json else listing_output.as_text(listing, everything))
     if check and any(row.cleared for row in listing.rows):
         raise typer.Exit(1)

@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from datetime import date
 
 from kernelgate.disabled.blockers.state import BlockerStatus, State
+from kernelgate.disabled.ranking import Group, Rank, count_tests, folded, rank_of, ranked
 from kernelgate.model.markers import Kind
 from kernelgate_cli.disabled.listing import Listing, Row
 from kernelgate_cli.terminal import one_line
 
 _REASON_CHARACTERS = 160
+_SCREEN_LINES = 40
+_SCREEN_COLUMNS = 120
+_LEFT_OUT_LINES = 4
+_TITLES = {Rank.CLEARED: "Blockers cleared", Rank.OFF: "Switched off", Rank.COMMENTED_OUT: "Commented out"}
 
 
 def as_json(listing: Listing) -> str:
@@ -18,20 +23,71 @@ def as_json(listing: Listing) -> str:
     return json.dumps({"markers": [_json_row(row) for row in listing.rows], "left_out": left_out})
 
 
-def as_text(listing: Listing) -> str:
-    groups: dict[BlockerStatus | None, list[Row]] = {}
+def as_text(listing: Listing, everything: bool) -> str:
+    """Return the listing, folded if it is longer than a screen. That of a change is never folded."""
     disables = [row for row in listing.rows if row.marker.kind is Kind.DISABLED]
-    for row in disables:
-        for status in row.statuses or (None,):
-            groups.setdefault(status, []).append(row)
-    lines: list[str] = []
-    for status in sorted(
-        groups, key=lambda s: (s is None, s and not s.state.cleared, s and s.blocker.lower())
-    ):
-        lines += [_heading(status), *(line for row in groups[status] for line in _lines(row, listing)), ""]
-    lines += [f"Left out: {file.path}: {file.reason}" for file in listing.left_out]
-    lines += _summary(listing, disables)
+    left_out = [f"Left out: {file.path}: {file.reason}" for file in listing.left_out]
+    summary = list(_summary(listing, disables))
+    lines = [*_in_full(listing, disables), *left_out, *summary]
+    if len(lines) > _SCREEN_LINES and not (everything or listing.of_change):
+        if more := left_out[_LEFT_OUT_LINES:]:
+            left_out[_LEFT_OUT_LINES:] = [f"Left out: {_count(len(more), 'more file')}"]
+        foot = [*left_out, *summary, "Run `kernelgate disabled --all` to see every test."]
+        lines = [*_in_short(listing, disables, _SCREEN_LINES - len(foot)), *foot]
     return "\n".join(map(one_line, lines))
+
+
+def _in_full(listing: Listing, disables: list[Row]) -> Iterator[str]:
+    for rank, rows in ranked(disables).items():
+        yield from (f"== {_title(rank, rows)} ==", "")
+        groups: dict[BlockerStatus | None, list[Row]] = {}
+        for row in rows:
+            waits = [status for status in row.statuses if not status.state.cleared]
+            for status in waits or row.statuses or (None,):
+                groups.setdefault(status, []).append(row)
+        for status in sorted(groups, key=lambda s: (s is None, s and s.blocker.lower())):
+            yield _heading(status)
+            yield from (line for row in groups[status] for line in _lines(row, listing))
+            yield ""
+
+
+def _in_short(listing: Listing, disables: list[Row], lines: int) -> Iterator[str]:
+    for section in folded(disables, room=lines - 3 * len(ranked(disables))):
+        yield f"== {_title(section.rank, section.entries)} =="
+        for group in section.groups:
+            yield _cut(f"{count_tests(group.entries):>7,}  {_described(group, listing)}", _SCREEN_COLUMNS - 3)
+        if section.hidden:
+            yield f"{count_tests(section.hidden):>7,}  in {_places(section.hidden)}, not shown"
+        yield ""
+
+
+def _title(rank: Rank, rows: list[Row]) -> str:
+    return f"{_TITLES[rank]}: {_count(count_tests(rows), 'test')}"
+
+
+def _described(group: Group[Row], listing: Listing) -> str:
+    (by, value), rows = group
+    dates = [row.since for row in rows if row.since]
+    age = f", {_age(min(dates), listing.today)}" if len(dates) == len(rows) else ""
+    if by == "blocker":
+        status = next(status for status in rows[0].statuses if status.blocker == value)
+        return f"{value}: {status.wording}{age}, in {_places(rows)}"
+    return f"in {_places(rows)}{age}" if by == "file" else f"[{_cut(value, 60)}] in {_places(rows)}{age}"
+
+
+def _places(rows: list[Row]) -> str:
+    paths = {row.marker.path for row in rows}
+    if len(rows) == 1:
+        return f"{rows[0].marker.path}:{rows[0].marker.line}"
+    return _count(len(paths), "file") if len(paths) > 1 else paths.pop()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _cut(text: str, characters: int) -> str:
+    return text[:characters] + "..." * (len(text) > characters)
 
 
 def _json_row(row: Row) -> dict[str, object]:
@@ -47,6 +103,7 @@ def _json_row(row: Row) -> dict[str, object]:
         "states": {text: status.state for text, status in zip(marker.blockers, row.statuses, strict=False)},
         "cleared": row.cleared,
         "reason": marker.reason,
+        "rank": rank_of(row) if marker.kind is Kind.DISABLED else None,
         "since": row.since and row.since.isoformat(),
         **({"change": row.change} if row.change else {}),
     }
@@ -61,18 +118,18 @@ def _heading(status: BlockerStatus | None) -> str:
 
 def _lines(row: Row, listing: Listing) -> Iterator[str]:
     marker = row.marker
-    waits = [status.blocker for status in row.statuses if not status.state.cleared]
+    cleared = [status.blocker for status in row.statuses if status.state.cleared]
     parts = (
         {"added": "disabled:", "removed": "re-enabled:", None: ""}[row.change],
         f"{marker.path}:{marker.line}",
         marker.test if marker.test != marker.path else "",
         f"[{marker.condition}]" if marker.condition else "",
         _age(row.since, listing.today) if row.since else "",
-        f"still waits for {', '.join(waits)}" if 0 < len(waits) < len(row.statuses) else "",
+        f"no longer waits for {', '.join(cleared)}" if 0 < len(cleared) < len(row.statuses) else "",
     )
     yield "  " + "  ".join(filter(None, parts))
     if reason := marker.reason:
-        yield f"      {reason[:_REASON_CHARACTERS]}{'...' * (len(reason) > _REASON_CHARACTERS)}"
+        yield f"      {_cut(reason, _REASON_CHARACTERS)}"
 
 
 def _age(since: date, today: date) -> str:
@@ -82,18 +139,20 @@ def _age(since: date, today: date) -> str:
 
 def _summary(listing: Listing, disables: list[Row]) -> Iterator[str]:
     present = [row for row in disables if row.change != "removed"]
-    count = f"Markers that disable tests: {len(present):,}"
+    count = f"Disabled tests: {count_tests(present):,}"
     if listing.of_change:
-        count += f" added, {len(disables) - len(present):,} removed"
+        count += f" added, {count_tests(row for row in disables if row.change == 'removed'):,} removed"
     if present:
-        count += f" ({sum(row.cleared for row in present):,} cleared, "
-        count += f"{sum(not row.statuses for row in present):,} with no blocker)"
-    yield count + "."
+        count += f" ({count_tests(row for row in present if row.cleared):,} cleared, "
+        count += f"{count_tests(row for row in present if not row.statuses):,} with no blocker)"
+    yield count + (
+        f", not counting {_count(len(listing.left_out), 'file')} left out." if listing.left_out else "."
+    )
     kinds = Counter(row.marker.kind for row in listing.rows)
     if kinds[Kind.GUARD] or kinds[Kind.INTENDED]:
         yield f"Only in --json: guards ({kinds[Kind.GUARD]:,}), intended ({kinds[Kind.INTENDED]:,})."
     if ageless := sum(row.since is None for row in disables):
-        yield f"Without an age: {ageless:,} (not committed, older than a shallow clone, or too slow to find)."
+        yield f"Undated markers: {ageless:,} (not committed, older than a shallow clone, or slow to find)."
     if unreadable := {s.blocker for row in present for s in row.statuses if s.state is State.UNREADABLE}:
         checks = "GITHUB_TOKEN, https_proxy, and --repo for a bare #12"
         yield f"Unreadable blockers: {len(unreadable):,}. Check {checks}."

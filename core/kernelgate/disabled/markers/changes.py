@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 
-from kernelgate.disabled.markers.scan import ScanSettings, scan
+from kernelgate.disabled.markers.forms import form_of
+from kernelgate.disabled.markers.scan import ScanSettings, UnknownList, scan
 from kernelgate.git.trees import Change, Tree
-from kernelgate.model.markers import Marker, MarkerChange
+from kernelgate.model.markers import Kind, Marker, MarkerChange, Scan
 
 
 def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange, ...]:
@@ -15,7 +17,7 @@ def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange
     before = scan(change.base, settings, renamed)
     after = scan(change.head, settings, [file.new for file in change.files if file.new])
     # Nothing is known of a file that cannot be read on one side.
-    unread = {file.path for file in after.left_out} | {renamed[file.path] for file in before.left_out}
+    unread = _unread(after) | {renamed[path] for path in _unread(before)}
     old = [marker for marker in before.markers if renamed[marker.path] not in unread]
     new = [marker for marker in after.markers if marker.path not in unread]
 
@@ -37,8 +39,20 @@ def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange
         lambda m: (_identity(m), m.reason, m.blockers, m.reason or renamed[m.path]) if m in gone else (m, 0),
         lambda m: (_identity(m), m.reason, m.blockers, m.reason or m.path) if m in fresh else (m, 1),
     )
-    changes = [MarkerChange("removed", m) for m in old] + [MarkerChange("added", m) for m in new]
+    changes = [MarkerChange("removed", _strictly(m)) for m in old]
+    # A test in a new file has never run, so a bare condition there takes nothing away.
+    changes += [MarkerChange("added", _strictly(m) if m.path in origins else m) for m in new]
     return tuple(sorted(changes, key=lambda found: found.marker.path))
+
+
+def _unread(found: Scan) -> set[str]:
+    return {file.path for file in found.left_out if not isinstance(file, UnknownList)}
+
+
+def _strictly(marker: Marker) -> Marker:
+    """Make a disable of a marker that only looks harmless, so that no change adds one unnoticed."""
+    presumed = form_of(marker).presumed_harmless
+    return replace(marker, kind=Kind.DISABLED) if presumed and presumed(marker) else marker
 
 
 def _identity(marker: Marker) -> Hashable:

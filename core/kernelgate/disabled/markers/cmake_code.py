@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from kernelgate.disabled.markers.form import Form
-from kernelgate.disabled.markers.kinds import classify, own_comment
+from kernelgate.disabled.markers.kinds import classify, is_unexplained, own_comment
 from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
 from kernelgate.syntax.cmake import Command, Word, condition_of
 from kernelgate.syntax.source import Comment
 
 CMAKE_SUFFIXES = (".txt", ".cmake", ".in")
+_PLATFORM = re.compile(
+    r"\b(?:WIN32|APPLE|UNIX|LINUX|ANDROID|IOS|MSVC\w*|MINGW|CYGWIN|EMSCRIPTEN|CMAKE_CROSSCOMPILING"
+    r"|CMAKE_\w*(?:SYSTEM|COMPILER|SIZEOF)\w+|X86\w*|ARM\d*|AARCH64|RISCV\d*|POWERPC\w*)\b"
+)
 
 
 def is_cmake(path: str, _: ScanSettings) -> bool:
@@ -46,6 +50,7 @@ def markers_for(
     shared: tuple[Edit, ...] | None,
     *,
     certain: bool = False,
+    said: str = "",
 ) -> Iterator[Marker]:
     """Yield one marker for each test that a command names.
 
@@ -64,15 +69,16 @@ def markers_for(
         holder for holder in command.around if holder.name == "if" and _is_close(source, holder, first)
     ]
     lacking = any(word.text == "NOT" for holder in nearest for word in holder.words)
-    default = Kind.GUARD if lacking or generic else Kind.DISABLED
+    on_platform = any(_PLATFORM.search(word.text) for holder in nearest for word in holder.words)
+    default = Kind.GUARD if lacking or generic or on_platform else Kind.DISABLED
     heading = ""
     for test in tests:
         line = source.line_at(test.start)
         # A comment among the names heads those that follow it.
         heading = (source.comment_above(line, "#").text if line > first else "") or heading
         trailing = [source.line(number).partition("#")[2] for number in dict.fromkeys((line, first, last))]
-        said = "\n".join([heading, *trailing, *above])
-        kind, blockers, reason = classify(source, default, said=said, certain=certain)
+        words = "\n".join([said, heading, *trailing, *above])
+        kind, blockers, reason = classify(source, default, said=words, certain=certain)
         if shared is None:
             removal = (
                 without_command(source, command) if len(tests) == 1 else without_words(source, test, test)
@@ -129,4 +135,8 @@ def _expands_to(name: str, listed: str) -> bool:
     return len("".join(fixed).removeprefix("test").strip("_-/.")) > 1 and fnmatchcase(listed, "*".join(fixed))
 
 
-CMAKE_FORM = Form(_covers, crosses_suites=True)
+def _is_bare(marker: Marker) -> bool:
+    return marker.kind is Kind.GUARD and bool(_PLATFORM.search(marker.condition)) and is_unexplained(marker)
+
+
+CMAKE_FORM = Form(_covers, crosses_suites=True, presumed_harmless=_is_bare)

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from kernelgate.disabled.markers.kinds import own_comment
+from kernelgate.disabled.markers.kinds import own_comment, reports_fault
 from kernelgate.disabled.markers.settings import ScannedFile
-from kernelgate.model.markers import Edit
-from kernelgate.syntax.source import Comment, in_order
+from kernelgate.model.markers import Edit, Marker, Scope
+from kernelgate.syntax.source import Comment, in_order, squeezed
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _LIKE_CODE = re.compile(
@@ -15,6 +15,9 @@ _LIKE_CODE = re.compile(
 )
 _LIKE_PROSE = re.compile(r"(?:TODO|FIXME|NOTE|XXX|BUG)\(|\(?(?:see:? )?https?://", re.IGNORECASE)
 _LONGEST = 300
+_CHECK = re.compile(r"\s*(?:\w+\.)*\w*(?:assert|expect|check|require|verify)\w*[ (]+(.*)", re.IGNORECASE)
+REGISTRATION = r"(?i:\w{0,40}?(?:add|register|run)_?\w{0,40}?test\w{0,40}+|test_\w{1,80}+|\w{1,80}_test)"
+"""The name of a function or macro that registers or runs a test, or of a test."""
 
 
 class Commented(NamedTuple):
@@ -69,6 +72,45 @@ def explanation(source: ScannedFile, line: int, sign: str) -> Comment:
 
 def shows_usage(above: Comment) -> bool:
     return re.search(r"(?i)\b(?:usage|examples?|e\.g\.?|like this)\s*:?$", above.text) is not None
+
+
+def is_check(marker: Marker) -> bool:
+    """Return whether a marker leaves its test running, so that no run would show it."""
+    return marker.scope is Scope.CHECK
+
+
+def is_replaced(source: ScannedFile, found: Commented, sign: str, said: str) -> bool:
+    """Return whether a live assertion beside a commented-out one checks the same thing."""
+    old = _CHECK.match(squeezed(without_remarks(found.code, sign)))
+    if not old or reports_fault(said, source):
+        return False
+    for line in (found.line - 1, found.end_line + 1):
+        if new := _CHECK.match(without_remarks(source.line(line), sign)):
+            before, after = (re.findall(r"\w+|!|[<>]", check[1]) for check in (old, new))
+            if (len(before) > 1 and set(before) <= set(after)) or _checked(old[1]) == _checked(new[1]):
+                return True
+    return False
+
+
+def _checked(arguments: str) -> str:
+    """Return an assertion's first operand, or all its text if that is a literal."""
+    depth = 0
+    for sign in re.finditer(r"[(\[{]|[)\]}]|,|==", arguments):
+        depth += (sign[0] in "([{") - (sign[0] in ")]}")
+        if not depth and sign[0] in (",", "=="):
+            first = arguments[: sign.start()].strip()
+            return first if re.match(r"[a-z_]", first) and first not in ("true", "false") else arguments
+    return arguments
+
+
+def registered_test(code: str) -> str:
+    """Return the test that a call registers or runs: an argument named like one, or else the callee."""
+    callee, _, arguments = squeezed(code).partition("(")
+    named = re.search(r"\btest_\w+|\b\w+_test\b", arguments)
+    if re.match(r"test|\w+_test$", callee) and not re.search(r"(?i)add|register|run", callee):
+        return callee
+    first = re.search(r'"([^"]+)"', arguments) or re.search(r"(\w+)", arguments)
+    return named[0] if named else first[1] if first else callee
 
 
 def restored(source: ScannedFile, found: Commented, sign: str, above: Comment) -> tuple[Edit, ...]:

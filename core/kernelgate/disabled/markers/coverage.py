@@ -11,7 +11,7 @@ def covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
     """
     file = test_id.partition("::")[0]
     if marker.scope is Scope.FOLDER:
-        folder = marker.path.rpartition("/")[0]
+        folder = marker.reaches[0] if marker.reaches else marker.path.rpartition("/")[0]
         return not folder or (test_path or file).startswith(f"{folder}/")
     if marker.test == marker.path:
         return marker.path in (file, test_path)

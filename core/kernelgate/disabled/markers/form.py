@@ -27,6 +27,10 @@ class Form:
     """Whether its tests may be missing from a listing until it is removed."""
     only_on_named_drivers: bool = False
     """Whether it holds only on the drivers that its blockers name."""
+    commented_out: bool = False
+    """Whether it is code in a comment, which is listed apart from real skips."""
+    presumed_harmless: Callable[[Marker], bool] | None = None
+    """Tells whether one that is no disable has only its looks to say so. A change gets no such benefit."""
 
 
 @dataclass(frozen=True)

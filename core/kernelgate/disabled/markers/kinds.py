@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kernelgate.disabled.markers.references import awaited_versions, blockers_in
 from kernelgate.disabled.markers.settings import ScannedFile
-from kernelgate.model.markers import Kind
+from kernelgate.model.markers import Kind, Marker
 from kernelgate.syntax.source import Comment, squeezed
 
 _FAULT = re.compile(
@@ -76,6 +76,13 @@ _CITATION = re.compile(
 _ABOUT_THE_TEST = re.compile(r"\btest", re.IGNORECASE)
 _ABOUT_THE_MARKER = re.compile(r"\b(?:skip|disabl|xfail|re-?enable|until\b|fails\b|failing\b)", re.IGNORECASE)
 _SENTENCE = re.compile(r"\n|(?<=[.!?])\s+(?!(?:[Ss]ee:? )?\(?(?:http|#\d))")
+_LABEL = re.compile(r"\b(?:todo|fix ?me|xxx|note|see|also|issues?|pr|gh)\b(?:\([^()]*\))?|\S*\d\S*")
+_CHORE = re.compile(
+    r"\W*(?:merge|move|rename|refactor|split|clean|simplify|consolidate|combine|deduplicate|unify|rewrite"
+    r"|document|parametri[sz]e|extend|expand|more|add (?:more|a|some|tests?))\b"
+)
+_ASKS_FOR_SOMETHING = re.compile(r"not\b|!|except\b|.* is none$")
+_SWITCH = re.compile(r"skip|disabl|xfail|enabl|remove|guard|\bonce\b")
 _FOR_A_CHECKER = re.compile(r"pyre-(?:fixme|ignore).*")
 _URL = re.compile(r"https?://\S+")
 _READ_CHARACTERS = 4000
@@ -107,6 +114,8 @@ def classify(
     own, near = blockers_in(said, source), blockers_in(nearby, source)
     if own and _ABOUT_THE_TEST.search(nearby) and not _ABOUT_THE_MARKER.search(nearby):
         nearby = ""
+    if nearby and not certain and default is Kind.GUARD and _is_unrelated(nearby, said, condition):
+        nearby, near, reason = "", (), squeezed(said)
     if certain:
         kind = Kind.DISABLED
     elif own:
@@ -123,6 +132,18 @@ def classify(
 def classify_disable(source: ScannedFile, said: str) -> Classification:
     """Read the blockers and the reason of a marker that is a disable whatever its words say."""
     return classify(source, Kind.DISABLED, said=said, certain=True)
+
+
+def classify_commented(source: ScannedFile, said: str) -> Classification:
+    """Classify commented-out code, which is a disable unless it is said to be off on purpose."""
+    found = classify_disable(source, said)
+    return Classification(Kind.INTENDED, (), found.reason) if _DELIBERATE.search(_words(said)) else found
+
+
+def is_unexplained(marker: Marker) -> bool:
+    """Return whether a marker's words neither name a capability nor say that it is deliberate."""
+    words = _words(marker.reason)
+    return not any(sign.search(words) for sign in (_CAPABILITY, _LIMIT, _DELIBERATE, _SIMULATOR))
 
 
 def own_comment(comment: Comment, source: ScannedFile) -> Comment:
@@ -144,6 +165,36 @@ def reports_fault(text: str, source: ScannedFile) -> bool:
     words = _words(text)
     signs = (_FAULT, _SYMPTOM, _UNFINISHED)
     return any(sign.search(words) for sign in signs) or bool(blockers_in(text, source))
+
+
+def describes_fault(text: str) -> bool:
+    """Return whether prose tells of a fault in its own words, apart from any link."""
+    words = _words(_uncited(text))
+    return bool(_FAULT.search(words) or _SYMPTOM.search(words) or _SWITCH.search(words) or "nvbug" in words)
+
+
+def is_chore(comment: str) -> bool:
+    """Return whether a comment only asks for tidying, as "TODO: merge these files" does."""
+    prose = _LABEL.sub(" ", _words(comment))
+    return bool(_CHORE.match(prose)) and _is_neutral(prose)
+
+
+def _is_neutral(prose: str) -> bool:
+    return not any(sign.search(prose) for sign in (_FAULT, _SYMPTOM, _SWITCH, _DELIBERATE))
+
+
+def _is_unrelated(nearby: str, said: str, condition: str) -> bool:
+    """Return whether the comment above a conditional skip is about something else."""
+    prose, said, condition = _LABEL.sub(" ", _words(nearby)), _words(said), _words(condition)
+    words = set(re.findall(r"[a-z]{3,}", prose))
+    if len(words) < 2 or not _is_neutral(prose):
+        return False
+    if _CHORE.match(prose) or _CAPABILITY.search(said):
+        return not _UNFINISHED.search(said) and not _FAULT.search(said)
+    same_topic = words & set(re.findall(r"[a-z]{3,}", condition)) - {"not", "and"}
+    return bool(_ASKS_FOR_SOMETHING.match(condition)) and not (
+        same_topic or said.strip() or _CAPABILITY.search(prose)
+    )
 
 
 def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind, fails: bool) -> Kind:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from kernelgate.model.markers import Edit
 
 _BINARY_LINE = 52
+_LAST_COMMA = re.compile(rb'("(?:[^"\\]|\\.)*+")|,(?: (?=[\]}]))?(?=\s*[\]}])')
 
 
 def apply_edits(content: bytes, edits: Iterable[Edit]) -> bytes:
@@ -32,7 +33,11 @@ def edited_files(
     by_path: dict[str, list[Edit]] = {}
     for path, more in edits:
         by_path.setdefault(path, []).extend(more)
-    return {path: apply_edits(contents[path], found) for path, found in by_path.items() if found}
+    edited = {path: apply_edits(contents[path], found) for path, found in by_path.items() if found}
+    # Which item of a JSON list ends up last is known only when all edits are made.
+    return {
+        path: _LAST_COMMA.sub(rb"\1", new) if path.endswith(".json") else new for path, new in edited.items()
+    }
 
 
 def unified_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:

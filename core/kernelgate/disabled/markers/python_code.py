@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from kernelgate.disabled.markers.kinds import own_comment
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit
-from kernelgate.syntax.python import Located, Module, Place, just_before, last_line
+from kernelgate.syntax.python import Located, Module, Place, dotted, just_before, last_line
 from kernelgate.syntax.source import Comment, joined
 
 
@@ -56,6 +56,18 @@ class ScannedModule(Module):
         earlier = [self.span(other)[1] for other in items if self.span(other)[1] <= start]
         comma_at = self.source.text.find(",", max(earlier), start) if earlier else start
         return (self.source.edit(comma_at, end),)
+
+
+def filled_by(statement: ast.stmt) -> tuple[str, ast.expr | None]:
+    """Return the name of the collection that a statement fills, and what it puts there."""
+    match statement:
+        case ast.Assign([target], value) | ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, value):
+            pass
+        case ast.Expr(ast.Call(ast.Attribute(target, "update" | "extend" | "append" | "add"), [value])):
+            pass
+        case _:
+            return "", None
+    return dotted(target.value if isinstance(target, ast.Subscript) else target), value
 
 
 def _with_sole_ifs(place: Place) -> Place:

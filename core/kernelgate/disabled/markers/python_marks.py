@@ -127,6 +127,10 @@ class Marks:
             )
             blockers = tuple(self._text([item]) for item in items)
             return Mark(form, on, self._text(reasons), blockers, fixed_kind=Kind.DISABLED)
+        if positional and isinstance(positional[0], ast.Starred):
+            pair = self.named(dotted(positional[0].value)) or Mark("", dotted(positional[0].value))
+            condition = f"not ({pair.condition})" if name == "skipUnless" else pair.condition
+            return Mark(form, condition, pair.reason, expects_failure=name == "xfail")
         test = None if name == "skip" else named.get("condition", positional[0] if positional else None)
         reason = self._text(reasons or [argument for argument in positional if argument is not test])
         match test:
@@ -146,8 +150,10 @@ class Marks:
         full_name = dotted(node)
         name = full_name.rpartition(".")[2]
         configured = not {name, full_name}.isdisjoint(self._module.source.settings.macros)
-        defined = self._definition(name)
-        if not (configured or (defined and name in self._assigned) or ALIAS.fullmatch(name)):
+        assigned = self.named(full_name) or (self.named(name) if name in self._assigned else None)
+        assigned = assigned if assigned and assigned.form else None
+        defined = assigned or self._definition(name)
+        if not (configured or assigned or ALIAS.fullmatch(name)):
             return None
         if name in ("skip", "skipif", "xfail") and not (configured or defined):
             return None
@@ -155,16 +161,24 @@ class Marks:
         mark = defined or Mark("", name, expects_failure="fail" in name.lower())
         return mark._replace(
             form="python-alias",
-            condition=mark.condition if name in self._assigned else name,
+            condition=mark.condition if assigned else name,
             reason=f"{said}\n{mark.reason}".strip(),
             fixed_kind=Kind.DISABLED if configured else mark.fixed_kind,
         )
 
+    def named(self, name: str) -> Mark | None:
+        """Return the mark that a name stands for. A pair of a condition and a reason has no form."""
+        match self._assigned.get(name):
+            case None:
+                return self._module.source.imported.get(name)
+            case ast.Tuple([test, reason]) if said := self._text([reason]):
+                return Mark("", self._module.code(test), said)
+            case value:
+                mark = self._standard_mark(value) if not _is_starred(value) else None
+                above = self._module.source.comment_above(value.lineno, "#")
+                return mark._replace(reason=f"{mark.reason}\n{above.text}") if mark else None
+
     def _definition(self, name: str) -> Mark | None:
-        if value := self._assigned.get(name):
-            mark = self._standard_mark(value)
-            above = self._module.source.comment_above(value.lineno, "#")
-            return mark._replace(reason=f"{mark.reason}\n{above.text}") if mark else None
         function = self._functions.get(name)
         for node in ast.walk(function) if function else ():
             if isinstance(node, ast.Call) and (
@@ -201,6 +215,11 @@ def _assigned_before(name: ast.Name, block: list[ast.stmt]) -> ast.expr | None:
             case ast.Assign([ast.Name(name.id)], value):
                 return value
     return None
+
+
+def _is_starred(node: ast.expr) -> bool:
+    """Return whether a call unpacks an argument. Following that from an alias could go in circles."""
+    return any(isinstance(each, ast.Starred) for each in _arguments(node))
 
 
 def _arguments(node: ast.expr) -> list[ast.expr]:

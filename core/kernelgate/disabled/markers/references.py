@@ -25,6 +25,10 @@ _REFERENCE = re.compile(
     | \b(?i:until|till|after|fixed\ in|blocked\ by):?\ (?:{_DATE}|{_VERSION})""",
     re.VERBOSE,
 )
+MAY_NAME_A_BLOCKER = re.compile(
+    r"/issues/|/pull/|#\d|ug[ :_#/]{0,3}\d|ssue \d|-\d\d(?<=[A-Z]{2}-..)|show_bug|/browse/"
+)
+"""A quick test, for text that is not worth reading otherwise."""
 _DIGIT = re.compile(r"\d")
 _STATED = re.compile(rf"{_DATE}|{_VERSION}")
 _ISSUE_URL = re.compile(r"(?:https?://)?(?:www\.)?([^/]+)/([\w.-]+)/([\w.-]+)/(?:issues?|pulls?)/(\d+)")
@@ -39,6 +43,7 @@ _ORDINAL = re.compile(
     r"|approach|check|variant|loop|block|rank|dim(?:ension)?|input|output|stream|method|rule|frame)s?",
     re.IGNORECASE,
 )
+_OF_THE_STANDARD = re.compile(r"\b(?:CWG|LWG|DR)(?i: defect| issue)? ?$")
 # Standards, number formats and hardware, which are written like tracker keys.
 _NOT_A_PROJECT = re.compile(
     r"SYCL|UTF|UCS|ISO|IEC|IEEE|SHA|MD|CRC|AES|RFC|PEP|NEP|FP|BF|INT|UINT|AVX|SSE|SIMD|X86|ARM|RISCV|CUDA|ROCM"
@@ -139,6 +144,8 @@ def _home(before: str, reference: str, source: ScannedFile) -> str | None:
     if not match:
         return None if before.endswith("&") else own
     preposition, word, gap = match.groups()
+    if _OF_THE_STANDARD.search(before):
+        return None
     if reference.startswith("#") and _ORDINAL.fullmatch(word) and gap == " " and len(reference) < 4:
         return None
     if word.lower() in (own.lower().partition("/")[2], "github", "gh", "bug", "fixme", "todo", "see"):

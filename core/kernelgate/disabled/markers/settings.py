@@ -1,8 +1,12 @@
 """The settings of a scan, and a file that is read with them."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from kernelgate.syntax.source import SourceFile
+
+if TYPE_CHECKING:
+    from kernelgate.disabled.markers.python_imports import Imported
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class ScanSettings:
 
 
 class ScannedFile(SourceFile):
-    def __init__(self, path: str, content: bytes, settings: ScanSettings) -> None:
+    def __init__(self, path: str, content: bytes, settings: ScanSettings, imported: "Imported" = ()) -> None:
         super().__init__(path, content)
         self.settings = settings
+        self.imported = dict(imported)

@@ -56,7 +56,7 @@ EXAMPLES = {
             "guard t/a.cpp [c++11, c++14]",
             "guard t/a.cpp [pre-sm-70 || has-no-threads]",
             "guard t/a.cpp [gpu && !fp64]",
-            "disabled t/a.cpp [!fp64 || windows]",
+            "guard t/a.cpp [!fp64 || windows]",
         ],
     ),
     "Python, marks in tables": Example(

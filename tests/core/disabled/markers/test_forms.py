@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from kernelgate.disabled.markers.forms import FORMS
 from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.disabled.markers.scan import ScanSettings, scan_file
-from tests.core.disabled.markers import examples_compiled, examples_scripted
+from tests.core.disabled.markers import examples_compiled, examples_listed, examples_scripted
 from tests.core.disabled.markers.examples import SETTINGS, URL, applied, dedented, markers
 
-EXAMPLES = examples_scripted.EXAMPLES | examples_compiled.EXAMPLES
+EXAMPLES = examples_scripted.EXAMPLES | examples_compiled.EXAMPLES | examples_listed.EXAMPLES
 each_example = pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 
 
@@ -108,6 +108,12 @@ def test_a_damaged_file_never_stops_a_scan(example, data):
             'TEST(A, B) {\n  if (x) {\n    A::A_SKIP_TEST("bug");\n    return;\n  }\n  f();\n}\n',
             "TEST(A, B) {\n  f();\n}\n",
         ),
+        ("a.py", "SKIPS = {'test_a'} | MORE\n", "SKIPS = set() | MORE\n"),
+        ("lit.local.cfg", "if x:\n    config.excludes.add('a.mlir')\nf()\n", "f()\n"),
+        ("xfail.yml", "gpu:\n- test_a\ncpu: []\n", "gpu:\n  []\ncpu: []\n"),
+        ("test.cpp", "// #1\n#ifdef OFF\nTEST(A, B) {}\n#else\nint x;\n#endif\n", "TEST(A, B) {}\n"),
+        ("CMakeLists.txt", "# #1\nif(NOT X)\n  add_test(a a)\nendif()\n", "  add_test(a a)\n"),
+        ("CMakeLists.txt", "acme_add_test(a DISABLED SOURCES a.c)\n", "acme_add_test(a SOURCES a.c)\n"),
         ("skiplist.txt", "# #1\na.py::a\n# #2\na.py::b\n", "# #2\na.py::b\n"),
         ("skiplist.txt", "# #1\na.py::a\na.py::b\n", "# #1\na.py::b\n"),
     ],
@@ -145,7 +151,7 @@ def test_the_hint_gives_a_marker_a_blocker(example):
     lines = example.content.decode().splitlines(keepends=True)
     found = scan_file(example.path, example.content, SETTINGS)
     for index, marker in enumerate(found):
-        if marker.kind == "disabled" and not marker.blockers:
+        if marker.kind == "disabled" and not marker.blockers and marker.form != "list-json":
             hint = tracker_hint(marker).replace("<issue URL>", f"{URL}/77")
             at = marker.end_line if "-TRACKER" in hint else marker.line - 1
             indent = lines[marker.line - 1].removesuffix(lines[marker.line - 1].lstrip())
@@ -254,7 +260,7 @@ def test_a_conditional_skip_is_judged_by_what_its_author_wrote(comment, reason, 
         ("xfail(x, reason='half is not supported')", "guard"),
         ("xfail(x, reason='half is not supported yet')", "disabled"),
         ("skipif(not fp4_supported, reason=why)", "guard"),
-        ("skipif(arm, reason=why)", "disabled"),
+        ("skipif(arm, reason=why)", "guard"),
     ],
 )
 def test_the_form_and_the_condition_weigh_in_under_a_comment_on_the_test(mark, kind):

@@ -8,19 +8,25 @@ from kernelgate.model.markers import Marker
 _MODULES = (
     "lit",
     "lit_folder",
+    "lit_excludes",
     "python",
     "python_commented",
+    "python_list",
+    "python_early_return",
     "gtest_disabled",
     "cpp_skip",
     "catch2_tags",
     "catch2_wrapper",
     "cpp_dead_block",
+    "cpp_conditional",
     "cpp_early_return",
     "cpp_commented",
     "cmake_properties",
     "cmake_skip_list",
     "cmake_commented",
+    "cmake_calls",
     "skip_list",
+    "data_list",
 )
 FINDERS: list[Finder] = [import_module(f"{__name__}.{name}").FINDER for name in _MODULES]
 FORMS = {name: form for finder in FINDERS for name, form in finder.forms.items()}

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kernelgate.disabled.markers.cmake_code import CMAKE_FORM, CMAKE_SUFFIXES, is_cmake
 from kernelgate.disabled.markers.commented_code import Commented, balanced, explanation, restored, shows_usage
 from kernelgate.disabled.markers.form import Finder
-from kernelgate.disabled.markers.kinds import classify_disable
+from kernelgate.disabled.markers.kinds import classify_commented
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Marker, Scope
 from kernelgate.syntax.cmake import commands
@@ -51,7 +52,7 @@ def _lists_tests(source: ScannedFile, offset: int, file: str) -> bool:
 
 def _marker(source: ScannedFile, found: Commented, test: str, above: Comment, *, whole: bool) -> Marker:
     remark = source.line(found.line).lstrip("# \t").partition("#")[2]
-    kind, blockers, reason = classify_disable(source, f"{above.text}\n{remark}")
+    kind, blockers, reason = classify_commented(source, f"{above.text}\n{remark}")
     return Marker(
         path=source.path,
         line=found.line,
@@ -68,7 +69,7 @@ def _marker(source: ScannedFile, found: Commented, test: str, above: Comment, *,
 
 FINDER = Finder(
     _find,
-    {"cmake-commented-test": CMAKE_FORM},
+    {"cmake-commented-test": replace(CMAKE_FORM, commented_out=True)},
     CMAKE_SUFFIXES,
     (),
     re.compile(_START, re.IGNORECASE | re.MULTILINE),

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kernelgate.disabled.markers.commented_code import (
+    REGISTRATION,
     Commented,
     balanced,
     explanation,
+    is_check,
+    is_replaced,
+    registered_test,
     restored,
     shows_usage,
     stands_alone,
@@ -14,14 +19,17 @@ from kernelgate.disabled.markers.commented_code import (
 )
 from kernelgate.disabled.markers.cpp_code import CPP_FORM, ScannedCode, Subject, code_of, instantiation
 from kernelgate.disabled.markers.form import Finder
-from kernelgate.disabled.markers.kinds import classify_disable, reports_fault
+from kernelgate.disabled.markers.kinds import classify_commented, reports_fault
 from kernelgate.disabled.markers.settings import ScannedFile
-from kernelgate.model.markers import Marker, Scope
+from kernelgate.model.markers import Kind, Marker, Scope
 from kernelgate.syntax.cpp import ASSERTION, TEST_MACRO, test_name
 from kernelgate.syntax.suffixes import CPP
 
 _ROW = r"(?:[\w:]{1,40}+)?\{.{0,400}\},"
-_START = rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>{_ROW}))"
+_START = (
+    rf"[ \t]*+(?:(?P<test>{TEST_MACRO}) ?\(|(?P<check>{ASSERTION}) ?\(|(?P<row>{_ROW})"
+    rf"|(?=\w++[<(])(?P<call>{REGISTRATION}|test(?:[A-Z]\w*+)?)(?:<.{{1,200}}>)?\()"
+)
 # In a test framework's own header, such comments show how to use it.
 _DEFINES_THEM = re.compile(
     r"define (?:GTEST_TEST_|GMOCK_|INTERNAL_CATCH_|DOCTEST_TEST_CASE|TEST(?:_[FP])?\()"
@@ -64,6 +72,8 @@ def _whole(code: ScannedCode, match: re.Match[str], line: int) -> Commented | No
     if match["test"]:
         is_statement = inside or match["test"].startswith("INSTANTIATE_")
         return balanced(source, line, "//", ("}", ";") if is_statement else ("}",))
+    if match["call"]:
+        return balanced(source, line, "//", (");",)) if inside or match["call"].isupper() else None
     if match["check"]:
         return balanced(source, line, "//", (");",)) if inside else None
     in_list = inside and code.bare[code.before(match.start()) - 1] in ",{"
@@ -87,11 +97,19 @@ def _marker(code: ScannedCode, match: re.Match[str], found: Commented) -> Marker
         _, prefix, suite, *_ = [*re.findall(r"\w+", found.code), "", ""]
         is_test, subject = True, instantiation(prefix, suite)
     safe = is_test or match["row"] or stands_alone(source, found, "//")
+    classified = classify_commented(source, said)
+    if match["check"] and is_replaced(source, found, "//", said):
+        classified = classified._replace(kind=Kind.INTENDED)
+    if match["call"] and subject.scope is Scope.FILE:
+        subject = (
+            subject if code.in_function(match.start()) else Subject(registered_test(found.code), Scope.TEST)
+        )
+    what = "test" if is_test else "case" if match["row"] else "call" if match["call"] else "assertion"
     return code.marker(
-        f"cpp-commented-{'test' if is_test else 'case' if match['row'] else 'assertion'}",
+        f"cpp-commented-{what}",
         (match.start(), source.offset(found.end_line + 1)),
         subject,
-        classify_disable(source, said),
+        classified,
         removal=restored(source, found, "//", above) if safe else (),
         part="" if is_test else without_remarks(found.code, "//"),
     )
@@ -110,7 +128,7 @@ def _block(code: ScannedCode, start: int, end: int) -> Iterator[Marker]:
             "cpp-commented-test" if tests else "cpp-commented-assertion",
             (start + match.start(1), start + match.end(2)),
             Subject(test_name(match[2]), Scope.TEST) if tests else code.subject(start),
-            classify_disable(source, said),
+            classify_commented(source, said),
             part="" if tests else text[match.start(1) : match.end()],
         )
 
@@ -120,5 +138,6 @@ _EITHER = re.compile(
     rf"/(?:/{_START}|\*(?![*!])(?:{_STILL_OPEN}){{0,30}}?[ \t]*+(?:{TEST_MACRO}|{ASSERTION}) ?\()"
 )
 
-_FORMS = dict.fromkeys(("cpp-commented-test", "cpp-commented-case", "cpp-commented-assertion"), CPP_FORM)
+_FORM = replace(CPP_FORM, commented_out=True, presumed_harmless=is_check)
+_FORMS = {f"cpp-commented-{what}": _FORM for what in ("test", "case", "assertion", "call")}
 FINDER = Finder(_find, _FORMS, CPP, (), _EITHER, tests_only=True)

@@ -6,7 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kernelgate.disabled.markers.form import Finder, Form
-from kernelgate.disabled.markers.kinds import Classification, classify, own_comment
+from kernelgate.disabled.markers.kinds import (
+    Classification,
+    classify,
+    classify_disable,
+    is_chore,
+    is_unexplained,
+    own_comment,
+)
 from kernelgate.disabled.markers.references import blockers_in, stated_blockers
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
@@ -191,12 +198,16 @@ def _classify(
             Kind.DISABLED, stated_blockers(notes["TRACKER"].text, source), squeezed(comment.text)
         )
     certain = keyword != "UNSUPPORTED" or value in ("*", "true")
-    lacking = all(_LACKING.search(term) for term in re.split(r",|\|\|", value) if term.strip())
-    default = Kind.GUARD if lacking else Kind.DISABLED
     named = " ".join(re.findall(r"[_-]issue[_-]\d+", value, re.IGNORECASE))
     if named and not blockers_in(comment.text, source):
-        return classify(source, default, said=f"{comment.text} {named}", certain=True)
-    return classify(source, default, said=comment.text, certain=certain)
+        return classify_disable(source, f"{comment.text} {named}")
+    said = comment.text if certain or not is_chore(comment.text) else ""
+    return classify(source, Kind.GUARD, said=said, certain=certain)
+
+
+def _is_bare(marker: Marker) -> bool:
+    terms = filter(str.strip, re.split(r",|\|\|", marker.condition))
+    return marker.kind is Kind.GUARD and is_unexplained(marker) and not all(map(_LACKING.search, terms))
 
 
 def _unsatisfiable(source: ScannedFile, marker: Marker, explained: tuple[int, ...]) -> Marker:
@@ -225,7 +236,9 @@ def _narrow(marker: Marker, content: bytes, condition: str) -> tuple[Edit, ...]:
 _FORM = Form(may_hide_tests=False)
 _FORMS = {
     "lit-xfail": replace(_FORM, narrow=_narrow, hint="{sign} XFAIL-TRACKER: {url}"),
-    "lit-unsupported": replace(_FORM, narrow=_narrow, hint="{sign} UNSUPPORTED-TRACKER: {url}"),
+    "lit-unsupported": replace(
+        _FORM, narrow=_narrow, hint="{sign} UNSUPPORTED-TRACKER: {url}", presumed_harmless=_is_bare
+    ),
     "lit-runx": replace(_FORM, hint="{sign} RUNx-TRACKER: {url}"),
     "lit-requires": _FORM,
     "lit-requires-disabled": _FORM,

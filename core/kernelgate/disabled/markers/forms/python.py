@@ -25,7 +25,7 @@ _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNOR
 
 def _find(source: ScannedFile) -> Iterator[Marker]:
     aliases = _ASSIGNED_MARK.findall(source.text)
-    reader = _Reader(ScannedModule(source, {*_KEYWORDS, *source.settings.macros, *aliases}))
+    reader = _Reader(ScannedModule(source, {*_KEYWORDS, *source.settings.macros, *aliases, *source.imported}))
     for place in reader.module.places():
         yield from reader.markers(place)
 

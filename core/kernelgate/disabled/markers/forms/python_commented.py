@@ -7,9 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from kernelgate.disabled.markers.commented_code import (
+    REGISTRATION,
     Commented,
     balanced,
     explanation,
+    is_check,
+    is_replaced,
+    registered_test,
     restored,
     shows_usage,
     stands_alone,
@@ -17,14 +21,15 @@ from kernelgate.disabled.markers.commented_code import (
     without_remarks,
 )
 from kernelgate.disabled.markers.form import Finder, Form
-from kernelgate.disabled.markers.kinds import classify_disable, reports_fault
+from kernelgate.disabled.markers.kinds import classify_commented, reports_fault
 from kernelgate.disabled.markers.settings import ScannedFile
-from kernelgate.model.markers import Marker, Scope
+from kernelgate.model.markers import Kind, Marker, Scope
 from kernelgate.syntax.python import comment_starts, parse_python
-from kernelgate.syntax.source import squeezed
+from kernelgate.syntax.source import is_test_path, squeezed
 
 _START = (
     r"#[ \t]*+(?:def (?P<test>test\w*)\(|(?P<check>assert[ (]|(?:\w{1,20}[._]){0,3}assert\w+\()"
+    rf"|(?P<call>(?:\w{{1,20}}\.)?{REGISTRATION})\("
     r"|(?P<row>(?:[(\[{'\"]|pytest\.param\().{0,300},[ \t]*+(?:#.*+)?\r?$))"
 )
 _LINE = re.compile(_START, re.MULTILINE)
@@ -78,7 +83,7 @@ def _marker(
     source: ScannedFile, match: re.Match[str], found: Commented, holders: list[tuple[int, re.Match[str]]]
 ) -> Marker | None:
     above = explanation(source, found.line, "#")
-    if shows_usage(above):
+    if shows_usage(above) or _is_under_main(source, found.line):
         return None
     said = f"{above.text}\n{found.code.partition(chr(10))[0].partition('#')[2]}"
     indent = len(source.line(found.line)) - len(source.line(found.line).lstrip())
@@ -87,25 +92,39 @@ def _marker(
     if in_decorator and index < len(holders):
         index, indent = index + 1, len(holders[index][1][1]) + 1
     names = _names_around(holders[max(0, index - 500) : index], indent)
-    if match["test"]:
-        names.append(match["test"])
+    what = str(match.lastgroup)
+    # Inside a test, a call of another is one of its checks.
+    is_test = what == "test" or (what == "call" and not any(name.startswith("test") for name in names))
+    if what == "call" and not is_test_path(source.path):
+        return None
+    if is_test:
+        names = [*names, match["test"]] if what == "test" else [registered_test(found.code)]
     elif not (in_decorator or reports_fault(said, source) if match["row"] else names):
         return None
-    kind, blockers, reason = classify_disable(source, said)
-    safe = _fits(source, found) and (not match["check"] or stands_alone(source, found, "#"))
+    kind, blockers, reason = classify_commented(source, said)
+    if what == "check" and is_replaced(source, found, "#", said):
+        kind = Kind.INTENDED
+    safe = _fits(source, found) and (what in ("test", "row") or stands_alone(source, found, "#"))
     return Marker(
         path=source.path,
         line=found.line,
         end_line=found.end_line,
         test="::".join(names) or source.path,
         kind=kind,
-        form=f"python-commented-{'test' if match['test'] else 'assertion' if match['check'] else 'case'}",
-        scope=Scope.TEST if match["test"] else Scope.CHECK,
+        form=_NAMES[what],
+        scope=Scope.TEST if is_test else Scope.CHECK,
         blockers=blockers,
         reason=reason,
         removal=restored(source, found, "#", above) if safe else (),
         subject="" if match["test"] else squeezed(without_remarks(found.code, "#"))[:200],
     )
+
+
+def _is_under_main(source: ScannedFile, line: int) -> bool:
+    """Return whether a line is in a script's `__main__` block, which no test tool runs."""
+    margin = (source.line(number) for number in range(line, max(0, line - _REACH), -1))
+    opener = next((text for text in margin if text[:1].isalpha()), "")
+    return opener.startswith("if __name__") and source.line(line).startswith((" ", "\t"))
 
 
 def _names_around(holders: list[tuple[int, re.Match[str]]], indent: int) -> list[str]:
@@ -153,7 +172,11 @@ def _parsed(code: str) -> ast.stmt | None:
     return module.body[0] if module and module.body else None
 
 
-_FORMS = dict.fromkeys(
-    ("python-commented-test", "python-commented-assertion", "python-commented-case"), Form()
-)
+_NAMES = {
+    "test": "python-commented-test",
+    "call": "python-commented-call",
+    "check": "python-commented-assertion",
+    "row": "python-commented-case",
+}
+_FORMS = dict.fromkeys(_NAMES.values(), Form(commented_out=True, presumed_harmless=is_check))
 FINDER = Finder(_find, _FORMS, (".py",), (), _LINE, tests_only=True)
