@@ -40,8 +40,10 @@ def marker_changes(change: Change, settings: ScanSettings) -> tuple[MarkerChange
         lambda m: (_identity(m), m.reason, m.blockers, m.reason or m.path) if m in fresh else (m, 1),
     )
     changes = [MarkerChange("removed", _strictly(m)) for m in old]
-    # A test in a new file has never run, so a bare condition there takes nothing away.
-    changes += [MarkerChange("added", _strictly(m) if m.path in origins else m) for m in new]
+    # A test that is a new file has never run, so a bare condition there takes nothing away.
+    changes += [
+        MarkerChange("added", m if m.test == m.path and m.path not in origins else _strictly(m)) for m in new
+    ]
     return tuple(sorted(changes, key=lambda found: found.marker.path))
 
 

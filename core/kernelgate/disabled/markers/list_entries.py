@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from kernelgate.disabled.markers.data_nodes import Node, without_node
 from kernelgate.disabled.markers.kinds import classify_disable
+from kernelgate.disabled.markers.list_comments import commented_items
 from kernelgate.disabled.markers.list_names import Trust, is_test_id, trust_in
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
-from kernelgate.syntax.source import Comment
 
 _REASON = re.compile(
     r"(?i)(?:\w+[_-])?(?:reason|comment|issue|bug|url|link|note|why|message|ticket|tracker)s?"
@@ -23,7 +23,6 @@ SAYS_OFF = re.compile(
 _SAYS_ON = re.compile(r"(?i)(?:pass(?:ed|es)?|x?success|ok|enabled?|run|false|no|)")
 _TESTS = re.compile(r"(?i)(?:tests?|cases|test[_-]?cases|ids|entries|names)?")
 _PLAIN_NAME = re.compile(r"(?=.*[A-Za-z])[\w*][\w./*:+-]*(?:\[.*\])?")
-_COMMENTED_ENTRY = re.compile(r"""(?:- )?["'].*["'],?(?:\s+#.*)?|- \S+|\w+\(["'].*\),.*""")
 
 
 @dataclass(frozen=True)
@@ -37,34 +36,6 @@ class Context:
     """The innermost first."""
     conditions: tuple[str, ...] = ()
     file: str = ""
-
-
-def commented_items(source: ScannedFile, holder: Node) -> Iterator[tuple[Node, str, Comment]]:
-    """Yield each item with its own comment and its header, which lasts until a blank line or the next one.
-
-    A header has its lines only where it heads one item, and so goes with that item.
-    """
-    headers: list[Comment] = []
-    previous = source.line_at(holder.start) if holder.bracketed else 0
-    for item in holder.items:
-        line = source.line_at(item.first)
-        above = source.comment_above(line, "#") if line > previous else Comment()
-        if above.lines and all(_COMMENTED_ENTRY.fullmatch(source.line(n).strip(" #")) for n in above.lines):
-            above = Comment()
-        is_run = headers and all(source.line(n).strip() for n in range(previous + 1, line))
-        headers.append(above if above.text or not is_run or item.items else headers[-1])
-        previous = source.line_at(max(item.first, item.end - 1))
-    for index, (item, header) in enumerate(zip(holder.items, headers, strict=True)):
-        is_shared = any(0 <= n < len(headers) and headers[n] is header for n in (index - 1, index + 1))
-        ends = {item.key.end if item.key else item.end, item.end} if item.bracketed else {item.first}
-        own = " ".join(_trailing(source, end) for end in sorted(ends)).strip()
-        yield item, own, Comment(header.text) if is_shared else header
-
-
-def _trailing(source: ScannedFile, end: int) -> str:
-    rest = source.text[end : min(end + 2000, source.offset(source.line_at(end) + 1))]
-    found = re.match(r"[\s,:()\[\]{}]*#(.*)", rest)
-    return found[1].strip() if found else ""
 
 
 def list_markers(source: ScannedFile, form: str, holder: Node, context: Context) -> Iterator[Marker]:
@@ -94,54 +65,45 @@ def list_markers(source: ScannedFile, form: str, holder: Node, context: Context)
 
 
 def _is_field(item: Node) -> bool:
-    describes = _REASON.fullmatch(item.name) or _CONDITION.fullmatch(item.name)
-    return (
-        bool(describes)
-        and not trust_in(item.name.rpartition("_")[2])
-        and (
-            not item.items
-            or not (trust_in(item.name) or any(each.items or is_test_id(each.text) for each in item.items))
-        )
-    )
+    """Return whether an item of a map gives a reason or a condition, and holds no tests."""
+    if not (_REASON.fullmatch(item.name) or _CONDITION.fullmatch(item.name)):
+        return False
+    holds_more = any(each.items or is_test_id(each.text) for each in item.items)
+    return not (holds_more or (item.items and trust_in(item.name)))
 
 
 def _test_of(item: Node, context: Context) -> str:
     """Return the test that an item switches off, if it is one entry."""
-    fields = item.items if item.kind == "map" else []
-    name = item.name or next((f.text for f in fields if _NAME.fullmatch(f.name) and f.kind == "text"), "")
     if item.kind == "text" and not item.key:
         return item.text if _counts(item.text, context.trust) else ""
-    if (
-        item.kind == "text"
-        and is_test_id(item.text)
-        and (trust_in(name) or (context.trust and name.endswith(".py")))
-    ):
+    fields = item.items if item.kind == "map" else []
+    name = item.name or next((f.text for f in fields if _NAME.fullmatch(f.name) and f.kind == "text"), "")
+    names_a_list = trust_in(name) or (context.trust and name.endswith(".py"))
+    if item.kind == "text" and names_a_list and is_test_id(item.text):
         return item.text
     if not name or trust_in(name) or any(_holds_tests(each) for each in item.items if item.key or each.items):
         return ""
-    stated = (
-        [f.text for f in fields if _STATUS.fullmatch(f.name)]
-        if fields
-        else [item.text] * (item.kind == "text")
-    )
-    flagged = any(
-        SAYS_OFF.fullmatch(f.name) and f.kind == "text" and not _SAYS_ON.fullmatch(f.text) for f in fields
-    )
-    if flagged or any(map(SAYS_OFF.fullmatch, stated)):
-        return name if _counts(name, max(context.trust, Trust.OFF)) else ""
-    if any(map(_SAYS_ON.fullmatch, stated)) or not (
-        item.items or (item.text and item.kind in ("text", "code"))
-    ):
+    if (is_off := _stated_off(item)) is not None:
+        return name if is_off and _counts(name, max(context.trust, Trust.OFF)) else ""
+    # `"test_a.py": None` and `"test_a.py": ()` leave nothing out.
+    is_empty = not item.items and (item.kind in ("list", "map") or not item.text)
+    holds_lists = any(each.items and not _is_field(each) for each in fields)
+    if is_empty or holds_lists or (item.kind == "list" and name.endswith(".py")):
         return ""
     # A key that does not look like a test may be a setting or a device, unless it has a reason.
-    has_reason = any(_REASON.fullmatch(f.name) for f in fields) or (
-        item.kind == "text" and " " in item.text and "\n" not in item.text.strip()
-    )
-    if any(each.items and not _is_field(each) for each in fields) or (
-        item.kind == "list" and name.endswith(".py")
-    ):
-        return ""
+    is_sentence = item.kind == "text" and " " in item.text and "\n" not in item.text.strip()
+    has_reason = is_sentence or any(_REASON.fullmatch(each.name) for each in fields)
     return name if _counts(name, context.trust if has_reason else min(context.trust, Trust.OFF)) else ""
+
+
+def _stated_off(item: Node) -> bool | None:
+    """Return whether an entry's status or flag says that it is off; None if it has neither."""
+    fields = [each for each in item.items if each.kind == "text"]
+    statuses = [item.text] if item.kind == "text" else [f.text for f in fields if _STATUS.fullmatch(f.name)]
+    flags = [each.text for each in fields if SAYS_OFF.fullmatch(each.name)]
+    if any(map(SAYS_OFF.fullmatch, statuses)) or not all(map(_SAYS_ON.fullmatch, flags)):
+        return True
+    return False if flags or any(map(_SAYS_ON.fullmatch, statuses)) else None
 
 
 def _holds_tests(item: Node) -> bool:

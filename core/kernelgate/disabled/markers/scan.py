@@ -78,22 +78,23 @@ class _Reader:
         if content.startswith((b"\xff\xfe", b"\xfe\xff")):
             unread = LeftOut(path, "saved as UTF-16; save it as UTF-8")
             return _Found() if _is_plain_data(path, self.settings) else _Found((), (unread,))
-        found = self._read(path, content)
-        if found.left_out or not is_list_path(path) or _IS_A_PROGRAM.search(path):
+        is_list = not _IS_A_PROGRAM.search(path) and _is_named_a_list(path, self.settings)
+        found = self._read(path, content, is_list)
+        if found.left_out or not is_list:
             return found
         pattern = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", path)
-        taught = replace(self, settings=replace(self.settings, lists=(pattern,)))._read(path, content)
+        taught = replace(self, settings=replace(self.settings, lists=(pattern,)))._read(path, content, True)
         if (missed := len(taught.markers) - len(found.markers)) > 0:
             line = f"disabled: {{lists: [{json.dumps(pattern)}]}}"
             why = f"looks like a skip list ({missed:,} not understood). If so, configure `{line}`"
             return found._replace(left_out=(UnknownList(path, why),))
         return found
 
-    def _read(self, path: str, content: bytes) -> _Found:
+    def _read(self, path: str, content: bytes, is_list: bool) -> _Found:
         text = content.decode("latin-1")  # A plain copy, in which ASCII keywords are found fastest.
         in_test = is_test_path(path) or any(text.find(sign, 0, _SIGNS_WITHIN) >= 0 for sign in _TEST_SIGNS)
         imports = imports_used(text) if in_test and path.endswith(".py") else ()
-        anyway = self.imported or _is_named_a_list(path, self.settings)
+        anyway = is_list or self.imported
         finders = [
             finder
             for finder in _finders(path, self.settings)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kernelgate.disabled.markers.data_nodes import Node, python_node, without_node
 from kernelgate.disabled.markers.form import Finder, Form
 from kernelgate.disabled.markers.kinds import classify, is_unexplained, reports_fault
-from kernelgate.disabled.markers.list_entries import commented_items
+from kernelgate.disabled.markers.list_comments import commented_items
 from kernelgate.disabled.markers.python_code import ScannedModule, filled_by
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit, Kind, Marker, Scope

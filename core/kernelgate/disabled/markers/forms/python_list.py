@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from kernelgate.disabled.markers.data_nodes import python_node, without_node
 from kernelgate.disabled.markers.form import Finder, Form
-from kernelgate.disabled.markers.list_entries import Context, commented_items, entry_marker, list_markers
+from kernelgate.disabled.markers.list_comments import commented_items
+from kernelgate.disabled.markers.list_entries import Context, entry_marker, list_markers
 from kernelgate.disabled.markers.list_matching import LIST_FORM
 from kernelgate.disabled.markers.list_names import KEYWORDS, Trust, is_configured, is_list_path, trust_in
 from kernelgate.disabled.markers.python_code import ScannedModule, filled_by
