@@ -37,9 +37,9 @@ async def report_check(
         await tasks.wake(tx, [each.task for each in ahead])
         # Once a closed pull request's or a merge group's commit is on a branch, the check is the branch's.
         landed = run.paused and await branches.has_tested(tx, run.repository_id, run.head_sha)
-    if ahead or landed:
+    if ahead:
         return
-    if run.started or not run.paused:
+    if not run.paused or (run.started and not landed):
         url = links.run_url(services.settings, github.repo, run.id)
         text = report if summary.conclusion else IN_PROGRESS
         if rivals and run.kind is not TaskKind.MERGE_GROUP:

@@ -44,9 +44,9 @@ def due(branch: Branch, last: RunState[Run] | None, tip: str, every_hours: float
         return Due("a full run was due")
     if not (moved or _devices_came_back(last)):
         return None
-    if branch.tested is None:
-        return Due("no earlier commit of this branch has had all its tests")
-    return Due("the last full run did not finish" if branch.full_owed or tip == branch.tested else None)
+    if branch.full_owed:
+        return Due("the last full run did not finish")
+    return Due("there is no tested commit to compare with" if branch.tested in (None, tip) else None)
 
 
 def started(branch: Branch, run: Due, now: float) -> Branch:
