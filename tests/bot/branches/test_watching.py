@@ -21,7 +21,9 @@ async def test_a_miss_is_traced_to_its_pull_request_and_shown_until_the_test_pas
     await scene.merge(bench.edit())
     number, bad = await scene.merge({FATE: "broken", **bench.edit()}, "squash")
     assert await scene.conclusion(bad) == "success"
+    writes = len(bench.project.app_writes())
     later = await scene.push({"docs/a.md": "More"})
+    assert len(bench.project.app_writes()) == writes + 1
     assert await bench.maintainer.issues("all") == []
 
     full, good, *_ = await scene.a_day_later()
