@@ -143,8 +143,6 @@ class Report(Record):
     """What a job of any kind found. A runner streams it in pieces."""
 
     problems: tuple[Problem, ...] = ()
-    images: tuple[str, ...] = ()
-    """The head's image, by name and digest."""
     notes: tuple[str, ...] = ()
     """What the reader should know of the job's environment."""
 

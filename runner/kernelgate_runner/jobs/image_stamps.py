@@ -33,18 +33,12 @@ def stamping(
         return emit
     said: set[str] = set()
 
-    def unsaid(texts: list[str]) -> tuple[str, ...]:
-        new = tuple(text for text in dict.fromkeys(texts) if text not in said)
-        said.update(new)
-        return new
-
     def stamp(piece: Report) -> None:
-        head = suite_of(spec, "head")
-        image = environment.images.known(head)
-        update: dict[str, object] = {
-            "images": unsaid([str(image)] if image else []),
-            "notes": (*piece.notes, *unsaid(environment.images.notes)),
-        }
+        image = environment.images.known(suite_of(spec, "head"))
+        notes = [f"The image of {spec.cell.suite} was {image}."] if image else []
+        unsaid = [note for note in dict.fromkeys((*notes, *environment.images.notes)) if note not in said]
+        said.update(unsaid)
+        update: dict[str, object] = {"notes": (*piece.notes, *unsaid)}
         for name, value in piece:
             if isinstance(value, tuple) and value and isinstance(value[0], Result):
                 side: Side = "base" if name in _OF_BASE else "head"

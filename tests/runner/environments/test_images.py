@@ -172,7 +172,7 @@ def test_locally_lit_runs_in_the_images_python_or_says_that_there_is_none(
     files = {CONFIG: config % (registry.host, 1), "t/lit.cfg": lit_config(), "t/a.test": "RUN: cat t\n"}
     (outcome,) = judged(repo, files, {"t/a.test": "RUN: cat /etc/in-image\n"}).outcomes
     assert (outcome.result.status, outcome.result.image) == ("passed", digest)
-    (cell,) = judged(repo, {}, {CONFIG: config % (registry.host, "none")}).cells
+    (cell,) = judged(repo, {CONFIG: config % (registry.host, "none")}, {"t/a.test": "RUN: true\n"}).cells
     assert "The image has no `python3`" in cell.problems[0].summary
 
 
@@ -194,6 +194,7 @@ async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused
         await bench.runner(**DECLARED_CPU, images={"registries": [registry.host]})
         number = await bench.pull({"t/code": "broken"}, branch="change")
         assert (await bench.verdict(number)).conclusion == "success"  # The base fails alike in this image.
-        registry.push("moving:1", SHELL | {"etc/version": "new"})
+        new = registry.push("moving:1", SHELL | {"etc/version": "new"})
         await bench.maintainer.push("change", {"README.md": "No test reads this."})
         assert (await bench.verdict(number)).conclusion == "failure"
+        assert new in await bench.comment(number)
