@@ -53,6 +53,8 @@ class Leftovers:
 
     async def clear(self) -> None:
         """Remove the files made since `watch`. No test may be running."""
+        if self._checkout and self._checkout.before_cleaning:
+            await self._checkout.before_cleaning()
         for path in _own_files(self._checkout, self._before) if self._checkout else ():
             if path not in self._before:
                 try:

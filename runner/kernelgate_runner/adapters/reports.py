@@ -9,6 +9,7 @@ from kernelgate.errors import KernelgateError
 from kernelgate.model.results import Result, Status
 from kernelgate_runner.adapters.base import SuiteError
 from kernelgate_runner.environments.contained import read_inside
+from kernelgate_runner.environments.mounts import FIXED_ROOT
 
 _WORST_FIRST = (
     Status.CRASHED,
@@ -49,5 +50,6 @@ def in_repository(root: Path, path: str) -> str | None:
     """Return `path` relative to the repository's root, or None if it lies outside."""
     normal = Path(os.path.normpath(root / path))
     return next(
-        (str(normal.relative_to(r)) for r in (root, root.resolve()) if normal.is_relative_to(r)), None
+        (str(normal.relative_to(r)) for r in (root, root.resolve(), FIXED_ROOT) if normal.is_relative_to(r)),
+        None,
     )

@@ -16,7 +16,9 @@ from kernelgate_runner.agent.aftercare import blames_caches, tidy_caches
 from kernelgate_runner.agent.bounds import Bounds, PastBoundError
 from kernelgate_runner.agent.client import BotError, Client
 from kernelgate_runner.agent.held_devices import HeldDevices
+from kernelgate_runner.agent.job_files import JobFiles
 from kernelgate_runner.agent.slot import DeviceSlot
+from kernelgate_runner.agent.transfers import Transfers
 from kernelgate_runner.agent.uplink import Uplink
 from kernelgate_runner.environments.sandboxed import SandboxedEnvironment
 from kernelgate_runner.jobs.execute import execute
@@ -108,8 +110,12 @@ class LeaseRun:
                     environment = SandboxedEnvironment(
                         held, self._lease, folder, partial(self._renew_token, cleanup), cleanup
                     )
+                    files = JobFiles(Transfers(self._client, self._lease), folder)
+                    environment.prepare = files.prepare
                     cleanup.push_async_callback(environment.mirror.collect_garbage)
-                    return await Bounds(host, current_usage()).enforce(self._execute(environment, held))
+                    return await Bounds(host, current_usage()).enforce(
+                        self._execute(environment, held, files)
+                    )
             except BotError:
                 raise
             except PastBoundError as error:
@@ -126,13 +132,17 @@ class LeaseRun:
                 self._uplink.emit(Report(problems=(Problem(summary=summary, in_code=False),)))
                 return Ending.DONE
 
-    async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices) -> Ending:
+    async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices, files: JobFiles) -> Ending:
         spec, hints = self._lease.spec, self._lease.hints
         async with running(execute(spec, hints, environment, self._emit)) as job:
             if spec.needs_device and not await self._device_is_fit(held):
                 return Ending.GAVE_BACK
             environment.cleared.set()
-            return await job
+            ending = await job
+        if files.lacks_build:
+            return Ending.GAVE_BACK
+        await files.finish()
+        return ending
 
     async def _renew_token(self, cleanup: AsyncExitStack, submodule: str | None) -> SubmoduleToken:
         """Return a new token for git. If the bot is away or too old to give one, the lease's has to do."""

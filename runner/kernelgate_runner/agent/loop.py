@@ -10,11 +10,12 @@ from typing import Any
 
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import CAPABILITIES, Ending, Hello, Lease, LeaseRequest
+from kernelgate_runner.agent.builder import BuilderSlot
 from kernelgate_runner.agent.client import Client, UnreadableAnswerError, connect
 from kernelgate_runner.agent.lease import LeaseRun
 from kernelgate_runner.agent.slot import DeviceSlot
 from kernelgate_runner.devices.base import LocalDevice
-from kernelgate_runner.devices.discovery import chosen_devices
+from kernelgate_runner.devices.discovery import NoDeviceError, chosen_devices
 from kernelgate_runner.environments.sandbox import sandbox_problem
 from kernelgate_runner.environments.sandboxed import Host
 from kernelgate_runner.environments.workdir import open_work_dir
@@ -64,7 +65,13 @@ async def run_agent(
             open_work_dir(settings.work_dir) as work,
             running(sandbox_problem(settings)) as trial,
         ):
-            devices = devices or await asyncio.to_thread(chosen_devices, settings, only)
+            try:
+                devices = devices or await asyncio.to_thread(chosen_devices, settings, only)
+            except NoDeviceError as error:
+                if once or only or await trial:
+                    raise
+                _log.warning("taking only build jobs: %s", error)
+                devices = []
             if problem := await trial:
                 _log.warning("jobs run without a sandbox, so only trusted authors' are taken: %s", problem)
             agent = _Agent(
@@ -89,16 +96,29 @@ class _Agent:
         self._slots = [DeviceSlot(host, device, self._announce) for device in devices]
         self._announcing = asyncio.Lock()
         self._greeted = False
+        self._builder: BuilderSlot | None = None
 
     async def run(self, *, once: bool) -> None:
+        if self._host.sandboxed and not once:  # Only a sandbox gives a build the same path on every runner.
+            self._builder = BuilderSlot(self._host, [slot.local for slot in self._slots])
         await unless(self._shutdown.draining, self._greet())
-        await _together([self._one_job()] if once else map(self._serve, self._slots))
+        slots = [*self._slots, *filter(None, [self._builder])]
+        await _together([self._one_job()] if once else map(self._serve, slots))
 
     def _hello(self) -> Hello:
         return Hello(
             devices=tuple(slot.status for slot in self._slots),
             sandboxed=self._host.sandboxed,
             capabilities=CAPABILITIES,
+            builder=self._builder and self._request(self._builder, 0),
+        )
+
+    def _request(self, slot: DeviceSlot, seconds: float) -> LeaseRequest:
+        return LeaseRequest(
+            device=slot.local.device,
+            sandboxed=self._host.sandboxed,
+            capabilities=slot.capabilities if isinstance(slot, BuilderSlot) else CAPABILITIES,
+            wait_seconds=seconds,
         )
 
     async def _greet(self) -> None:
@@ -106,7 +126,10 @@ class _Agent:
         await _together([self._check(slot) for slot in self._slots if not slot.is_busy])
         welcome = await self._client.hello(self._hello())
         self._greeted = True
-        devices = ", ".join(slot.id for slot in self._slots)
+        self._builder = self._builder if welcome.gives_builds else None
+        if not (self._slots or self._builder):
+            raise KernelgateError("this machine has no device, and the bot is too old to give it build jobs")
+        devices = ", ".join(slot.id for slot in self._slots) or "no device"
         _log.info("%s is serving %s on %s", welcome.runner, ", ".join(welcome.repositories), devices)
 
     async def _check(self, slot: DeviceSlot) -> None:
@@ -150,13 +173,7 @@ class _Agent:
 
     async def _ask(self, slot: DeviceSlot, seconds: float) -> Lease | None:
         asked = time.monotonic()
-        request = LeaseRequest(
-            device=slot.local.device,
-            sandboxed=self._host.sandboxed,
-            capabilities=CAPABILITIES,
-            wait_seconds=seconds,
-        )
-        lease = await self._client.lease(request)
+        lease = await self._client.lease(self._request(slot, seconds))
         if not lease:  # A bot that is shutting down answers at once.
             await asyncio.sleep(asked + min(seconds, _PAUSE_SECONDS) - time.monotonic())
         return lease

@@ -15,6 +15,10 @@ _BACKENDS: tuple[Backend, ...] = (declared.discover, detected.discover)
 _log = logging.getLogger(__name__)
 
 
+class NoDeviceError(KernelgateError):
+    """This machine has no device at all."""
+
+
 def all_devices(settings: RunnerSettings) -> list[LocalDevice]:
     return list(_each_device(settings))
 
@@ -48,7 +52,7 @@ def chosen_devices(settings: RunnerSettings, ids: Sequence[str] = ()) -> list[Lo
         if ids and names >= set(ids):
             break
     if not found:
-        raise KernelgateError(
+        raise NoDeviceError(
             "no device found: install an OpenCL driver, or declare `devices` in the runner's config"
         )
     here = ", ".join(local.device.id for local in found)

@@ -1,6 +1,7 @@
 """What an environment gives a job: folders to work in, and a way to launch programs there."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -9,7 +10,9 @@ from typing import Literal, Protocol
 from kernelgate.config.models import Suite
 from kernelgate.model.jobs import AnySpec, TestSpec
 from kernelgate_runner.devices.base import LocalDevice as LocalDevice
+from kernelgate_runner.environments.build_site import BuildSite
 from kernelgate_runner.environments.images.naming import JobImages
+from kernelgate_runner.environments.mounts import FIXED_ROOT
 from kernelgate_runner.processes.launcher import Launcher
 
 Side = Literal["head", "base"]
@@ -38,6 +41,15 @@ class Checkout:
     """With `image`: a launcher for the same folders on this machine's own system."""
     setup_is_intact: Callable[[], bool] = lambda: True
     """Whether the cached environment is as `setup` left it. Only a sandbox can keep it so."""
+    build_site: BuildSite | None = None
+    """Where `configure` and `build` run, in a sandbox. Without one they run as tests do."""
+    before_cleaning: Callable[[], Awaitable[None]] | None = None
+    """Is awaited before the files that tests have made are removed."""
+
+    def located(self, listing: bytes) -> bytes:
+        """Return a tool's JSON with the paths that a build has recorded as this machine has them."""
+        root = json.dumps(str(self.root))[1:-1].encode()
+        return listing.replace(bytes(FIXED_ROOT), root) if self.build_site else listing
 
     def expanded(self, path: str) -> str:
         """Return a path from the config with the folder of `setup` in place of `$KERNELGATE_ENV`."""

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import kernelgate
 
+FIXED_ROOT = Path("/kernelgate/src")
+"""Where every sandboxed build sees its checkout, since builds keep absolute paths."""
+
 _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "sys")
 _DRIVERS = ("opt/rocm*", "opt/amdgpu*", "opt/intel", "opt/cuda", "opt/nvidia")
 _ETC = (

@@ -7,8 +7,10 @@ import site
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from kernelgate import limits
 from kernelgate_runner.devices.base import VISIBILITY_VARIABLES
@@ -65,12 +67,8 @@ class Sandbox(Unconfined):
         super().__init__(settings, folders)
         options = settings.sandbox
         self._moved, self.offline = folders.moved, not options.network
-        table = self._mounts(settings, folders)
-        self._options = [
-            *ISOLATION,
-            *(["--share-net"] if options.network else []),
-            *(word for path in sorted(table) for word in table[path]),
-        ]
+        self._table = self._mounts(settings, folders)
+        self._options = [*ISOLATION, *(["--share-net"] if options.network else [])]
         # The supervisor's count gives a clear message but is taken now and then; the kernel's is exact.
         prlimit = self._which("prlimit")
         allowed = resource.getrlimit(resource.RLIMIT_NPROC)[1]
@@ -95,8 +93,19 @@ class Sandbox(Unconfined):
     ) -> tuple[Sequence[str], Mapping[str, str]]:
         # The job's variables, which could be LD_PRELOAD, must reach nothing that runs outside the sandbox.
         variables = (word for name, value in env.items() for word in ("--setenv", name, value))
-        options = (*self._options, *variables, "--chdir", str(self.inside(cwd)))
+        shown = (word for path in sorted(self._table) for word in self._table[path])
+        options = (*self._options, *shown, *variables, "--chdir", str(self.inside(cwd)))
         return ["bwrap", *options, "--", *self._backstop, *argv], self._env
+
+    def with_mounts(self, *added: tuple[str, Path, Path]) -> Self:
+        """Return a copy with these mounts, each a bubblewrap option with its source and its destination."""
+        other = copy(self)
+        other._table = self._table | {to: [option, str(source), str(to)] for option, source, to in added}
+        other._moved = {
+            **self._moved,
+            **{source: to for option, source, to in added if option != "--symlink"},
+        }
+        return other
 
     def inside(self, path: Path) -> Path:
         folder = next((folder for folder in (path, *path.parents) if folder in self._moved), None)

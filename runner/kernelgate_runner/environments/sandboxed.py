@@ -1,23 +1,29 @@
 """The environment of a leased job: fetched checkouts, each side in a sandbox of its own."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from kernelgate.digest import digest
 from kernelgate.errors import KernelgateError
+from kernelgate.model.jobs import build_recipe
 from kernelgate.model.protocol import Lease
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout, Side, suite_of
+from kernelgate_runner.environments.build_site import open_build_site
+from kernelgate_runner.environments.caches import ScopedCaches
 from kernelgate_runner.environments.checkout import Mirror
 from kernelgate_runner.environments.images.naming import JobImages
+from kernelgate_runner.environments.mounts import FIXED_ROOT
 from kernelgate_runner.environments.permits import permits_of
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
 from kernelgate_runner.environments.setup import files_under
 from kernelgate_runner.environments.sources import Sources, TokenFor
 from kernelgate_runner.environments.toolsets import Toolsets
-from kernelgate_runner.environments.workdir import WorkDir, folder_name
+from kernelgate_runner.environments.workdir import WorkDir
 from kernelgate_runner.processes.launcher import Launcher
 from kernelgate_runner.redaction import redact
 from kernelgate_runner.settings import RunnerSettings
@@ -69,6 +75,8 @@ class SandboxedEnvironment:
         self.mirror = Mirror(lease.source, lease.source.clone_url, slot.host.work.root / "mirrors")
         self.images = JobImages(slot.host.settings.images.registries, slot.host.sandboxed)
         self._held = held
+        self.prepare: Callable[[Side, Checkout], Awaitable[Checkout]] | None = None
+        """The last step in making a checkout."""
         self.cleared = asyncio.Event()
         """Set once the job may start, after any health check. The fetch does not wait for it."""
 
@@ -97,10 +105,14 @@ class SandboxedEnvironment:
         sha = source.head if side == "head" else source.base
         if sha is None:
             raise KernelgateError("this job has no merge base")
-        root, scratch, home, cache = (self._folder / side / n for n in ("src", "scratch", "home", "cache"))
-        if trusted:
-            cache = host.work.cache(folder_name(source.repository, source.clone_url), side)
-        for folder in (scratch, home, cache):
+        root, scratch, home = (self._folder / side / name for name in ("src", "scratch", "home"))
+        caches = ScopedCaches(
+            host.work, source, self._lease.scopes.get(side), self._folder / side, self._held
+        )
+        # Both sides of a branch's run have one scope. A cache that the head has spoiled would excuse it.
+        shares_scope = side == "base" and caches.scope == self._lease.scopes.get("head")
+        cache = await caches.seeded("base-kernels" if shares_scope else "kernels")
+        for folder in (scratch, home):
             folder.mkdir(parents=True, exist_ok=True)
         if side == "base":  # It is fetched late, and the lease's token lasts an hour at most.
             renewed = source.model_copy(update={"token": (await self._renew_token(None)).token})
@@ -114,4 +126,12 @@ class SandboxedEnvironment:
         suite, permits = suite_of(self._lease.spec, side), permits_of(self._lease, side, host.settings)
         plain = Sandbox if host.sandboxed else Unconfined
         toolsets = Toolsets(host.settings, host.work, permits, plain, self.images, self._held)
-        return await toolsets.equip(checkout, suite, folders, self.device, lambda: files_under(root))
+        checkout = await toolsets.equip(checkout, suite, folders, self.device, lambda: files_under(root))
+        if suite and (suite.configure or suite.build) and isinstance(sandbox := checkout.launcher, Sandbox):
+            spec = self._lease.spec
+            # A build job's archive stays with the bot. A build for one device stays here.
+            shelf = digest(build_recipe(suite, spec.cell.variant), self.device.device.id)
+            site = await open_build_site(caches, root, sandbox, shelf if spec.needs_device else None)
+            linked = sandbox.with_mounts(("--symlink", root, FIXED_ROOT))
+            checkout = replace(checkout, launcher=linked, build_site=site)
+        return await self.prepare(side, checkout) if self.prepare else checkout

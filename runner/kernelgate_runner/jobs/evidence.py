@@ -14,6 +14,7 @@ from kernelgate.model.results import Result
 from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.environments.contained import read_inside
+from kernelgate_runner.environments.mounts import FIXED_ROOT
 
 _CUT = "\n[...]\n"
 _LFS_START = b"version https://git-lfs"
@@ -49,7 +50,7 @@ class Evidence:
         """Take out the names of the folders that differ between the sides."""
         scratch = self._checkout.scratch
         text = re.sub(rf"{re.escape(str(scratch))}(?:/[\w.-]+)?", "<scratch>", text)
-        for root in filter(None, (self._checkout.root, self._checkout.work_tree)):
+        for root in filter(None, (self._checkout.root, self._checkout.work_tree, FIXED_ROOT)):
             for name in (str(root), str(root.resolve())):
                 text = re.sub(rf"{re.escape(name)}(?![\w.-])", ".", text.replace(f"{name}/", ""))
         return text.replace(f"{scratch.parent}/", "<job>/")

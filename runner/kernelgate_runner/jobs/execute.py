@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kernelgate.model.jobs import AnySpec, Hints, ProbeSpec, TestSpec
+from kernelgate.model.jobs import AnySpec, BuildSpec, Hints, ProbeSpec, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Report
 from kernelgate_runner.environments.base import Environment
@@ -22,3 +22,7 @@ async def execute(
             from kernelgate_runner.jobs.probe import probe_markers  # The scanner is slow to import.
 
             return await probe_markers(spec, environment, emit)
+        case BuildSpec():
+            from kernelgate_runner.jobs.building import run_build
+
+            return await run_build(spec, environment, emit)

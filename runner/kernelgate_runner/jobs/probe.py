@@ -97,6 +97,8 @@ class _Prober:
             return _inapplicable(marker)
         if not marker.removal:
             return _not_probed(marker, NO_REMOVAL)
+        if site := self._workspace.checkout.build_site:
+            site.built = False  # From the first edit on, a build job's files are only a start.
         # Each adapter builds once and keeps what it imported, so every edit needs a new one.
         async with self._unmarker.without(marker), self._adapter() as adapter:
             in_own_file = covered and all(test.path == marker.path for test in covered)

@@ -10,12 +10,14 @@ from aiohttp.test_utils import TestServer
 
 from kernelgate.config.models import Suite
 from kernelgate.model import protocol
+from kernelgate.model.files import CacheScope
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.protocol import CloneSource, Hello, Lease, LeaseRequest, Update
 from kernelgate.model.results import TestReport
 from tests.support.suites import BARE_PYTEST
 
 RUNNER_TOKEN = "runner-token-for-tests"
+MAIN = CacheScope.of_branch("main")
 JOB_TOKEN = "job-token-for-tests"
 
 
@@ -42,7 +44,7 @@ class LoopbackBot:
             repository=name, clone_url=f"{self.url}/{name}", token=JOB_TOKEN, head=head, base=base
         )
 
-    def offer(self, head, base=None, *, trusted=True, seconds=0.15, device=None):
+    def offer(self, head, base=None, *, trusted=True, seconds=0.15, device=None, scope=MAIN):
         number = len(self.updates) + 1
         suite = Suite(type="pytest", root="tests", variants={"default": {"env": BARE_PYTEST}})
         spec = TestSpec(
@@ -50,6 +52,7 @@ class LoopbackBot:
         )
         source = self.source(head, base)
         lease = Lease(id=f"l{number}", job=number, seconds=seconds, trusted=trusted, source=source, spec=spec)
+        lease = lease.model_copy(update={"scopes": {"head": scope} if scope else {}})
         self.updates[lease.id] = {}
         self.queue.append((device, lease))
         return lease

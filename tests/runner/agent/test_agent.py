@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kernelgate.engine.run import Purpose
+from kernelgate.engine.scopes import head_scope
 from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import TestSpec
 from kernelgate.model.protocol import Ending, Update
@@ -109,12 +111,18 @@ async def test_head_and_base_cannot_see_each_other_and_nothing_is_left(lab):
     assert list((lab.work / "jobs").iterdir()) == []
 
 
-async def test_only_trusted_jobs_share_a_cache(lab):
-    script = 'ls "$XDG_CACHE_HOME"; touch "$XDG_CACHE_HOME/{}"'
-    names = ["trusted1", "outsider1", "outsider2", "trusted2"]
-    leases = [lab.offer(script.format(name), trusted="trusted" in name) for name in names]
+async def test_a_cache_serves_only_its_own_scope_and_a_branchs_pull_requests(lab):
+    script = 'echo $(ls "$XDG_CACHE_HOME"); touch "$XDG_CACHE_HOME/{}"'
+    scopes = {
+        "main": head_scope(Purpose.BRANCH, "main", "main", trusted=True),
+        "pull": head_scope(Purpose.CHANGE, "1", "main", trusted=True),
+        "outsider": head_scope(Purpose.CHANGE, "2", "main", trusted=False),
+        "unscoped": None,
+    }
+    leases = [lab.offer(script.format(name), scope=scopes[name]) for name in [*scopes, *scopes]]
     async with lab.serving():
-        assert [await lab.logs(lease) for lease in leases] == [[""], [""], [""], ["trusted1\n"]]
+        seen = [log.strip() for lease in leases for log in await lab.logs(lease)]
+    assert seen == ["", "main", "main", "", "main", "main pull", "main outsider", ""]
 
 
 async def test_tokens_are_redacted_from_reports(lab):

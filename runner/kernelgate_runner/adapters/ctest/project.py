@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kernelgate import limits
 from kernelgate.errors import KernelgateError
+from kernelgate.model.jobs import Selection
 from kernelgate_runner.adapters.base import NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.ctest import file_api, splitting
@@ -15,6 +16,7 @@ from kernelgate_runner.adapters.ctest.cases.detection import readers_by_artifact
 from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.ctest.listing import CTest, parse_listing
 from kernelgate_runner.adapters.excerpts import clipped, first_build_error
+from kernelgate_runner.adapters.incremental.first_targets import first_command
 from kernelgate_runner.adapters.reports import check_count, read_report
 from kernelgate_runner.environments.contained import read_inside
 from kernelgate_runner.processes.launcher import Finished
@@ -54,15 +56,22 @@ class Project:
 
     async def built_tests(self) -> list[CTest]:
         if self._built is None:
-            await self._configure()
-            await self._build.build()
-            await self._learn_targets()
+            await self.build()
             tests = await self._with_cases(await self._show())
             if not tests:
                 raise NoTestsError(f"CTest finds no test in {self._workspace.suite.build_dir}")
             check_count(sum(len(test.cases) or 1 for test in tests))
             self._built = tests
         return self._built
+
+    async def build(self, first: Selection | None = None) -> None:
+        """Build everything, beginning with the targets that the `first` tests need."""
+        await self._configure()
+        targets, command, part = self.targets or (), self._workspace.suite.build, None
+        if first and command:
+            part = first_command(command, self._workspace.checkout.root, self.folder, targets, first)
+        await self._build.build(targets, part)
+        await self._learn_targets()
 
     async def _configure(self) -> None:
         if self._workspace.suite.configure and not self._configured:
@@ -83,14 +92,15 @@ class Project:
         self.targets = self._read_targets()
         if self.targets is None and (self.folder / "CMakeCache.txt").exists():  # Generated without the query.
             await self._query()
-            await self._shell('exec cmake "$1"', self.folder)
+            await self._build.run("cmake", f"./{self._workspace.suite.build_dir}")
             self.targets = self._read_targets()
 
     def _read_targets(self) -> Sequence[Target] | None:
         replies = self.folder / file_api.REPLIES
 
         def read(name: str) -> bytes:
-            return read_inside(self._workspace.checkout.root, replies / name, limits.REPORT_BYTES)
+            checkout = self._workspace.checkout
+            return checkout.located(read_inside(checkout.root, replies / name, limits.REPORT_BYTES))
 
         try:
             return file_api.read_targets(max(path.name for path in replies.glob("index-*.json")), read)
@@ -106,7 +116,7 @@ class Project:
                 raise SuiteError(f"CTest could not list the tests: {first_build_error(log)}", log)
             content = read_report(self._workspace.checkout.scratch, folder / "tests.json", log)
         try:
-            tests = parse_listing(content)
+            tests = parse_listing(self._workspace.checkout.located(content))
         except (ValueError, IndexError):
             raise NoTestsError(f"CTest finds no test in {self._workspace.suite.build_dir}", log) from None
         check_count(len(tests))

@@ -1,0 +1,67 @@
+"""The files that one leased job takes from the bot and leaves there: builds and artifacts."""
+
+import asyncio
+import logging
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from kernelgate.errors import KernelgateError
+from kernelgate.model.files import FileKind
+from kernelgate.model.jobs import BuildSpec, TestSpec
+from kernelgate_runner.agent.artifacts import Artifacts
+from kernelgate_runner.agent.transfers import Transfers
+from kernelgate_runner.environments.archives import unpack
+from kernelgate_runner.environments.base import Checkout, Side
+from kernelgate_runner.environments.build_site import BuildSite
+
+_log = logging.getLogger(__name__)
+
+
+class JobFiles:
+    def __init__(self, transfers: Transfers, folder: Path) -> None:
+        """`folder` is the job's own. No sandbox shows the files that lie directly in it."""
+        self._transfers, self._lease, self._folder = transfers, transfers.lease, folder
+        self._artifacts: Artifacts | None = None
+        self.lacks_build = False
+        """A build did not arrive. The bot has it made again if the job is given back."""
+
+    async def prepare(self, side: Side, checkout: Checkout) -> Checkout:
+        """Give a new checkout its build, if a build job made one, and a way to leave files."""
+        spec, site = self._lease.spec, checkout.build_site
+        if site and isinstance(spec, BuildSpec):
+            site.publish = partial(self._transfers.upload, FileKind.BUILD, "")
+            await self._fetch_earlier(site)
+        elif site and (shared := self._lease.builds.get(side)):
+            site.failure = shared.problem
+            if shared.archive:
+                await self._unpack(shared.archive, checkout.root, self._folder / f"{side}.tar.zst")
+                site.built, site.fresh = True, False
+        if side == "head" and isinstance(spec, TestSpec) and spec.suite and spec.suite.artifacts:
+            spool = self._folder / "artifact"
+            self._artifacts = Artifacts(self._transfers, checkout.root, spec.suite.artifacts, spool)
+            return replace(checkout, before_cleaning=self._artifacts.collect)
+        return checkout
+
+    async def finish(self) -> None:
+        if self._artifacts:
+            await self._artifacts.finish()
+
+    async def _fetch_earlier(self, site: BuildSite) -> None:
+        if digest := self._lease.earlier_build:
+            try:
+                await self._transfers.download(digest, archive := self._folder / "earlier.tar.zst")
+                site.earlier = [archive]
+            except KernelgateError as error:
+                _log.warning("job %d builds from nothing: %s", self._lease.job, error)
+
+    async def _unpack(self, digest: str, root: Path, archive: Path) -> None:
+        try:
+            await self._transfers.download(digest, archive)
+            with archive.open("rb") as content:
+                await asyncio.to_thread(unpack, content, root)
+        except KernelgateError as error:
+            self.lacks_build = True
+            raise KernelgateError(f"its build did not arrive: {error}") from None
+        finally:
+            archive.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+from tests.bot.conftest import bench, hub  # noqa: F401
