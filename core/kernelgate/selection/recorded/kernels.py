@@ -20,9 +20,9 @@ def kernel_hits(old: Outline, new: Outline, users: Hit, recording: Recording, *,
     if old.text == new.text:
         return []
     if same_tokens(old, new):
-        return [Hit(users.tests & ~_with_programs(recording), users.reason)]
+        return [Hit(users.tests & without_programs(recording), users.reason)]
     changed = changed_bodies(old, new)
-    if changed is None:
+    if not changed:
         if not complete:
             raise CannotVouch("it changed outside the bodies of its functions")
         return [users]
@@ -42,6 +42,8 @@ def kernel_hits(old: Outline, new: Outline, users: Hit, recording: Recording, *,
         builders |= built & among
         others |= users.tests & ~built
     hits.append(Hit(others, users.reason))
+    idle = builders & ~_users_of_any(recording, UnitKind.REACHED)  # It can only be about the program itself.
+    hits.append(Hit(idle, f"builds a program that holds `{changed[0].identifier}`"))
     if not complete:
         hits.append(Hit(unseen, "builds a program whose text is not known"))
     return [*hits, *_one_for_each_program(recording, builders, hits, changed[0].identifier)]
@@ -49,7 +51,7 @@ def kernel_hits(old: Outline, new: Outline, users: Hit, recording: Recording, *,
 
 def without_programs(recording: Recording) -> TestSet:
     """Return the tests that built no OpenCL program."""
-    return (1 << len(recording.tests)) - 1 & ~_with_programs(recording)
+    return (1 << len(recording.tests)) - 1 & ~_users_of_any(recording, UnitKind.PROGRAM)
 
 
 def quickest(recording: Recording, tests: TestSet) -> TestSet:
@@ -58,8 +60,8 @@ def quickest(recording: Recording, tests: TestSet) -> TestSet:
     return 1 << min(passed, key=lambda index: recording.tests[index].seconds) if passed else tests
 
 
-def _with_programs(recording: Recording) -> TestSet:
-    return reduce(or_, map(recording.tests_of, recording.units_in(UnitKind.PROGRAM)), 0)
+def _users_of_any(recording: Recording, kind: UnitKind) -> TestSet:
+    return reduce(or_, map(recording.tests_of, recording.units_in(kind)), 0)
 
 
 def _one_for_each_program(
