@@ -1,0 +1,264 @@
+"""The pytest plugin that writes, for each test, a line with all that it used.
+
+`adapters/pytest_footprints.py` reads the lines. Work that only the first test does leaves something behind:
+a fixture, a changed variable or a file. A line names these stores, so that later tests inherit the work.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import _bootstrap
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
+from typing import Any
+
+import pytest
+
+from .children import CODE, Children, Log
+from .heap import Heap, Key
+from .sources import ANYWHERE, MODULE, Sources, variables_of
+from .tracer import BLIND, LISTED, PROBED, READ, VARIABLE, WRITTEN, Tracer
+
+Unit = tuple[str, str, str]
+_BLIND = (BLIND, "", "")
+
+
+class Uses:
+    """What was used over some stretch of time."""
+
+    def __init__(self) -> None:
+        self.units: set[Unit] = set()
+        self.reads: set[Key] = set()
+        self.writes: set[Key] = set()
+
+    def add(self, other: Uses) -> None:
+        self.units |= other.units
+        self.reads |= other.reads
+        self.writes |= other.writes
+
+
+class Recorder:
+    def __init__(self, folder: Path, name_of: Callable[[pytest.Item], str]) -> None:
+        self._root, self._name_of = f"{Path.cwd()}{os.sep}", name_of
+        self._lines = (folder / f"{os.getpid()}.jsonl").open("a", buffering=1)
+        self._children = Children(folder / f"{os.getpid()}.children", self._root)
+        self._sources, self._heap = Sources(self._root), Heap(self._is_own_class)
+        self._codes: dict[int, CodeType] = {}
+        self._events: set[tuple[str, str]] = set()
+        self._known: dict[int, tuple[CodeType, Unit, set[Key]]] = {}
+        self._outside, self._sent = Uses(), set[Unit]()
+        self._open = [self._outside]
+        """What is under way, outermost first: the session, a test, fixtures and imports."""
+        self._fixtures: dict[str, Uses] = {}
+        self._values: dict[str, Any] = {}
+        self._set_up: list[str] = []
+        self._written: set[Key] = set()
+        self._imported = False
+        self._log: Log | None = None
+        self._lock = threading.RLock()
+        self._heap.watch("", self._values)
+        self._start()
+
+    def _start(self) -> None:
+        codes = self._codes
+
+        def on_call(frame: FrameType, event: str, argument: object) -> None:
+            code = frame.f_code
+            codes[id(code)] = code
+
+        def forked() -> None:
+            self._log, self._lock = Log(str(self._children.folder), self._root), threading.RLock()
+            sys.settrace(self._log.on_call)
+            threading.settrace(self._log.on_call)
+            sys.setprofile(self._log.on_call)
+
+        self._load = vars(_bootstrap)["_load_unlocked"]
+        vars(_bootstrap)["_load_unlocked"] = self._import
+        os.register_at_fork(after_in_child=forked)
+        self._tracer = Tracer(self._root, on_call, self._on_code, self._on_event)
+        self._tracer.start()
+
+    def _on_code(self, code: CodeType) -> None:
+        self._log.on_code(code) if self._log else self._codes.update({id(code): code})
+
+    def _on_event(self, kind: str, path: str) -> None:
+        self._log.on_event(kind, path) if self._log else self._events.add((kind, path))
+
+    def _is_own_class(self, kind: type) -> bool:
+        module = sys.modules.get(str(vars(kind).get("__module__")))
+        return self._path_of(module) is not None
+
+    def _path_of(self, module: object) -> str | None:
+        is_module = issubclass(type(module), ModuleType)
+        file = object.__getattribute__(module, "__dict__").get("__file__") if is_module else None
+        return self._sources.path(file) if isinstance(file, str) else None
+
+    def _import(self, spec: Any) -> Any:
+        """Import a module. That happens once, so what it does belongs to no one test."""
+        __tracebackhide__ = True
+        is_own = isinstance(spec.origin, str) and self._sources.path(spec.origin) is not None
+        if self._log or not (is_own or len(self._open) > 1):
+            return self._load(spec)
+        with self._during(self._outside):
+            module = self._load(spec)
+        if (path := self._path_of(module)) is not None:
+            self._imported = True
+            with self._unwatched():
+                self._heap.watch(path, object.__getattribute__(module, "__dict__"))
+        return module
+
+    @contextmanager
+    def _unwatched(self) -> Iterator[None]:
+        """Keep the recorder's own work out of the record."""
+        with self._lock, self._tracer.paused():
+            yield
+
+    @contextmanager
+    def _during(self, uses: Uses) -> Iterator[None]:
+        self._flush()
+        self._open.append(uses)
+        try:
+            yield
+        finally:
+            self._flush()
+            del self._open[max(index for index, each in enumerate(self._open) if each is uses)]
+
+    def _flush(self) -> None:
+        """Charge all since the last call to what is under way."""
+        if self._log:
+            return
+        with self._unwatched():
+            # Another thread may be importing, so an import outranks what began after it.
+            uses = self._outside if self._outside in self._open[1:] else self._open[-1]
+            for address in list(self._codes):
+                self._add_code(uses, self._codes.pop(address))
+            while self._events:
+                self._add_event(uses, *self._events.pop())
+            for lasting, (kind, path, *rest) in self._children.take():
+                target = self._outside if lasting else uses
+                if kind != CODE:
+                    self._add_event(target, kind, path)
+                elif (own := self._sources.path(path)) is not None:
+                    target.units.add(("function", own, self._sources.function(own, rest[0])))
+                    target.reads.add((ANYWHERE, ANYWHERE))  # A fork has its parent's variables.
+            if not self._tracer.is_intact():
+                uses.units.add(_BLIND)
+
+    def _add_code(self, uses: Uses, code: CodeType) -> None:
+        if (path := self._sources.path(code.co_filename)) is None:
+            return
+        if id(code) not in self._known:
+            name = MODULE if code.co_name == MODULE else self._sources.function(path, code.co_firstlineno)
+            # A function also reaches its own defaults, closure and class.
+            reads = variables_of(code, path) | {(path, name.partition(".")[0])}
+            self._known[id(code)] = code, ("function", path, name), reads
+        _, unit, reads = self._known[id(code)]
+        uses.units.add(unit)
+        uses.reads |= reads
+
+    def _add_event(self, uses: Uses, kind: str, path: str) -> None:
+        if kind == BLIND:
+            uses.units.add(_BLIND)
+        elif kind == VARIABLE:
+            name, _, file = path.partition("=")
+            own = self._sources.path(file)
+            if own and os.fsencode(name) in self._sources.text(own):  # Not a copy of all variables.
+                self._outside.units.add((VARIABLE, "", name))
+        elif kind == WRITTEN:
+            uses.writes.update([] if path.startswith("/dev/") else [(path, "")])
+        else:
+            uses.reads.add((path, ""))
+            unit, how = {READ: ("file", ""), PROBED: ("file", PROBED), LISTED: ("folder", "")}[kind]
+            places = {self._sources.relative(path), self._sources.path(path)}
+            uses.units.update((unit, place, how) for place in places if place is not None)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Iterator[None]:
+        if fixturedef.scope == "function" or self._log:
+            yield
+            return
+        uses = self._fixtures.setdefault(fixturedef.argname, Uses())
+        with self._during(uses):
+            yield
+        uses.reads.update(("", name) for name in request._fixture_defs)
+        self._set_up.append(fixturedef.argname)
+        with self._unwatched():
+            self._values[fixturedef.argname] = (fixturedef.cached_result or [None])[0]
+            self._heap.accept(self._values)
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if fixturedef.scope != "function" and self._values.pop(fixturedef.argname, None) is not None:
+            with self._unwatched():
+                self._heap.accept(self._values)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_teardown(self, item: Any) -> Iterator[None]:
+        asked = getattr(getattr(item, "_request", None), "_fixture_defs", ())
+        self._open[-1].reads.update(("", name) for name in (*getattr(item, "fixturenames", ()), *asked))
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        if not self._sent:
+            self._watch_modules()
+        uses = Uses()
+        self._imported, self._set_up = False, []
+        with self._during(uses):
+            self._note_threads()
+            yield
+        with self._unwatched():
+            self._report(self._name_of(item), uses)
+
+    def pytest_unconfigure(self) -> None:
+        self._flush()
+        self._send()
+
+    def _watch_modules(self) -> None:
+        """Take the modules as collection left them, among them those that were loaded by hand."""
+        with self._unwatched():
+            for module in list(sys.modules.values()):
+                if (path := self._path_of(module)) is not None:
+                    self._heap.watch(path, object.__getattribute__(module, "__dict__"))
+            self._heap.changes()
+
+    def _note_threads(self) -> None:
+        """Count the functions that earlier tests left running in threads."""
+        for top in sys._current_frames().values():
+            frame: FrameType | None = top
+            while frame:
+                self._on_code(frame.f_code)
+                frame = frame.f_back
+
+    def _report(self, test: str, uses: Uses) -> None:
+        added: set[str] = set()
+        while new := {name for name in self._fixtures if ("", name) in uses.reads} - added:
+            added |= new
+            for name in new:
+                uses.add(self._fixtures[name])
+        reads = [store for store in self._written if _may_read(uses.reads, store)]
+        writes = self._heap.changes() | uses.writes | ({(ANYWHERE, ANYWHERE)} if self._heap.overflowed else set())
+        set_up = [("", name) for name in self._set_up]
+        self._written.update(writes, set_up)
+        self._send(
+            test=test, units=list(uses.units), reads=reads, writes=list(writes), set_up=set_up, imported=self._imported
+        )
+
+    def _send(self, **line: object) -> None:
+        outside, self._sent = self._outside.units - self._sent, set(self._outside.units)
+        self._lines.write(json.dumps({**line, "outside": list(outside)}) + "\n")
+
+
+def _may_read(reads: set[Key], store: Key) -> bool:
+    file, name = store
+    if store in reads or file == ANYWHERE:
+        return True
+    if not (file and name):
+        return False
+    module = file.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    ways = ((ANYWHERE, name), (file, ANYWHERE), (ANYWHERE, f"{module}.{ANYWHERE}"), (ANYWHERE, ANYWHERE))
+    return not reads.isdisjoint(ways)
