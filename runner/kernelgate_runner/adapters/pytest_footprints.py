@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,39 +19,43 @@ _PLACES = {"PATH", "PYTHONPATH", "HOME", "TMPDIR", "PWD", "XDG_CACHE_HOME"}
 Raw = tuple[str, str, str]
 
 
-def read_footprints(
-    folder: Path,
-    launches: Mapping[str, Iterable[str] | None],
-    launched_outside: Iterable[str],
-    environment: Mapping[str, str],
-) -> Footprints:
-    """Give each test what it used, and what earlier tests used to fill the stores that it read."""
-    footprints = Footprints()
-    outside: set[Raw] = set(kernel_units(launched_outside))
-    stores: dict[tuple[str, str], set[Raw]] = defaultdict(set)
-    for line in _lines(folder):
-        outside.update(map(tuple, line["outside"]))
-        if (test := line.get("test")) not in launches:
-            continue
-        kernels = kernel_units(launches[test])
-        units: set[Raw] = {*map(tuple, line["units"]), *kernels}
-        units.update(*(stores[tuple(store)] for store in line["reads"]))
-        for store in line["writes"]:
-            stores[tuple(store)] |= units
-        for store in line["set_up"]:
-            stores[tuple(store)].update(kernels)
-        if line["imported"]:
-            outside.update(kernel_units(launches[test] or ()))
-        footprints.add(test, _units(units - {_BLIND}))
-        if _BLIND in units:
-            footprints.watched.discard(test)
-    variables = {name for kind, _, name in outside if kind == "variable"} - _PLACES
-    names = [name for name in environment if not name.startswith("$")]
-    names += [f"${name}" for name in sorted(variables) if not name.startswith(_OWN_VARIABLES)]
-    footprints.environment = {name: environment.get(name, "") for name in names}
-    footprints.outside = set(_units(unit for unit in outside if unit[0] not in ("variable", "blind")))
-    footprints.languages = () if _BLIND in outside else ("python",)
-    return footprints
+@dataclass
+class Trace:
+    """What the workers of one run write down, and the launches that were counted beside them."""
+
+    folder: Path
+    launches: dict[str, Iterable[str] | None] = field(default_factory=dict)
+    """By test."""
+    launched_outside: set[str] = field(default_factory=set)
+
+    def footprints(self, environment: Mapping[str, str]) -> Footprints:
+        """Give each test what it used, and what earlier tests used to fill the stores that it read."""
+        footprints = Footprints()
+        outside: set[Raw] = set(kernel_units(self.launched_outside))
+        stores: dict[tuple[str, str], set[Raw]] = defaultdict(set)
+        for line in _lines(self.folder):
+            outside.update(map(tuple, line["outside"]))
+            if (test := line.get("test")) not in self.launches:
+                continue
+            kernels = kernel_units(self.launches[test])
+            units: set[Raw] = {*map(tuple, line["units"]), *kernels}
+            units.update(*(stores[tuple(store)] for store in line["reads"]))
+            for store in line["writes"]:
+                stores[tuple(store)] |= units
+            for store in line["set_up"]:
+                stores[tuple(store)].update(kernels)
+            if line["imported"]:
+                outside.update(kernel_units(self.launches[test] or ()))
+            footprints.add(test, _units(units - {_BLIND}))
+            if _BLIND in units:
+                footprints.watched.discard(test)
+        variables = {name for kind, _, name in outside if kind == "variable"} - _PLACES
+        names = [name for name in environment if not name.startswith("$")]
+        names += [f"${name}" for name in sorted(variables) if not name.startswith(_OWN_VARIABLES)]
+        footprints.environment = {name: environment.get(name, "") for name in names}
+        footprints.outside = set(_units(unit for unit in outside if unit[0] not in ("variable", "blind")))
+        footprints.languages = () if _BLIND in outside else ("python",)
+        return footprints
 
 
 def _units(raw: Iterable[Raw]) -> Iterator[Unit]:

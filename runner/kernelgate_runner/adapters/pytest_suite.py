@@ -1,16 +1,20 @@
 """pytest suites, in warm workers, each of which is replaced when a test kills it."""
 
+import tempfile
 import time
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from kernelgate import limits
 from kernelgate.model.results import ListedTest, Result, Status
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.excerpts import clipped, ending
+from kernelgate_runner.adapters.footprints import Footprints
+from kernelgate_runner.adapters.pytest_footprints import Trace
 from kernelgate_runner.adapters.pytest_worker import WorkerProcess, start_worker
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.processes.channel import ChannelLostError
@@ -53,6 +57,10 @@ class PytestAdapter(Adapter):
         self._fatal_files: dict[str, Result] = {}
         """Files whose import killed a worker."""
         self._exit_checked = False
+        self._environment: Mapping[str, str] = {}
+        self._trace: Trace | None = None
+        if workspace.records and not number:
+            self._trace = Trace(Path(tempfile.mkdtemp(prefix="trace-", dir=workspace.checkout.scratch)))
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         await self._build.build()
@@ -85,7 +93,7 @@ class PytestAdapter(Adapter):
         """Return the adapter of a further worker, which imports the same files as this one."""
         further = PytestAdapter(self.workspace, number)
         further._build, further._files, further._fatal_files = self._build, self._files, {**self._fatal_files}
-        further._exit_checked = self._exit_checked
+        further._exit_checked, further._trace = self._exit_checked, self._trace
         return further
 
     async def _run_in_order(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
@@ -111,6 +119,13 @@ class PytestAdapter(Adapter):
             self._exit_checked = True
             await self._finish(self._session)
 
+    async def footprints(self, tests: Sequence[ListedTest]) -> Footprints | None:
+        trace, self._trace = self._trace, None
+        return trace.footprints(self._environment) if trace else None
+
+    async def environment(self, names: Collection[str]) -> Mapping[str, str]:
+        return {name: self._environment.get(name, "") for name in names}
+
     async def close(self) -> None:
         self._session = None
         await self._stack.aclose()
@@ -131,9 +146,10 @@ class PytestAdapter(Adapter):
     async def _open_session(self) -> _Session:
         await self._build.build()
         self.workspace.before_tests()
+        trace = self._trace.folder if self._trace else None
         while self._session is None:
             worker = await self._stack.enter_async_context(
-                start_worker(self.workspace, self._files, self._fatal_files, self._number)
+                start_worker(self.workspace, self._files, self._fatal_files, self._number, trace)
             )
             try:
                 self._session = await self._collect(_Session(worker))
@@ -168,7 +184,10 @@ class PytestAdapter(Adapter):
             )
             return None
         session.worker.printed()
-        session.worker.launches.take()  # What imports launch belongs to no test.
+        on_import = session.worker.launches.take()  # What imports launch belongs to no test.
+        if self._trace:
+            self._trace.launched_outside.update(on_import or ())
+        self._environment = message.environment
         self.installed = message.installed
         self._workers = min(max(message.workers, 1), limits.WORKERS)
         self.workspace.leftovers.in_process.update(message.left.items())
@@ -199,6 +218,8 @@ class PytestAdapter(Adapter):
         log = f"{result.log}\n--- Output ---\n{printed}".lstrip() if printed else result.log
         result = FaultWatcher(self.workspace.features).judge(result, printed)
         [result] = session.worker.launches.added_to([result], "test")
+        if self._trace:
+            self._trace.launches[test] = result.launches
         return result.model_copy(update={"log": log if result.status.is_failure else clipped(log)})
 
     def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:

@@ -26,6 +26,8 @@ from kernelgate_runner.processes.transcript import Transcript
 
 _MESSAGE_BYTES = 8 * limits.MIB
 _PACKAGE = "kernelgate_worker"
+_MODULES = ("__init__", "worker", "interpreter", "marker", "outcomes", "parallel", "shared_state")
+_RECORDER = "kernelgate_recorder"
 _BOOT = f"""
 import gc, sys
 gc.disable()  # Until pytest has loaded, collecting finds nothing and takes a quarter of the time.
@@ -46,6 +48,8 @@ class Message(Record):
     """The shared state that differs after collection or after a test, by name and checksum."""
     fatal: Result | None = None
     ready: bool = False
+    environment: dict[str, str] = {}
+    """What a record must have been made with, to fit. It comes with `ready`."""
     workers: int = 1
     """How many workers the suite or pytest's `-n` asks for. It comes with `ready`."""
     installed: tuple[str, ...] = ()
@@ -94,8 +98,9 @@ class WorkerProcess:
 def _install(folder: Path) -> None:
     """Copy the worker's code to `folder`, since the project's environment may lack kernelgate and lit."""
     (folder / _PACKAGE).mkdir()
-    for name in ("__init__.py", "worker.py", "marker.py", "outcomes.py", "parallel.py", "shared_state.py"):
-        shutil.copy(Path(plugin.__file__).with_name(name), folder / _PACKAGE)
+    for name in _MODULES:
+        shutil.copy(Path(plugin.__file__).with_name(f"{name}.py"), folder / _PACKAGE)
+    shutil.copytree(Path(plugin.__file__).with_name("recorder"), folder / "startup" / _RECORDER)
     shutil.copy(BooleanExpression.__file__, folder)
 
 
@@ -112,7 +117,11 @@ def _python(workspace: Workspace) -> str:
 
 @asynccontextmanager
 async def start_worker(
-    workspace: Workspace, only: Collection[str] | None, avoid: Collection[str], number: int
+    workspace: Workspace,
+    only: Collection[str] | None,
+    avoid: Collection[str],
+    number: int,
+    trace: Path | None,
 ) -> AsyncIterator[WorkerProcess]:
     """Start a worker on the files in `only`, or all, less those in `avoid`. Leaving the block kills it."""
     suite, checkout = workspace.suite, workspace.checkout
@@ -135,6 +144,7 @@ async def start_worker(
             "tracks_state": workspace.leftovers.tracks_state,
             "timeout": suite.timeout,
             "number": number,
+            "trace": trace and str(trace),
             "workers": suite.workers,
             "log_characters": limits.MIB,
         }

@@ -10,7 +10,9 @@ from pathlib import Path
 
 def describe() -> dict[str, str]:
     """Return the version of Python, a hash of the installed packages' versions, and one of each variable."""
-    installed = (found for folder in sys.path if "-packages" in folder for found in Path(folder).glob("*-info"))
+    installed = (
+        found for folder in sys.path if "-packages" in folder for found in Path(folder).glob("*-info")
+    )
     # A package that was installed from a folder is the project's own, whose version follows the commit.
     packages = sorted(found.name for found in installed if not _is_local(found))
     variables = {f"${name}": _hash(value) for name, value in os.environ.items()}

@@ -17,7 +17,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from importlib import _bootstrap_external
+from importlib import _bootstrap_external, import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import pytest
 from _pytest.assertion import rewrite
 
-from . import marker, outcomes
+from . import interpreter, marker, outcomes
 from .parallel import Parallel
 from .shared_state import SharedState
 
@@ -54,12 +54,15 @@ class WorkerOptions(NamedTuple):
     number: int
     """Which of the job's workers this is."""
     workers: int | None
+    trace: str | None
+    """The folder to write to, if tests are recorded."""
 
 
 class WorkerPlugin:
     def __init__(self, options: WorkerOptions, channel: int, disabled: marker.DisabledMarker) -> None:
         self._options, self._disabled = options, disabled
         self._root = Path.cwd()
+        self._environment = interpreter.describe()
         self._parallel = Parallel(options.number, options.workers)
         os.set_inheritable(channel, False)
         self._channel = socket.socket(fileno=channel)
@@ -68,6 +71,8 @@ class WorkerPlugin:
         self._reports: list[pytest.TestReport] = []
         self._asserted: list[str] = []
         self._held: list[str] = []
+        self.running = ""
+        """The id of the test that runs, or ran last."""
         self._state = SharedState(self._root) if options.tracks_state else None
         self._wanted = {
             str(place) for path in options.only or () for place in (Path(path), *Path(path).parents)
@@ -200,6 +205,7 @@ class WorkerPlugin:
         left = self._state.changes() if self._state else {}
         self._send(
             ready=True,
+            environment=self._environment,
             workers=self._parallel.workers,
             left=left,
             installed=list(_installed_copies(self._root, built=self._options.built)),
@@ -207,6 +213,7 @@ class WorkerPlugin:
         return items
 
     def _run(self, test: str, item: pytest.Item, following: pytest.Item | None) -> None:
+        self.running = test
         self._reports.clear()
         self._asserted.clear()
         self._held.clear()
@@ -282,6 +289,12 @@ def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # For the programs that tests start.
 
 
+def _recorder(folder: Path, trace: Path, worker: WorkerPlugin) -> object:
+    """Start the recorder, from the folder in which child processes find it too."""
+    sys.path.append(str(folder / "startup"))
+    return import_module("kernelgate_recorder.plugin").Recorder(trace, lambda: worker.running)
+
+
 def main() -> None:
     folder = Path(sys.path.pop(0))
     options = WorkerOptions(**json.loads((folder / "options.json").read_text()))
@@ -295,4 +308,5 @@ def main() -> None:
     disabled = marker.DisabledMarker(lambda on: bool(expression().evaluate(on, features)))
     worker = WorkerPlugin(options, int(sys.argv[-1]), disabled)
     sys.argv = ["pytest", *options.args]
-    sys.exit(pytest.main([*options.args, "--capture=no"], plugins=[worker]))
+    recorders = [_recorder(folder, Path(options.trace), worker)] if options.trace else []
+    sys.exit(pytest.main([*options.args, "--capture=no"], plugins=[worker, *recorders]))

@@ -43,8 +43,8 @@ class Uses:
 
 
 class Recorder:
-    def __init__(self, folder: Path, name_of: Callable[[pytest.Item], str]) -> None:
-        self._root, self._name_of = f"{Path.cwd()}{os.sep}", name_of
+    def __init__(self, folder: Path, running: Callable[[], str]) -> None:
+        self._root, self._running = f"{Path.cwd()}{os.sep}", running
         self._lines = (folder / f"{os.getpid()}.jsonl").open("a", buffering=1)
         self._children = Children(folder / f"{os.getpid()}.children", self._root)
         self._sources, self._heap = Sources(self._root), Heap(self._is_own_class)
@@ -203,7 +203,7 @@ class Recorder:
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+    def pytest_runtest_protocol(self) -> Iterator[None]:
         if not self._sent:
             self._watch_modules()
         uses = Uses()
@@ -212,7 +212,7 @@ class Recorder:
             self._note_threads()
             yield
         with self._unwatched():
-            self._report(self._name_of(item), uses)
+            self._report(self._running(), uses)
 
     def pytest_unconfigure(self) -> None:
         self._flush()
@@ -241,11 +241,18 @@ class Recorder:
             for name in new:
                 uses.add(self._fixtures[name])
         reads = [store for store in self._written if _may_read(uses.reads, store)]
-        writes = self._heap.changes() | uses.writes | ({(ANYWHERE, ANYWHERE)} if self._heap.overflowed else set())
+        writes = (
+            self._heap.changes() | uses.writes | ({(ANYWHERE, ANYWHERE)} if self._heap.overflowed else set())
+        )
         set_up = [("", name) for name in self._set_up]
         self._written.update(writes, set_up)
         self._send(
-            test=test, units=list(uses.units), reads=reads, writes=list(writes), set_up=set_up, imported=self._imported
+            test=test,
+            units=list(uses.units),
+            reads=reads,
+            writes=list(writes),
+            set_up=set_up,
+            imported=self._imported,
         )
 
     def _send(self, **line: object) -> None:
