@@ -1,0 +1,82 @@
+"""Run every suite for `kernelgate record`, and keep the records."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from kernelgate.engine.plan.planning import plan_everything
+from kernelgate.engine.run import Run
+from kernelgate.git.repository import snapshot_work_tree
+from kernelgate.model.jobs import Cell, JobState, TestJob
+from kernelgate_cli.local_run import run_locally
+from kernelgate_cli.project import Project
+from kernelgate_cli.records import keep
+from kernelgate_cli.terminal import one_line
+from kernelgate_cli.testing.progress import progress_bar
+from kernelgate_runner.devices.base import LocalDevice
+
+
+@dataclass(frozen=True)
+class RecordedCell:
+    cell: Cell
+    file: Path | None = None
+    tests: int = 0
+    failing: int = 0
+    missing: str = ""
+    """Why there is no record."""
+    failed: bool = False
+    """There should have been one."""
+
+
+def record_here(project: Project, devices: Sequence[LocalDevice], *, quiet: bool) -> list[RecordedCell]:
+    commit, config = project.head.revision, project.config
+    in_place = _holds_head(project)
+    step = run_locally(
+        Run(head_sha=commit, config=config, plan=plan_everything(config, record=True)),
+        devices,
+        project.repository.path if in_place else project.head,
+        None if in_place else project.head,  # With a base, paths into the work tree lead to the copy.
+        partial(progress_bar, quiet=quiet),
+    )
+    return [_kept(job, commit) for job in step.state.tests]
+
+
+def _holds_head(project: Project) -> bool:
+    """Return whether the work tree has no edit, so that running it is running HEAD."""
+    repository = project.repository
+    if not repository.has_work_tree:
+        return False
+    with snapshot_work_tree(repository) as (_, tree):
+        return tree == repository.line("rev-parse", f"{project.head.revision}^{{tree}}")
+
+
+def _kept(job: TestJob, commit: str) -> RecordedCell:
+    cell, report = job.spec.cell, job.report
+    if job.state is not JobState.DONE:
+        return RecordedCell(cell, missing="this machine has no such device", failed=job.rule.required)
+    if not report.recordings:
+        problem = next((problem.summary for problem in report.problems), "")
+        return RecordedCell(cell, missing=problem or "this suite cannot be recorded", failed=bool(problem))
+    file = keep(report.recordings[0].model_copy(update={"commit": commit}))
+    return RecordedCell(cell, file, len(report.results), sum(r.status.is_failure for r in report.results))
+
+
+def as_json(cells: Sequence[RecordedCell]) -> str:
+    rows = [
+        {**c.cell._asdict(), "file": c.file and str(c.file), "tests": c.tests, "failing": c.failing, "missing": c.missing}
+        for c in cells
+    ]
+    return json.dumps({"records": rows})
+
+
+def as_text(cells: Sequence[RecordedCell]) -> str:
+    return "\n".join(one_line(f"{', '.join(cell.cell)}: {_outcome(cell)}") for cell in cells) or "The config has no suite."
+
+
+def _outcome(cell: RecordedCell) -> str:
+    if cell.file is None:
+        return f"no record: {cell.missing}"
+    failing = f" ({cell.failing:,} failing)" if cell.failing else ""
+    return f"recorded {cell.tests:,} test{'s' * (cell.tests != 1)}{failing} in {cell.file}"
