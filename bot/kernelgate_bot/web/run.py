@@ -63,6 +63,8 @@ async def show_run(visit: Visit) -> web.Response:
 def why_picked(suite: AffectedSuite | None, test_id: str, path: str | None) -> list[str]:
     if suite is None:
         return []
+    if picked := [each.reason for cell in suite.narrowed for each in cell.tests if each.id == test_id]:
+        return list(dict.fromkeys(picked))
     own = [
         each.reason
         for each in suite.tests

@@ -12,9 +12,9 @@ from kernelgate.git.repository import snapshot_work_tree
 from kernelgate.model.jobs import Cell, JobState, TestJob
 from kernelgate_cli.local_run import run_locally
 from kernelgate_cli.project import Project
-from kernelgate_cli.records import keep
 from kernelgate_cli.terminal import one_line
 from kernelgate_cli.testing.progress import progress_bar
+from kernelgate_cli.testing.records import keep
 from kernelgate_runner.devices.base import LocalDevice
 
 
@@ -65,14 +65,23 @@ def _kept(job: TestJob, commit: str) -> RecordedCell:
 
 def as_json(cells: Sequence[RecordedCell]) -> str:
     rows = [
-        {**c.cell._asdict(), "file": c.file and str(c.file), "tests": c.tests, "failing": c.failing, "missing": c.missing}
+        {
+            **c.cell._asdict(),
+            "file": c.file and str(c.file),
+            "tests": c.tests,
+            "failing": c.failing,
+            "missing": c.missing,
+        }
         for c in cells
     ]
     return json.dumps({"records": rows})
 
 
 def as_text(cells: Sequence[RecordedCell]) -> str:
-    return "\n".join(one_line(f"{', '.join(cell.cell)}: {_outcome(cell)}") for cell in cells) or "The config has no suite."
+    return (
+        "\n".join(one_line(f"{', '.join(cell.cell)}: {_outcome(cell)}") for cell in cells)
+        or "The config has no suite."
+    )
 
 
 def _outcome(cell: RecordedCell) -> str:

@@ -22,6 +22,7 @@ from kernelgate_cli.disabled.github import scan_settings
 from kernelgate_cli.local_run import local_fleet, run_locally
 from kernelgate_cli.project import Project
 from kernelgate_cli.testing.progress import progress_bar
+from kernelgate_cli.testing.records import find_records
 from kernelgate_runner.devices.base import LocalDevice
 
 
@@ -73,7 +74,13 @@ def _plan(project: Project) -> Plan:
     config, base_suites = project.configs
     if project.change is None:
         return plan_everything(config)
-    return plan_change(project.change, config, base_suites, scan_settings(project, None, config))
+    return plan_change(
+        project.change,
+        config,
+        base_suites,
+        scan_settings(project, None, config),
+        records=find_records(project),
+    )
 
 
 def _filtered(jobs: Sequence[PlannedJob], wanted: Wanted, config: Config) -> list[PlannedJob]:
@@ -121,6 +128,9 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
 def _notes(
     state: RunState[Run], wanted: Wanted, chosen: Sequence[PlannedJob], found: Sequence[LocalDevice]
 ) -> Iterator[str]:
+    for name, suite in state.run.plan.affected.suites.items() if state.run.plan else ():
+        if suite.static_reason:
+            yield f"{name}: selection is static, as {suite.static_reason}."
     if left_out := {job.spec.cell.suite for job in chosen} - {job.spec.cell.suite for job in state.jobs}:
         yield f"Left out, as they do not run on {wanted.device}: {', '.join(sorted(left_out))}."
     if any(job.rule.required and job.state is JobState.NO_DEVICE for job in state.jobs):

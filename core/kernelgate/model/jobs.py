@@ -76,6 +76,8 @@ class Narrowing(Record):
     """The static selection for the files that the record cannot vouch for."""
     tests: tuple[str, ...] = ()
     """The ids that the record picks."""
+    off: tuple[str, ...] = ()
+    """The picks that were skipped or switched off when recorded."""
     files: dict[str, str] = {}
     """The `file_keys` of the recorded tests. A file that now has other tests is not narrowed."""
     seconds_each: float = 0

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from kernelgate.config.models import Suite
-from kernelgate.frameworks.layout import Role, Use
+from kernelgate.frameworks.layout import Role, Use, use_of
 from kernelgate.frameworks.lit import LOCAL_CONFIG
 from kernelgate.git.trees import Change
 from kernelgate.model.jobs import Selection
@@ -72,7 +72,25 @@ class Impact:
     @cached_property
     def _users(self) -> Trail:
         """Everything in the suite that uses a changed file."""
-        return self.head.users.of(self.change.paths)
+        users = self.head.users.of(path for path in self.change.paths if path not in self._narrowed)
+        for test in self.head.tests if self._narrowed else ():
+            for used in self.head.graph.edges[test]:
+                if used.path in self._narrowed:
+                    users.setdefault(used, None)
+                    users.setdefault(test, used)
+        return users
+
+    @cached_property
+    def _narrowed(self) -> set[str]:
+        """The changed library code that a rule covers. Its tests are the rule's, and those that name it."""
+        scope = self.scope
+        return {
+            path
+            for path in self.change.paths
+            if path.endswith((".py", *suffixes.COMPILED)) and scope.globs_for(path)
+            if not (scope.root and scope.in_root(path)) and path not in self.head.test_paths
+            if not scope.is_config(path) and self.head.config.get(use_of(path), path) is not None
+        }
 
     @cached_property
     def _local_configs(self) -> list[str]:
@@ -91,7 +109,7 @@ class Impact:
         )
 
     def _config_reasons(self) -> Iterator[str]:
-        changed = set(self.change.paths)
+        changed = set(self.change.paths) - self._narrowed
         for use in self.head.config:
             if use.is_file and use.path in changed:
                 what = "dependencies" if use.path in self.head.dependencies else "test config"
@@ -176,6 +194,8 @@ class Impact:
         users, inputs = Users(head.graph, head.compiled), files_in(head.build_inputs)
         traces = {}
         for path in self.change.paths:
+            if path in self._narrowed and not scope.in_root(path):
+                continue
             includers = files_in(users.of([path], guesses=False)) - {path}
             guessed = files_in(users.of([path])) - includers - {path}
             if scope.globs_for(path):

@@ -55,7 +55,9 @@ def _functions(node: ast.AST, prefix: str) -> Iterator[tuple[str, Function]]:
         if isinstance(child, Function):
             yield prefix + child.name, child
         elif not isinstance(child, ast.expr):
-            yield from _functions(child, f"{prefix}{child.name}." if isinstance(child, ast.ClassDef) else prefix)
+            yield from _functions(
+                child, f"{prefix}{child.name}." if isinstance(child, ast.ClassDef) else prefix
+            )
 
 
 def _yields(node: ast.AST) -> bool:

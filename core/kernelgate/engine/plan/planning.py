@@ -17,16 +17,17 @@ from kernelgate.frameworks.definitions import Language
 from kernelgate.git.trees import Change, FileChange
 from kernelgate.model.jobs import Cell, Selection, TestSpec
 from kernelgate.model.markers import MarkerChange
+from kernelgate.model.recording import Recording
 from kernelgate.selection.model import Affected, AffectedSuite
 
 _EVERYTHING = Selection(everything=True)
 
 
-def plan_everything(config: Config) -> Plan:
+def plan_everything(config: Config, *, record: bool = False) -> Plan:
     """Plan jobs for every test, with no merge base to compare with."""
     _check_job_count(sum(map(_cell_count, config.suites.values())))
     specs = (
-        TestSpec(cell=cell, suite=suite, selection=_EVERYTHING)
+        TestSpec(cell=cell, suite=suite, selection=_EVERYTHING, record=record)
         for name, suite in config.suites.items()
         for cell in _cells(name, suite)
     )
@@ -40,14 +41,18 @@ def plan_change(
     settings: ScanSettings,
     *,
     everything: bool = False,
+    records: Sequence[Recording] = (),
 ) -> Plan:
-    """Plan a change's jobs. `config` has the head's suites and the base branch's other settings."""
+    """Plan a change's jobs. `config` has the head's suites and the base branch's other settings.
+
+    `records` come from the base branch. A merge group is given none.
+    """
     from kernelgate.disabled.markers.changes import marker_changes
     from kernelgate.engine.plan.definitions.find import find_definitions
     from kernelgate.engine.plan.marks import own_guards, restated_markers
     from kernelgate.selection.find import find_affected  # A run of everything needs neither analysis.
 
-    affected = find_affected(change, config.suites, base_suites)
+    affected = find_affected(change, config.suites, base_suites, () if everything else records)
     if everything:
         affected = _widened(affected, config)
     affected = selectable(affected)
@@ -138,6 +143,7 @@ def _specs(
             selection=found.selection,
             compare=compare and existed,
             reenabled=reenabled,
+            narrowings=tuple(each.narrowing for each in found.narrowed if each.cell.variant == cell.variant),
         )
 
 

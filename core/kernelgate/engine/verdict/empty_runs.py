@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.verdict.cells import CellRuns
+from kernelgate.engine.verdict.savings import all_spared, was_narrowed
 from kernelgate.model.jobs import Cell, JobState
 from kernelgate.model.results import Status
 
@@ -39,7 +40,7 @@ class EmptyRuns:
             for glob in selection.globs
             if glob in self._unmatched(suite)
         )
-        if runs.tests_that_ran or self._is_excused(runs):
+        if runs.tests_that_ran or all_spared(runs) or self._is_excused(runs):
             return
         if runs.head:
             yield f"{runs.title} ran nothing: every test is skipped, switched off or fails to import."
@@ -69,7 +70,7 @@ class EmptyRuns:
     def _is_excused(self, runs: CellRuns) -> bool:
         """Return whether a cell in which nothing ran may pass."""
         suite = runs.cell.suite
-        ran, partial = self._ran[suite], not runs.spec.selection.everything
+        ran, partial = self._ran[suite], not runs.spec.selection.everything or was_narrowed(runs)
         if not runs.head:
             edited = any(other.cell in self._edited_cells for other in self._suites[suite])
             return runs.cell in self._edited_cells or (partial and (bool(ran) or edited))

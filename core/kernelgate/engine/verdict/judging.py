@@ -10,6 +10,7 @@ from kernelgate.engine.verdict.device_use import left_device, unchecked_notes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
 from kernelgate.engine.verdict.new_tests import never_listed, never_run, unregistered
+from kernelgate.engine.verdict.savings import all_spared, saving_notes
 from kernelgate.globs import path_matcher
 from kernelgate.model.jobs import JobState, TestJob
 from kernelgate.syntax import suffixes
@@ -53,7 +54,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
     if finished:
         gaps += (*never_run(changes.new_tests), *never_listed(plan, cells))
     failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
-    has_tests = any(cell.spec.suite for cell in cells)
+    has_tests = any(cell.spec.suite and not all_spared(cell) for cell in cells)
     if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_removed_or_disabled):
         gaps.append("No test ran.")
     verdict = _verdict(failed=failed, incomplete=bool(gaps))
@@ -131,6 +132,7 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
         yield from dict.fromkeys(note for run in cell.current for note in run.report.notes)
         for reason in (reason for run in cell.current for reason in run.report.widened):
             yield f"{cell.title} ran the whole suite, because {reason}."
+        yield from saving_notes(cell)
         if cell.waived:
             yield f"{cell.title} did not run: that device is optional, and none was available."
     filters: dict[tuple[str, ...], list[TestJob]] = {}

@@ -3,13 +3,19 @@
 from collections.abc import Iterator
 
 from kernelgate.engine.verdict.cells import CellRuns
+from kernelgate.selection.model import describe_saving
+
+
+def was_narrowed(runs: CellRuns) -> bool:
+    return any(saving.tests for run in runs.current for saving in run.report.savings)
 
 
 def all_spared(runs: CellRuns) -> bool:
     """Return whether a record left the cell no test, apart from those that were off then and still are."""
     off = {test for narrowing in runs.spec.narrowings for test in narrowing.off}
-    saved = any(saving.tests for run in runs.current for saving in run.report.savings)
-    return saved and all(i in off and test.outcome.result.status.is_off for i, test in runs.head.items())
+    return was_narrowed(runs) and all(
+        i in off and test.outcome.result.status.is_off for i, test in runs.head.items()
+    )
 
 
 def saving_notes(runs: CellRuns) -> Iterator[str]:
@@ -20,8 +26,3 @@ def saving_notes(runs: CellRuns) -> Iterator[str]:
     for saving in savings:
         if saving.unfit:
             yield f"{runs.title}: selection is static, as {saving.unfit}."
-
-
-def describe_saving(tests: int, seconds: float) -> str:
-    time = f"{seconds / 60:,.0f} min" if seconds >= 120 else f"{seconds:.1f} s"
-    return f"{tests:,} test{'s' * (tests != 1)} and {time} of device time"

@@ -1,9 +1,10 @@
 """The differ for each kind of file. A file that has none is left to static selection."""
 
-from kernelgate.selection.recorded import native
+from kernelgate.selection.recorded import native, python
 from kernelgate.selection.recorded.differ import Differ
 
 _BY_SUFFIXES: list[tuple[tuple[str, ...], Differ]] = [
+    ((".py",), python.diff_python),
     (native.SUFFIXES, native.diff_native),
 ]
 

@@ -42,14 +42,19 @@ def weigh(change: Change, recording: Recording, is_built_from: Callable[[str], b
             evidence.hits[path] = list(differ(Edit(path, old_text, new_text, change), recording))
         except CannotVouch as why:
             evidence.unvouched[path] = str(why)
-            evidence.hits[path] = list(_users(path, recording, comes_or_goes=(path in before) != (path in after)))
+            evidence.hits[path] = list(
+                _users(path, recording, comes_or_goes=(path in before) != (path in after))
+            )
     return evidence
 
 
 def _users(path: str, recording: Recording, *, comes_or_goes: bool) -> Iterator[Hit]:
     """Yield the tests that were seen to use a file in any way, which its text may not show."""
-    uses = {Unit(UnitKind.FILE, path): f"reads `{path}`", Unit(UnitKind.FILE, path, _PROBED): f"looks for `{path}`"}
-    uses |= {unit: f"executes code in `{path}`" for unit in recording.units_in(UnitKind.FUNCTION, path)}
+    uses = {
+        Unit(UnitKind.FILE, path): f"reads `{path}`",
+        Unit(UnitKind.FILE, path, _PROBED): f"looks for `{path}`",
+    }
+    uses |= dict.fromkeys(recording.units_in(UnitKind.FUNCTION, path), f"executes code in `{path}`")
     for folder in folders_above(path) if comes_or_goes else ():
         uses[Unit(UnitKind.FOLDER, folder)] = f"lists `{folder}/`"
     for unit, reason in uses.items():

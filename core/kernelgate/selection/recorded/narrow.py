@@ -1,7 +1,6 @@
 """Narrow a suite's static selection with the records of its cells."""
 
-import glob
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from kernelgate.selection.scope import Scope
 from kernelgate.selection.suite_graph import SuiteGraph
 
 _NOTHING = AffectedSuite(selection=Selection(), fingerprint="")
+_MOST_GLOBS = 100
 _OFF = {status.value for status in Status if status.is_off}
 
 
@@ -34,7 +34,10 @@ class _PartOf(Change):
     @cached_property
     def files(self) -> tuple[FileChange, ...]:
         before, after = self.base.files, self.head.files
-        return tuple(FileChange(p if p in before else None, p if p in after or p not in before else None) for p in self.chosen)
+        return tuple(
+            FileChange(p if p in before else None, p if p in after or p not in before else None)
+            for p in self.chosen
+        )
 
 
 class _Answer(NamedTuple):
@@ -51,14 +54,13 @@ class _Answer(NamedTuple):
 
 
 def narrow(
-    change: Change, name: str, suite: Suite, static: AffectedSuite | None, records: Sequence[Recording]
+    change: Change, suite: Suite, static: AffectedSuite | None, records: Sequence[Recording]
 ) -> AffectedSuite | None:
     """Return the suite's selection, with what each of its records leaves of it."""
-    own = [record for record in records if record.cell[0] == name]
-    fitting = [record for record in own if record.format == FORMAT and record.suite == suite_key(suite)]
+    fitting = [record for record in records if record.format == FORMAT and record.suite == suite_key(suite)]
     answers = [answer for record in fitting if (answer := _ask(record, change, suite, static))]
     if not answers:
-        why = "its record is of another definition of the suite" if own else "there is no record"
+        why = "its record is of another definition of the suite"
         why = "the commit of its record is missing" if fitting else why
         return static and static.model_copy(update={"static_reason": why})
     found = static or _NOTHING
@@ -70,7 +72,9 @@ def narrow(
         unvouched = [f"{path}: {why}" for path, why in answers[0].unvouched.items() if why]
         why = f"its record cannot vouch for {next(iter(unvouched), 'the changed files')}"
         return found.model_copy(update={"static_reason": why})
-    return found.model_copy(update={"narrowed": tuple(_narrowed(answer, found.selection) for answer in answers)})
+    return found.model_copy(
+        update={"narrowed": tuple(_narrowed(answer, found.selection) for answer in answers)}
+    )
 
 
 def _ask(recording: Recording, change: Change, suite: Suite, static: AffectedSuite | None) -> _Answer | None:
@@ -86,11 +90,17 @@ def _ask(recording: Recording, change: Change, suite: Suite, static: AffectedSui
         fallback = _NOTHING
         if evidence.unvouched:
             part = _PartOf(since.base, head, evidence.unvouched)
-            fallback = Impact(part, index(), cache(lambda: FileIndex(since.base)), suite).decide(suite) or _NOTHING
+            fallback = (
+                Impact(part, index(), cache(lambda: FileIndex(since.base)), suite).decide(suite) or _NOTHING
+            )
     except GitError:
         return None
-    rules = [AffectedTest(id=g, path=None, reason=f"a rule for {p}") for p in ruled for g in scope.globs_for(p)]
-    selection = fallback.selection.model_copy(update={"globs": (*fallback.selection.globs, *(r.id for r in rules))})
+    rules = [
+        AffectedTest(id=g, path=None, reason=f"a rule for {p}") for p in ruled for g in scope.globs_for(p)
+    ]
+    selection = fallback.selection.model_copy(
+        update={"globs": (*fallback.selection.globs, *(r.id for r in rules))}
+    )
     fallback = fallback.model_copy(update={"selection": selection, "tests": (*fallback.tests, *rules)})
     for path in evidence.unvouched:
         if Unit(UnitKind.FILE, path) in recording.outside and _is_unknown(path, since, index(), suite):
@@ -130,21 +140,28 @@ def _widened(found: AffectedSuite, answer: _Answer, change: Change) -> AffectedS
     selection, whole = found.selection, answer.fallback
     if selection.everything:
         return found
-    if whole.selection.everything and any(f"{path} is read on import" == whole.whole_reason for path in change.paths):
+    if whole.selection.everything and any(
+        f"{path} is read on import" == whole.whole_reason for path in change.paths
+    ):
         return whole.model_copy(update={"fingerprint": ""})
     tests, paths = answer.recording.tests, set(selection.paths)
     more = [number for number in sorted(answer.due) if tests[number].path not in paths]
-    if selection.traces:  # The job adds them to what the build system finds.
-        more = [number for number in more if tests[number].status != Status.PASSED]
     in_files = {tests[n].path: answer.picks[n] for n in more if tests[n].id.startswith(f"{tests[n].path}::")}
     in_files = {path: reason for path, reason in in_files.items() if path in change.head.files}
-    by_name = [glob.escape(tests[n].id) for n in more if not tests[n].id.startswith(f"{tests[n].path}::")]
+    by_name = [tests[n].id for n in more if not tests[n].id.startswith(f"{tests[n].path}::")]
     if not (in_files or by_name):
         return found
     wider = {"paths": tuple(sorted({*paths, *in_files})), "globs": (*selection.globs, *by_name)}
+    if len(by_name) > _MOST_GLOBS:
+        whole_suite = {"selection": Selection(everything=True), "whole_reason": "a record shows many users"}
+        return found.model_copy(update={**whole_suite, "fingerprint": ""})
     added = (AffectedTest(id=path, path=path, reason=f"{path} {why}") for path, why in in_files.items())
     return found.model_copy(
-        update={"selection": selection.model_copy(update=wider), "tests": (*found.tests, *added), "fingerprint": ""}
+        update={
+            "selection": selection.model_copy(update=wider),
+            "tests": (*found.tests, *added),
+            "fingerprint": "",
+        }
     )
 
 
@@ -174,7 +191,10 @@ def _narrowed(answer: _Answer, static: Selection) -> Narrowed:
         cell=Cell(*recording.cell),
         commit=recording.commit,
         narrowing=narrowing,
-        tests=(*by_text, *(AffectedTest(id=test.id, path=test.path or None, reason=why) for test, why in picked)),
+        tests=(
+            *by_text,
+            *(AffectedTest(id=test.id, path=test.path or None, reason=why) for test, why in picked),
+        ),
         whole_reason=answer.fallback.whole_reason,
         spared=len(spared),
         seconds=seconds,

@@ -1,1 +1,1 @@
-"""Watching what Python tests execute and read. It is copied into the project's environment, like the worker."""
+"""Watching what Python tests execute and read. Like the worker, it runs in the project's environment."""

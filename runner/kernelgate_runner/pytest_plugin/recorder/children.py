@@ -41,7 +41,7 @@ class Log:
         self._codes[id(code)] = code
         if "-packages" not in code.co_filename and not code.co_filename.startswith("<"):
             line = 0 if code.co_name == "<module>" else code.co_firstlineno
-            self._write([CODE, os.path.abspath(code.co_filename), line])
+            self._write([CODE, str(Path(code.co_filename).absolute()), line])
 
     def on_event(self, kind: str, path: str) -> None:
         if (kind, path) not in self._events and path != self._file:

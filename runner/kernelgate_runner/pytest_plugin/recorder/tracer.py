@@ -122,7 +122,7 @@ class Tracer:
         if getattr(self._paused, "on", False):
             return
         with suppress(TypeError, ValueError, OSError):
-            whole = os.path.abspath(os.fsdecode(path))  # type: ignore[arg-type]
+            whole = os.path.abspath(os.fsdecode(path))  # type: ignore[arg-type]  # noqa: PTH100
             is_code = whole.endswith((".py", ".pyc"))
             if not ((is_code or kind != READ) and _is_routine(sys._getframe(1))):
                 self._on_event(kind, whole)

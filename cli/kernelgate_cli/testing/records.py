@@ -4,7 +4,6 @@ import gzip
 import os
 import tempfile
 import zlib
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,7 +40,9 @@ def find_records(project: Project) -> list["Recording"]:
     """Return the nearest record of each cell and device, among those of the base's history."""
     if project.change is None or project.base_tip is None or not records_folder().is_dir():
         return []
-    history = project.repository.line("rev-list", f"--max-count={_COMMITS_SEARCHED}", project.base_tip.revision)
+    history = project.repository.line(
+        "rev-list", f"--max-count={_COMMITS_SEARCHED}", project.base_tip.revision
+    )
     recorded = {folder.name for folder in records_folder().iterdir()}
     found: dict[str, Recording] = {}
     for commit in (project.change.base.revision, *history.split()):
