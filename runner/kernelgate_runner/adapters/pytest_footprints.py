@@ -1,15 +1,20 @@
 """Reading what pytest's workers recorded. `pytest_plugin/recorder/plugin.py` writes it."""
 
 import json
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from kernelgate import limits
 from kernelgate.model.recording import Unit, UnitKind
 from kernelgate_runner.adapters.footprints import Footprints, kernel_units
+from kernelgate_runner.devices.opencl.programs import Programs
+from kernelgate_runner.environments.base import Checkout
 
 _BLIND = ("blind", "", "")
 _OWN_VARIABLES = ("KERNELGATE_", "PYTEST_")
@@ -24,20 +29,36 @@ class Trace:
     """What the workers of one run write down, and the launches that were counted beside them."""
 
     folder: Path
-    launches: dict[str, Iterable[str] | None] = field(default_factory=dict)
-    """By test."""
-    launched_outside: set[str] = field(default_factory=set)
+    programs: Programs
+    _device_work: dict[str, set[Unit]] = field(default_factory=dict)
+    """The kernels and programs of each test."""
+    _on_import: set[Unit] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, checkout: Checkout) -> Self:
+        folder, root = Path(tempfile.mkdtemp(prefix="trace-", dir=checkout.scratch)), checkout.root.resolve()
+        return cls(folder, Programs(root, partial(_read_within, (root, folder.resolve()))))
+
+    def notes_of(self, worker: int) -> Path:
+        """Return the folder in which the OpenCL layer notes a worker's programs."""
+        (folder := self.folder / f"programs-{worker}").mkdir(exist_ok=True)
+        return folder
+
+    def add(self, worker: int, test: str | None, launches: Iterable[str] | None) -> None:
+        """Note what a worker has done on the device, in a test or else on import."""
+        units = {*kernel_units(launches), *self.programs.take(self.notes_of(worker))}
+        (self._device_work.setdefault(test, set()) if test else self._on_import).update(units)
 
     def footprints(self, environment: Mapping[str, str]) -> Footprints:
         """Give each test what it used, and what earlier tests used to fill the stores that it read."""
         footprints = Footprints()
-        outside: set[Raw] = set(kernel_units(self.launched_outside))
+        outside: set[Raw] = set(self._on_import)
         stores: dict[tuple[str, str], set[Raw]] = defaultdict(set)
         for line in _lines(self.folder):
             outside.update(map(tuple, line["outside"]))
-            if (test := line.get("test")) not in self.launches:
+            if (test := line.get("test")) not in self._device_work:
                 continue
-            kernels = kernel_units(self.launches[test])
+            kernels = self._device_work[test]
             units: set[Raw] = {*map(tuple, line["units"]), *kernels}
             units.update(*(stores[tuple(store)] for store in line["reads"]))
             for store in line["writes"]:
@@ -45,7 +66,7 @@ class Trace:
             for store in line["set_up"]:
                 stores[tuple(store)].update(kernels)
             if line["imported"]:
-                outside.update(kernel_units(self.launches[test] or ()))
+                outside.update(kernels)
             footprints.add(test, _units(units - {_BLIND}))
             if _BLIND in units:
                 footprints.watched.discard(test)
@@ -65,7 +86,22 @@ def _units(raw: Iterable[Raw]) -> Iterator[Unit]:
             yield Unit(UnitKind(kind), path.encode().decode(), name)
 
 
+def _read_within(folders: Iterable[Path], file: Path) -> bytes | None:
+    """Read a regular file, unless a link leads out of the job's folders."""
+    with suppress(OSError):
+        real = file.resolve()
+        if (
+            any(map(real.is_relative_to, folders))
+            and real.is_file()
+            and real.stat().st_size <= limits.SOURCE_BYTES
+        ):
+            return real.read_bytes()
+    return None
+
+
 def _lines(folder: Path) -> Iterator[Any]:
     for file in sorted(folder.glob("*.jsonl"), key=lambda file: file.stat().st_mtime_ns):
+        if file.is_symlink() or not file.is_file():
+            continue
         with file.open("rb") as lines:
             yield from (json.loads(line) for line in lines if line.endswith(b"\n"))

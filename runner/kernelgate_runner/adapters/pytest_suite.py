@@ -1,12 +1,10 @@
 """pytest suites, in warm workers, each of which is replaced when a test kills it."""
 
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from kernelgate import limits
 from kernelgate.model.results import ListedTest, Result, Status
@@ -58,9 +56,7 @@ class PytestAdapter(Adapter):
         """Files whose import killed a worker."""
         self._exit_checked = False
         self._environment: Mapping[str, str] = {}
-        self._trace: Trace | None = None
-        if workspace.records and not number:
-            self._trace = Trace(Path(tempfile.mkdtemp(prefix="trace-", dir=workspace.checkout.scratch)))
+        self._trace = Trace.of(workspace.checkout) if workspace.records and not number else None
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         await self._build.build()
@@ -121,7 +117,10 @@ class PytestAdapter(Adapter):
 
     async def footprints(self, tests: Sequence[ListedTest]) -> Footprints | None:
         trace, self._trace = self._trace, None
-        return trace.footprints(self._environment) if trace else None
+        try:
+            return trace.footprints(self._environment) if trace else None
+        except (ValueError, LookupError, TypeError):
+            return None  # A test has damaged the trace.
 
     async def environment(self, names: Collection[str]) -> Mapping[str, str]:
         return {name: self._environment.get(name, "") for name in names}
@@ -146,10 +145,9 @@ class PytestAdapter(Adapter):
     async def _open_session(self) -> _Session:
         await self._build.build()
         self.workspace.before_tests()
-        trace = self._trace.folder if self._trace else None
         while self._session is None:
             worker = await self._stack.enter_async_context(
-                start_worker(self.workspace, self._files, self._fatal_files, self._number, trace)
+                start_worker(self.workspace, self._files, self._fatal_files, self._number, self._trace)
             )
             try:
                 self._session = await self._collect(_Session(worker))
@@ -186,7 +184,7 @@ class PytestAdapter(Adapter):
         session.worker.printed()
         on_import = session.worker.launches.take()  # What imports launch belongs to no test.
         if self._trace:
-            self._trace.launched_outside.update(on_import or ())
+            self._trace.add(self._number, None, on_import or ())
         self._environment = message.environment
         self.installed = message.installed
         self._workers = min(max(message.workers, 1), limits.WORKERS)
@@ -219,7 +217,7 @@ class PytestAdapter(Adapter):
         result = FaultWatcher(self.workspace.features).judge(result, printed)
         [result] = session.worker.launches.added_to([result], "test")
         if self._trace:
-            self._trace.launches[test] = result.launches
+            self._trace.add(self._number, test, result.launches)
         return result.model_copy(update={"log": log if result.status.is_failure else clipped(log)})
 
     def _lost_result(self, session: _Session, test: str, lost: ChannelLostError, seconds: float) -> Result:

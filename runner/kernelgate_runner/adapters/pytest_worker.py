@@ -18,6 +18,7 @@ from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
 from kernelgate_runner.adapters.interpreters import copy_plugin, interpreter
+from kernelgate_runner.adapters.pytest_footprints import Trace
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
 from kernelgate_runner.processes.channel import Channel, open_channel
@@ -121,7 +122,7 @@ async def start_worker(
     only: Collection[str] | None,
     avoid: Collection[str],
     number: int,
-    trace: Path | None,
+    trace: Trace | None,
 ) -> AsyncIterator[WorkerProcess]:
     """Start a worker on the files in `only`, or all, less those in `avoid`. Leaving the block kills it."""
     suite, checkout = workspace.suite, workspace.checkout
@@ -144,7 +145,7 @@ async def start_worker(
             "tracks_state": workspace.leftovers.tracks_state,
             "timeout": suite.timeout,
             "number": number,
-            "trace": trace and str(trace),
+            "trace": trace and str(trace.folder),
             "workers": suite.workers,
             "log_characters": limits.MIB,
         }
@@ -154,6 +155,7 @@ async def start_worker(
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(folder / "hypothesis"), **workspace.env, **faults}
         launches = stack.enter_context(LaunchCounter(workspace.device))
         env |= launches.listen(folder)
+        env |= {"KERNELGATE_PROGRAMS": str(trace.notes_of(number))} if trace else {}
         argv = [_python(workspace), "-u", "-c", _BOOT, str(folder)]
         opening = open_channel(
             checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES

@@ -5,6 +5,7 @@ from kernelgate.selection.recorded.differ import Differ
 
 _BY_SUFFIXES: list[tuple[tuple[str, ...], Differ]] = [
     ((".py",), python.diff_python),
+    (python.TEMPLATES, python.diff_template),
     (native.SUFFIXES, native.diff_native),
 ]
 

@@ -8,6 +8,7 @@ from kernelgate.model.recording import Recording, Unit, UnitKind
 from kernelgate.selection.index import folders_above
 from kernelgate.selection.recorded.differ import CannotVouch, Edit, Hit
 from kernelgate.selection.recorded.differs import differ_for
+from kernelgate.selection.recorded.python import TEMPLATES
 
 _PROBED = "probed"
 """The name of a file's unit when the file was only looked for."""
@@ -37,7 +38,7 @@ def weigh(change: Change, recording: Recording, is_built_from: Callable[[str], b
             differ, old_text, new_text = differ_for(path), old.get(path), new.get(path)
             if differ is None or old_text is None or new_text is None:
                 raise CannotVouch("")
-            if path.endswith(".py") and is_built_from(path):
+            if path.endswith((".py", *TEMPLATES)) and is_built_from(path):
                 raise CannotVouch("the suite's commands may run it")
             evidence.hits[path] = list(differ(Edit(path, old_text, new_text, change), recording))
         except CannotVouch as why:

@@ -1,9 +1,11 @@
-"""The differ for Python. It vouches for changes inside the bodies of functions, and for no others."""
+"""The differs for Python, which vouches only for the bodies of functions, and for its templates."""
 
 from kernelgate.model.recording import Recording, Unit, UnitKind
 from kernelgate.selection.recorded.differ import CannotVouch, Edit, Hit, executing
 from kernelgate.syntax.python_functions import SplitModule
 from kernelgate.syntax.source import UnreadableError
+
+TEMPLATES = (".mako", ".j2", ".jinja", ".jinja2", ".tmpl")
 
 
 def diff_python(edit: Edit, recording: Recording) -> list[Hit]:
@@ -26,3 +28,13 @@ def diff_python(edit: Edit, recording: Recording) -> list[Hit]:
             raise CannotVouch(f"`{name}` may be used without being called from Python")
     readers = recording.tests_of(text)
     return [*hits, Hit(readers, f"reads `{path}`")] if readers else hits
+
+
+def diff_template(edit: Edit, recording: Recording) -> list[Hit]:
+    """Return the users of a template that a module reads into a variable: those that name the variable."""
+    text = Unit(UnitKind.FILE, edit.path)
+    if "python" not in recording.languages or text._replace(name="in a variable") not in recording.outside:
+        raise CannotVouch("it may be kept for later tests")
+    if text in recording.outside or not recording.tests_of(text):
+        raise CannotVouch("it may be used outside the tests")
+    return [Hit(recording.tests_of(text), f"uses `{edit.path}`")]

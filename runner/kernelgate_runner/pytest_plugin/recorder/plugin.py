@@ -20,12 +20,14 @@ from typing import Any
 import pytest
 
 from .children import CODE, Children, Log
+from .device import device_work
 from .heap import Heap, Key
 from .sources import ANYWHERE, MODULE, Sources, variables_of
 from .tracer import BLIND, LISTED, PROBED, READ, VARIABLE, WRITTEN, Tracer
 
 Unit = tuple[str, str, str]
 _BLIND = (BLIND, "", "")
+_TEMPLATES = (".mako", ".j2", ".jinja", ".jinja2", ".tmpl")
 
 
 class Uses:
@@ -58,7 +60,10 @@ class Recorder:
         self._values: dict[str, Any] = {}
         self._set_up: list[str] = []
         self._written: set[Key] = set()
+        self._templates: dict[Key, set[str]] = {}
+        """The templates that modules read into a variable on import."""
         self._imported = False
+        """Whether an import used the device during this test."""
         self._log: Log | None = None
         self._lock = threading.RLock()
         self._heap.watch("", self._values)
@@ -87,7 +92,30 @@ class Recorder:
         self._log.on_code(code) if self._log else self._codes.update({id(code): code})
 
     def _on_event(self, kind: str, path: str) -> None:
-        self._log.on_event(kind, path) if self._log else self._events.add((kind, path))
+        if self._log:
+            self._log.on_event(kind, path)
+        elif not (kind == READ and path.endswith(_TEMPLATES) and self._note_template(path)):
+            self._events.add((kind, path))
+
+    def _note_template(self, file: str) -> bool:
+        """Charge a template to the variable that a module reads it into. Return whether there is one."""
+        with self._unwatched():
+            frame: FrameType | None = sys._getframe()
+            while frame and self._sources.path(frame.f_code.co_filename) is None:
+                frame = frame.f_back
+            if frame is None or frame.f_code.co_name != MODULE:
+                return False
+            module, template = self._sources.path(frame.f_code.co_filename), self._sources.path(file)
+            name = module and self._sources.variable_set_at(module, frame.f_lineno)
+        if module and template and name:
+            self._templates.setdefault((module, name), set()).add(template)
+            self._outside.units.add(("file", template, "in a variable"))
+        return bool(template and name)
+
+    def _add_templates(self, uses: Uses) -> None:
+        for variable, templates in self._templates.items():
+            if _may_read(uses.reads, variable):
+                uses.units.update(("file", template, "") for template in templates)
 
     def _is_own_class(self, kind: type) -> bool:
         module = sys.modules.get(str(vars(kind).get("__module__")))
@@ -104,13 +132,19 @@ class Recorder:
         is_own = isinstance(spec.origin, str) and self._sources.path(spec.origin) is not None
         if self._log or not (is_own or len(self._open) > 1):
             return self._load(spec)
+        in_test = any(each is not self._outside for each in self._open)
+        before = self._device_work() if is_own and in_test else None
         with self._during(self._outside):
             module = self._load(spec)
         if (path := self._path_of(module)) is not None:
-            self._imported = True
+            self._imported |= before is not None and before != self._device_work()
             with self._unwatched():
                 self._heap.watch(path, object.__getattribute__(module, "__dict__"))
         return module
+
+    def _device_work(self) -> object:
+        with self._unwatched():
+            return device_work()
 
     @contextmanager
     def _unwatched(self) -> Iterator[None]:
@@ -183,10 +217,11 @@ class Recorder:
             yield
             return
         uses = self._fixtures.setdefault(fixturedef.argname, Uses())
+        before = self._device_work()
         with self._during(uses):
             yield
         uses.reads.update(("", name) for name in request._fixture_defs)
-        self._set_up.append(fixturedef.argname)
+        self._set_up += [fixturedef.argname] if before != self._device_work() else []
         with self._unwatched():
             self._values[fixturedef.argname] = (fixturedef.cached_result or [None])[0]
             self._heap.accept(self._values)
@@ -240,6 +275,7 @@ class Recorder:
             added |= new
             for name in new:
                 uses.add(self._fixtures[name])
+        self._add_templates(uses)
         reads = [store for store in self._written if _may_read(uses.reads, store)]
         writes = (
             self._heap.changes() | uses.writes | ({(ANYWHERE, ANYWHERE)} if self._heap.overflowed else set())
@@ -256,6 +292,7 @@ class Recorder:
         )
 
     def _send(self, **line: object) -> None:
+        self._add_templates(self._outside)
         outside, self._sent = self._outside.units - self._sent, set(self._outside.units)
         self._lines.write(json.dumps({**line, "outside": list(outside)}) + "\n")
 

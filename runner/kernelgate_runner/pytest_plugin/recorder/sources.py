@@ -49,6 +49,21 @@ class Sources:
         except (SyntaxError, ValueError):
             return ast.Module([], [])
 
+    def variable_set_at(self, path: str, line: int) -> str | None:
+        """Return the variable of a statement `NAME = f(...)` whose call is given none of the module's data."""
+        body = self.tree(path).body
+        imports = (each for each in body if isinstance(each, (ast.Import, ast.ImportFrom)))
+        given = {
+            "__file__",
+            *((a.asname or a.name).partition(".")[0] for each in imports for a in each.names),
+        }
+        for each in body:
+            if isinstance(each, ast.Assign) and each.lineno <= line <= (each.end_lineno or 0):
+                used = {node.id for node in ast.walk(each.value) if isinstance(node, ast.Name)}
+                target, *more = each.targets
+                return target.id if isinstance(target, ast.Name) and used <= given and not more else None
+        return None
+
     def _read_spans(self, path: str) -> list[tuple[int, int, str]]:
         return sorted(_spans(self.tree(path), ""))
 
@@ -68,6 +83,8 @@ def variables_of(code: CodeType, path: str) -> set[tuple[str, str]]:
     for each in dis.get_instructions(code):
         if each.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             found.add((path, each.argval))
+        elif each.opname == "IMPORT_STAR" or each.argrepr == "INTRINSIC_IMPORT_STAR":
+            found.add((ANYWHERE, ANYWHERE))
         elif each.opname.startswith(("LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST", "IMPORT_FROM")):
             found.update([(ANYWHERE, each.argval)] if isinstance(each.argval, str) else [])
     if not _BY_ANY_NAME.isdisjoint(code.co_names):
