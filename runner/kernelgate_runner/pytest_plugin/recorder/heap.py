@@ -14,6 +14,8 @@ Key = tuple[str, str]
 """A variable's file and name. A fixture's file is empty."""
 
 _OPAQUE = (ModuleType, CodeType, FrameType, Logger, Handler, str, bytes, int, float, complex, type(None))
+_SELF_CONTAINED = ("_abc", "typing", "mako", "jinja2", "_pytest", "pluggy")
+"""What these packages' objects keep follows from their own input, and not from a test's work."""
 _MOST_OBJECTS = 500_000
 
 
@@ -61,7 +63,7 @@ class Heap:
                 if not _same(gc.get_referents(each), self._parts[address])
             ]
         self._flat = flat
-        changed = self._keys_above(moved)
+        changed = self._keys_above([address for address in moved if not self._is_bookkeeping(address)])
         for address in moved:
             if address in self._objects:
                 old, new = self._parts[address], gc.get_referents(self._objects[address])
@@ -71,6 +73,13 @@ class Heap:
         for _, namespace, _ in list(self._spaces.values()):
             changed |= self.accept(namespace)
         return changed
+
+    def _is_bookkeeping(self, address: int) -> bool:
+        """Return whether all that changed is the list of slots that `copy` leaves on a class."""
+        each = self._objects[address]
+        if type(each) is not dict or "__slotnames__" not in each:
+            return False
+        return _same([value for name, value in each.items() if name != "__slotnames__"], self._parts[address])
 
     def _keys_above(self, addresses: list[int]) -> set[Key]:
         pending, seen = list(addresses), set[Any](addresses)
@@ -112,8 +121,8 @@ class Heap:
         if type(value) is dict and ("__builtins__" in value or "__build_class__" in value):
             return False  # A module's variables, which each function refers to.
         home = str(getattr(kind, "__module__", ""))
-        is_pytests = home.startswith(("_pytest", "pluggy")) and not home.startswith("_pytest.mark")
-        return not (is_pytests or issubclass(kind, _OPAQUE))
+        is_closed = home.partition(".")[0] in _SELF_CONTAINED and not home.startswith("_pytest.mark")
+        return not (is_closed or issubclass(kind, _OPAQUE))
 
 
 def _same(one: list[object], other: list[object]) -> bool:
