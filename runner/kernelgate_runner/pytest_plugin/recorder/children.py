@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any
 
 from .tracer import FOLDER_VARIABLE, Tracer
@@ -33,12 +33,10 @@ class Log:
         self._codes.clear()
         self._events.clear()
 
-    def on_call(self, frame: FrameType, event: str, argument: object) -> None:
-        if id(code := frame.f_code) not in self._codes:
-            self.on_code(code)
-
     def on_code(self, code: CodeType) -> None:
-        self._codes[id(code)] = code
+        if (address := id(code)) in self._codes:
+            return
+        self._codes[address] = code
         if "-packages" not in code.co_filename and not code.co_filename.startswith("<"):
             line = 0 if code.co_name == "<module>" else code.co_firstlineno
             self._write([CODE, str(Path(code.co_filename).absolute()), line])
@@ -61,7 +59,7 @@ def start_in_child(startup_file: str) -> None:
         folder, root = json.loads(given)
         log = Log(folder, root)
         os.register_at_fork(after_in_child=log.restart)
-        Tracer(root, log.on_call, log.on_code, log.on_event).start()
+        Tracer(root, log.on_code, log.on_event).start()
     own = str(Path(startup_file).parent)
     later = sys.path[sys.path.index(own) + 1 :] if own in sys.path else []
     hidden = PathFinder.find_spec("sitecustomize", [folder for folder in later if folder != own])

@@ -70,26 +70,20 @@ class Recorder:
         self._start()
 
     def _start(self) -> None:
-        codes = self._codes
-
-        def on_call(frame: FrameType, event: str, argument: object) -> None:
-            code = frame.f_code
-            codes[id(code)] = code
-
         def forked() -> None:
             self._log, self._lock = Log(str(self._children.folder), self._root), threading.RLock()
-            sys.settrace(self._log.on_call)
-            threading.settrace(self._log.on_call)
-            sys.setprofile(self._log.on_call)
 
         self._load = vars(_bootstrap)["_load_unlocked"]
         vars(_bootstrap)["_load_unlocked"] = self._import
         os.register_at_fork(after_in_child=forked)
-        self._tracer = Tracer(self._root, on_call, self._on_code, self._on_event)
+        self._tracer = Tracer(self._root, self._on_code, self._on_event)
         self._tracer.start()
 
     def _on_code(self, code: CodeType) -> None:
-        self._log.on_code(code) if self._log else self._codes.update({id(code): code})
+        if self._log:
+            self._log.on_code(code)
+        else:
+            self._codes[id(code)] = code
 
     def _on_event(self, kind: str, path: str) -> None:
         if self._log:

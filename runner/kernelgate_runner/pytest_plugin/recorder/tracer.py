@@ -32,16 +32,16 @@ _SPAWNS = {"subprocess.Popen": (0, 1, 3), "os.exec": (0, 1, 2), "os.posix_spawn"
 
 
 class Tracer:
-    """Calls `on_call` with each frame that starts or resumes, and `on_event` with a kind and a path."""
+    """Calls `on_code` with code that starts or resumes, and `on_event` with a kind and a path."""
 
     def __init__(
         self,
         root: str,
-        on_call: Callable[[FrameType, str, Any], None],
         on_code: Callable[[CodeType], None],
         on_event: Callable[[str, str], None],
     ) -> None:
-        self._root, self._on_call, self._on_code, self._on_event = root, on_call, on_code, on_event
+        self._root, self._on_code, self._on_event = root, on_code, on_event
+        self._on_call = _call_hook(on_code)
         self._paused = threading.local()
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._opened,
@@ -84,6 +84,8 @@ class Tracer:
             threading.setprofile(self._on_call)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "builtins.id" or (event == "object.__getattr__" and args[1] != "__code__"):
+            return
         if handler := self._handlers.get(event):
             handler(*args)
         elif places := _SPAWNS.get(event):
@@ -129,12 +131,11 @@ class Tracer:
 
     def _inspected(self, owner: object, name: str) -> None:
         """Count a function as executed when a package takes its bytecode, as a JIT compiler does."""
-        if name == "__code__":
-            frame = sys._getframe(2)
-            if not (_is_library(frame) or _package(frame) in _RUNNERS):
-                for code in gc.get_referents(owner):  # Asking for the attribute would be audited again.
-                    if isinstance(code, CodeType):
-                        self._on_code(code)
+        frame = sys._getframe(2)
+        if not (_is_library(frame) or _package(frame) in _RUNNERS):
+            for code in gc.get_referents(owner):  # Asking for the attribute would be audited again.
+                if isinstance(code, CodeType):
+                    self._on_code(code)
 
     def _thread_started(self, *_: object) -> None:
         if _package(sys._getframe(2)) != "threading":
@@ -154,6 +155,23 @@ class Tracer:
         isolated = any(re.match(r"-[a-zA-Z]*[ISE]", word) for word in words)
         if isolated or not (is_watched and name.startswith("python")):
             self._on_event(BLIND, "")
+
+
+def _call_hook(on_code: Callable[[CodeType], None]) -> Callable[[FrameType, str, Any], None]:
+    installed: set[str] = set()
+
+    def on_call(frame: FrameType, event: str, argument: object) -> None:
+        # `f_code` and `id` are audited, which is too slow for every call.
+        file = frame.f_globals.get("__file__")
+        if type(file) is not str:
+            on_code(frame.f_code)
+        elif file not in installed:
+            if "site-packages" in file or file.startswith((_LIBRARY, _HERE)):
+                installed.add(file)
+            else:
+                on_code(frame.f_code)
+
+    return on_call
 
 
 def _package(frame: FrameType) -> str:
