@@ -50,7 +50,7 @@ class Sources:
             return ast.Module([], [])
 
     def variable_set_at(self, path: str, line: int) -> str | None:
-        """Return the variable of a statement `NAME = f(...)` whose call is given none of the module's data."""
+        """Return the variable of a statement `NAME = f(...)` that uses none of the module's data."""
         body = self.tree(path).body
         imports = (each for each in body if isinstance(each, (ast.Import, ast.ImportFrom)))
         given = {
