@@ -18,6 +18,7 @@ from .tracer import FOLDER_VARIABLE, Tracer
 
 CODE = "code"
 _STARTUP = f"from {__package__}.children import start_in_child\nstart_in_child(__file__)\n"
+_started: list[str] = []
 
 
 class Log:
@@ -55,6 +56,9 @@ class Log:
 
 def start_in_child(startup_file: str) -> None:
     """Watch this process, and then run the `sitecustomize` that ours hides."""
+    if _started:  # The hidden one looks for one that it hides, too.
+        return
+    _started.append(startup_file)
     if given := os.environ.get(FOLDER_VARIABLE):
         folder, root = json.loads(given)
         log = Log(folder, root)

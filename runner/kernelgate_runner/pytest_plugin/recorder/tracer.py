@@ -115,6 +115,8 @@ class Tracer:
         environ.__getitem__ = watched
 
     def _opened(self, path: object, mode: object, flags: int) -> None:
+        if mode is None and _package(sys._getframe(2)) == "shutil":
+            return  # `rmtree` opens folders by their names within others.
         if not flags & os.O_WRONLY:
             self._touch(READ, path)
         if flags & (os.O_WRONLY | os.O_RDWR):
