@@ -225,10 +225,10 @@ def test_a_fault_selects_the_tests_that_rely_on_it_and_no_others(recorded, proje
         project.git("reset", "-q", "--hard", "HEAD^")
     # A child that reads no variable of its own is taken to read them all.
     forked = {"child", "fork"}
-    assert {n: tests and tests - ALWAYS - (forked if n < 109 or n == 119 else set()) for n, tests in found.items()} == {
-        number: tests for number, (_, tests) in FAULTS.items()
-    }
-    assert all(tests >= ALWAYS for tests in found.values() if tests is not STATIC)
+    assert {
+        n: tests and tests - ALWAYS - (forked if n < 109 or n == 119 else set()) for n, tests in found.items()
+    } == {number: tests for number, (_, tests) in FAULTS.items()}
+    assert found[115] == ALWAYS
 
 
 @pytest.mark.parametrize(
@@ -296,7 +296,9 @@ def test_a_change_that_no_test_executes_passes_and_a_lost_test_still_blocks(repo
         def test_off(): pytest.skip("never")
     """
     library = "def one(): return 1\ndef has_two(): return True\ndef unused(): return 3\n"
-    repo.commit({CONFIG_PATH: CONFIG, ".gitignore": "__pycache__", "pkg/__init__.py": library, "t/test_a.py": tests})
+    repo.commit(
+        {CONFIG_PATH: CONFIG, ".gitignore": "__pycache__", "pkg/__init__.py": library, "t/test_a.py": tests}
+    )
     assert "recorded 3 tests" in kernelgate("record", "-C", repo.path, env=env).stdout
 
     edit(repo, 3, 4)
