@@ -26,6 +26,7 @@ ROWS = (
     "local_test",
     "googletest",
     "affected",
+    "recorded",
     "disabled",
     "rescan",
     "writes",

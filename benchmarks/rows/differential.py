@@ -6,11 +6,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Figure, need
 from tests.differential.oracle import Truth
-from tests.differential.trial import SEEDS_PER_PROJECT, Trial, run_and_discard
+from tests.differential.trial import SEEDS_PER_PROJECT, Trial, can_record, run_and_discard
 
 _CHANGES = int(os.environ.get("KERNELGATE_BENCH_CHANGES", "1000"))
 
@@ -24,11 +25,15 @@ async def measure(scratch: Path) -> list[Figure]:
             trials.append(trial)
             if not trial.is_right:
                 print(f"{trial}; replay: python -m tests.differential {trial.seed}", file=sys.stderr)
+        seeds = filter(can_record, range(_CHANGES))
+        recorded = list(pool.map(partial(run_and_discard, recorded=True), seeds, chunksize=SEEDS_PER_PROJECT))
     groups = defaultdict(list)
     for field in ("suite", "kind"):
         for trial in trials:
             groups[getattr(trial, field)].append(trial)
-    return [_figure(name, group) for name, group in {"all": trials, **groups}.items()]
+    return [
+        _figure(name, group) for name, group in {"all": trials, **groups, "with a record": recorded}.items()
+    ]
 
 
 def _figure(name: str, trials: Sequence[Trial]) -> Figure:

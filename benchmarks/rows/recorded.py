@@ -66,7 +66,7 @@ async def measure(scratch: Path) -> list[Figure]:
     assert len(narrowed.tests) == _CASES // 2
     return [
         Figure(
-            f"Selecting from a record of {len(recording.tests):,} tests and {_FILES * _FUNCTIONS:,} functions",
+            f"Selecting from a record: {len(recording.tests):,} tests, {_FILES * _FUNCTIONS:,} functions",
             f"{seconds:.2f} s, from {len(stored) / 1e6:.1f} MB",
             "",
             "under 2 s",

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.needs import SHARED, shared_folder
 
-KINDS = ("verdicts", "green", "devices")
+KINDS = ("verdicts", "green", "devices", "recorded")
 CASES = sorted(path.relative_to(SHARED) for kind in KINDS for path in SHARED.glob(f"cases/{kind}/*.toml"))
 
 

@@ -17,6 +17,11 @@ def test_the_verdict_agrees_with_the_plain_tool(seed, tmp_path):
     assert trial.is_right, f"{trial}; replay it with `python -m tests.differential {seed}`"
 
 
+def test_the_verdict_agrees_with_the_plain_tool_when_a_record_selects(tmp_path):
+    trial = run_trial(0, tmp_path, recorded=True)
+    assert trial.is_right, f"{trial}; replay it with `python -m tests.differential --record 0`"
+
+
 def plain(wanted, **results):
     cases = {(label, "1"): result for label, result in results.items()}
     return PlainRun(set(results.values()) <= {"ok"}, cases, dict.fromkeys(wanted, "file"), "")

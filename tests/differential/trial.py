@@ -11,6 +11,7 @@ from unittest import mock
 
 from kernelgate_cli.project import open_project
 from kernelgate_cli.testing.output import as_json
+from kernelgate_cli.testing.recording import record_here
 from kernelgate_cli.testing.running import Wanted, run_here
 from tests.differential.changes import KINDS, kinds_for, with_known_failure
 from tests.differential.oracle import Truth, run_plain, truth_of
@@ -49,11 +50,15 @@ def choose(seed):
     return suite, kind, KINDS[kind](with_known_failure(base) if random.random() < 0.4 else base, random)
 
 
-def run_trial(seed, folder):
-    """Run one seed. `folder` is left holding the repository, on the branch `change`."""
+def run_trial(seed, folder, *, recorded=False):
+    """Run one seed, maybe with a record of the fork point. `folder` is left holding the repository."""
     suite, kind, (base, head, tip) = choose(seed)
     repo, command = Repo(folder / "repo"), write(base).command
     fork = _commit(repo, {}, base)
+    if recorded:
+        with _own_cache(folder), open_project(repo.path, head="HEAD") as project:
+            (cell,) = record_here(project, [declared()], quiet=True)
+        assert cell.file, cell.missing
     if tip:
         _commit(repo, write(base).files, tip)
     repo.git("switch", "-qc", "change", fork)
@@ -69,9 +74,13 @@ def run_trial(seed, folder):
     return Trial(seed, suite, kind, truth, _is_right(truth, report, after), report, after.output)
 
 
-def run_and_discard(seed):
+def can_record(seed):
+    return list(SUITES)[seed % len(SUITES)] in ("pytest", "ctest")
+
+
+def run_and_discard(seed, recorded=False):
     with tempfile.TemporaryDirectory() as folder:
-        return run_trial(seed, Path(folder))
+        return run_trial(seed, Path(folder), recorded=recorded)
 
 
 def _commit(repo, old_files, project):
@@ -80,13 +89,14 @@ def _commit(repo, old_files, project):
     )
 
 
+def _own_cache(folder):
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    return mock.patch.dict(os.environ, XDG_CACHE_HOME=str(folder / "cache"), PATH=path)
+
+
 def _run_kernelgate(repo, folder):
     """Do what `kernelgate test --base main --merge --json` does, in this process."""
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    with (
-        mock.patch.dict(os.environ, XDG_CACHE_HOME=str(folder / "cache"), PATH=path),
-        open_project(repo.path, base="main") as project,
-    ):
+    with _own_cache(folder), open_project(repo.path, base="main") as project:
         return json.loads(
             as_json(run_here(project.with_tip_merged(), Wanted(), lambda: [declared()], quiet=True))
         )
