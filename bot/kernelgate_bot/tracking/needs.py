@@ -33,7 +33,7 @@ def needs_of(state: TrackingState, under_way: Sequence[ProbeJob], to_offer: Coll
         prompt, scheduled = [], []
         for each in state.markers:
             marker = each.tracked.marker
-            if not (marker.removal and place.may_hold(marker, state.tracker.config)):
+            if not place.can_probe(marker, state.tracker.config):
                 continue
             if (queued_at := asked.get((place.key, marker))) is not None:
                 if queued_at < (each.tracked.cleared_at or 0):  # That job's commit may lack the fix.

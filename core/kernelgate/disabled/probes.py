@@ -9,7 +9,7 @@ from kernelgate.config.models import Suite
 from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition
 from kernelgate.model.jobs import Device
-from kernelgate.model.markers import Edit, Marker
+from kernelgate.model.markers import UNMARKED, Edit, Marker, Scope
 from kernelgate.model.results import ProbeOutcome, ProbeResult
 
 OUT_OF_TIME = "the time for probing ran out before its turn"
@@ -49,8 +49,15 @@ def lies_in(marker: Marker, suite: Suite) -> bool:
     return PurePosixPath(marker.path).is_relative_to(suite.root)
 
 
+def can_override(marker: Marker) -> bool:
+    """Return whether a marker's tests may be run in spite of it: they exist, and it holds them whole."""
+    return marker.scope is not Scope.CHECK and not form_of(marker).commented_out
+
+
 def suites_to_probe(marker: Marker, suites: Mapping[str, Suite]) -> list[str]:
     """Return the suites in which the marker may switch tests off."""
+    if marker.form == UNMARKED:
+        return [name for name in suites if name == marker.subject]
     own = [name for name, suite in suites.items() if lies_in(marker, suite)]
     return own if own and not form_of(marker).crosses_suites else list(suites)
 

@@ -12,10 +12,10 @@ from dataclasses import dataclass, replace
 from kernelgate.config.models import Config, DeviceRule
 from kernelgate.digest import digest
 from kernelgate.disabled.markers.narrowing import is_ruled_out
-from kernelgate.disabled.probes import ranked_features, suites_to_probe
+from kernelgate.disabled.probes import can_override, ranked_features, suites_to_probe
 from kernelgate.engine.fleet import Fleet, id_feature, kind_feature, matches
 from kernelgate.model.jobs import Cell, Device, NewJob, ProbeSpec
-from kernelgate.model.markers import Marker
+from kernelgate.model.markers import OVERRIDES, UNMARKED, Marker
 
 MARKERS_PER_JOB = 200
 
@@ -39,12 +39,19 @@ class Place:
     needed: bool
     """No marker that may apply here is taken out without a pass here."""
     new_driver_at: float = 0
+    overrides: bool = True
+    """A runner here can run a test that is off without editing a file."""
 
     def may_hold(self, marker: Marker, config: Config) -> bool:
         """Return whether the marker may switch a test off here."""
         return self.cell.suite in suites_to_probe(marker, config.suites) and not (
             self.device and is_ruled_out(marker, self.features)
         )
+
+    def can_probe(self, marker: Marker, config: Config) -> bool:
+        """Return whether the marker may hold here, and a job here could run its tests."""
+        has_way = bool(marker.removal) or (self.overrides and can_override(marker))
+        return has_way and self.may_hold(marker, config)
 
     def job(self, config: Config, markers: Sequence[Marker], seconds: float | None = None) -> NewJob:
         spec = ProbeSpec(
@@ -114,6 +121,7 @@ def _in_cell(cell: Cell, rule: DeviceRule, added: Sequence[str], fleet: Fleet, n
             available=kind in present,
             needed=kind in present or (rule.required and not present),
             new_driver_at=since if new_driver else 0,
+            overrides=any(OVERRIDES in each.capabilities for each in alike),
         )
 
 
@@ -122,5 +130,12 @@ def probe_jobs(config: Config, places: Sequence[Place], markers: Sequence[Marker
     return [
         place.job(config, held)
         for place in places
-        if place.needed and (held := [marker for marker in markers if place.may_hold(marker, config)])
+        if place.needed
+        and (
+            held := [
+                marker
+                for marker in markers
+                if place.may_hold(marker, config) and (place.overrides or marker.form != UNMARKED)
+            ]
+        )
     ]

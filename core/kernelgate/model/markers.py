@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+UNMARKED = "unmarked"
+"""The form of a test that is off with no marker. See `disabled/unmarked.py`."""
+OVERRIDES = "overrides"
+"""The capability of probing such a test."""
+
 
 class Kind(StrEnum):
     DISABLED = "disabled"

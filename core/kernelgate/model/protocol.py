@@ -30,6 +30,7 @@ from kernelgate.model.jobs import (
     Device,
     Hints,
 )
+from kernelgate.model.markers import OVERRIDES
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 
@@ -41,7 +42,7 @@ STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS, BUILDS)
+CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS, BUILDS, OVERRIDES)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 

@@ -1,7 +1,7 @@
 """Which of a suite's listed tests a marker is on."""
 
 from kernelgate.disabled.markers.forms import form_of
-from kernelgate.model.markers import Marker, Scope
+from kernelgate.model.markers import UNMARKED, Marker, Scope
 
 
 def covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
@@ -9,6 +9,8 @@ def covers(marker: Marker, test_id: str, test_path: str | None) -> bool:
 
     Ids are pytest's from the repository root, lit's paths, or CTest's and GoogleTest's names.
     """
+    if marker.form == UNMARKED:
+        return test_id == marker.test
     file = test_id.partition("::")[0]
     if marker.scope is Scope.FOLDER:
         folder = marker.reaches[0] if marker.reaches else marker.path.rpartition("/")[0]
