@@ -128,9 +128,9 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
 def _notes(
     state: RunState[Run], wanted: Wanted, chosen: Sequence[PlannedJob], found: Sequence[LocalDevice]
 ) -> Iterator[str]:
-    for name, suite in state.run.plan.affected.suites.items() if state.run.plan else ():
-        if suite.static_reason:
-            yield f"{name}: selection is static, as {suite.static_reason}."
+    for name, affected in state.run.plan.affected.suites.items() if state.run.plan else ():
+        if affected.static_reason:
+            yield f"{name}: selection is static, as {affected.static_reason}."
     if left_out := {job.spec.cell.suite for job in chosen} - {job.spec.cell.suite for job in state.jobs}:
         yield f"Left out, as they do not run on {wanted.device}: {', '.join(sorted(left_out))}."
     if any(job.rule.required and job.state is JobState.NO_DEVICE for job in state.jobs):

@@ -80,7 +80,7 @@ class Trace:
 
 
 def _units(raw: Iterable[Raw]) -> Iterator[Unit]:
-    """Yield the units, less those whose name is not UTF-8: a change to such a file runs everything."""
+    """Yield the units, less those whose name is not UTF-8, which no report can hold."""
     for kind, path, name in raw:
         with suppress(UnicodeError):
             yield Unit(UnitKind(kind), path.encode().decode(), name)

@@ -109,11 +109,12 @@ def _ask(recording: Recording, change: Change, suite: Suite, static: AffectedSui
 
     picks: dict[int, str] = {}
     seen = due = 0
-    for path in sorted(evidence.hits, key=lambda path: path not in change.paths):
+    own = set(change.paths)
+    for path in sorted(evidence.hits, key=lambda path: path not in own):
         for hit in evidence.hits[path]:
             picks |= dict.fromkeys(members(hit.tests & ~seen), hit.reason)
             seen |= hit.tests
-            due |= hit.tests if path in change.paths else 0
+            due |= hit.tests if path in own else 0
     failing = []
     if any(evidence.hits.values()) or fallback != _NOTHING:
         for number, test in enumerate(recording.tests):

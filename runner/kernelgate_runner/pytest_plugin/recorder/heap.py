@@ -46,7 +46,8 @@ class Heap:
         changed = set()
         for name in {*before, *now}:
             old, new = before.get(name), now.get(name)
-            if old is not new and not (_is_pythons(name) or issubclass(type(new), ModuleType)):
+            is_submodule = name not in before and issubclass(type(new), ModuleType)
+            if (old is not new or name not in before) and not (_is_pythons(name) or is_submodule):
                 self._link((file, name), [new])
                 self._unlink((file, name), [old])
                 changed.add((file, name))
