@@ -1,6 +1,7 @@
 """The contents of files, by repository and digest, in a folder or an S3 bucket."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -35,8 +36,11 @@ class Blobs:
         from obstore.store import LocalStore, S3Store
 
         if self._location.startswith("s3://"):
-            # The default limits the whole transfer, which a large build would exceed.
-            return S3Store.from_url(self._location, client_options={"timeout": "3600s"})
+            # The default timeout is too short for a large build. Giving one hides the client's variables.
+            allow_http = os.environ.get("AWS_ALLOW_HTTP", "").lower() == "true"
+            return S3Store.from_url(
+                self._location, client_options={"timeout": "3600s", "allow_http": allow_http}
+            )
         return LocalStore(Path(self._location).absolute(), mkdir=True)
 
     async def put(self, repository_id: int, digest: str, file: Path) -> None:
