@@ -25,6 +25,7 @@ ROWS = (
     "second_setup",
     "local_test",
     "googletest",
+    "builds",
     "affected",
     "recorded",
     "disabled",
