@@ -101,7 +101,9 @@ async def test_a_new_driver_gets_a_full_run_and_the_blame_and_only_it_can_clear_
 
     full, _ = await scene.work()
 
-    assert await scene.conclusion(full.source.head) == "failure"
+    check = await bench.check(full.source.head)
+    assert (check.conclusion, "/retest" in check.summary) == ("failure", False)
+    assert "because the driver of" in check.summary
     assert "change of driver** from `pocl 3.0` (`Test CPU`) to `pocl bad`" in (await scene.issue()).body
 
     bench.skip(200)  # The machine with the new driver is switched off.
