@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import time
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from benchmarks.figures import Figure, need
 from benchmarks.timing import KERNELGATE
 from tests.support.hub import create_project, eventually
 
-_FILES, _TESTS, _SECONDS = 20, 12, 1
+_FILES, _SECONDS = 20, 1
+_TESTS = int(os.environ.get("KERNELGATE_BENCH_SLEEPERS", "240")) // _FILES
 _CONFIG = "suites:\n  unit: {type: pytest, root: tests, devices: [cpu]}\n"
 _SLEEPING = "import time\n" + "".join(f"def test_{n}(): time.sleep({_SECONDS})\n" for n in range(_TESTS))
 
