@@ -8,7 +8,6 @@ from pathlib import Path
 
 from kernelgate.engine.plan.planning import plan_everything
 from kernelgate.engine.run import Run
-from kernelgate.git.repository import snapshot_work_tree
 from kernelgate.model.jobs import Cell, JobState, TestJob
 from kernelgate_cli.local_run import run_locally
 from kernelgate_cli.project import Project
@@ -31,25 +30,16 @@ class RecordedCell:
 
 
 def record_here(project: Project, devices: Sequence[LocalDevice], *, quiet: bool) -> list[RecordedCell]:
+    """Run a clean copy of the head. A cache in the work tree would hide the work that fills it."""
     commit, config = project.head.revision, project.config
-    in_place = _holds_head(project)
     step = run_locally(
         Run(head_sha=commit, config=config, plan=plan_everything(config, record=True)),
         devices,
-        project.repository.path if in_place else project.head,
-        None if in_place else project.head,  # With a base, paths into the work tree lead to the copy.
+        project.head,
+        project.head,  # With a base, paths into the work tree lead to the copy.
         partial(progress_bar, quiet=quiet),
     )
     return [_kept(job, commit) for job in step.state.tests]
-
-
-def _holds_head(project: Project) -> bool:
-    """Return whether the work tree has no edit, so that running it is running HEAD."""
-    repository = project.repository
-    if not repository.has_work_tree:
-        return False
-    with snapshot_work_tree(repository) as (_, tree):
-        return tree == repository.line("rev-parse", f"{project.head.revision}^{{tree}}")
 
 
 def _kept(job: TestJob, commit: str) -> RecordedCell:
