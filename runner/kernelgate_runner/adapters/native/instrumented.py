@@ -24,10 +24,11 @@ SLOWDOWN = 4
 
 _HERE = Path(__file__).parent
 # What an earlier build made must be made again, or the files that it was made from would not be seen.
+# A checkout without a repository is a fresh export.
 _COPY = """
-tar -cf - --anchored --no-wildcards --exclude="./$2" . | tar -xf - -C "$1/source"
+if [ -e .git ]; then git ls-files -z && printf '.git\\0'; else printf '.\\0'; fi > "$1/files"
+tar -cf - --null -T "$1/files" | tar -xf - -C "$1/source"
 cd "$1/source"
-if [ -d .git ]; then git --git-dir=.git --work-tree=. clean -ffdxq; fi
 "${CC:-cc}" -shared -fPIC -O2 -w -o ../tracer.so ../tracer.c -ldl
 env -0 > ../variables
 """
@@ -56,8 +57,7 @@ class Instrumented:
         (folder / "tracer.c").write_bytes((_HERE / "tracer.c").read_bytes())
         options = (_HERE / "instrument.cmake").read_text().replace("@PREFIX@", SOURCE_PREFIX)
         (folder / "instrument.cmake").write_text(options)
-        arguments = (folder, os.path.normpath(plain.suite.build_dir or "build"))
-        done = await plain.run("sh", "-ec", _COPY, "sh", *arguments, timeout=plain.suite.build_timeout)
+        done = await plain.run("sh", "-ec", _COPY, "sh", folder, timeout=plain.suite.build_timeout)
         if done.exit_code:
             raise SuiteError("The checkout could not be copied for recording", clipped(done.output))
         return cls(plain, folder)
