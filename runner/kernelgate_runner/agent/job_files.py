@@ -11,7 +11,7 @@ from kernelgate.model.files import FileKind
 from kernelgate.model.jobs import BuildSpec, TestSpec
 from kernelgate_runner.agent.artifacts import Artifacts
 from kernelgate_runner.agent.transfers import Transfers
-from kernelgate_runner.environments.archives import unpack
+from kernelgate_runner.environments.archives import manifest_of, unpack
 from kernelgate_runner.environments.base import Checkout, Side
 from kernelgate_runner.environments.build_site import BuildSite
 
@@ -34,8 +34,8 @@ class JobFiles:
             await self._fetch_earlier(site)
         elif site and (shared := self._lease.builds.get(side)):
             site.failure = shared.problem
-            if shared.archive:
-                await self._unpack(shared.archive, checkout.root, self._folder / f"{side}.tar.zst")
+            archive = self._folder / f"{side}.tar.zst"
+            if shared.archive and await self._unpack(shared.archive, checkout, archive):
                 site.built, site.fresh = True, False
         if side == "head" and isinstance(spec, TestSpec) and spec.suite and spec.suite.artifacts:
             spool = self._folder / "artifact"
@@ -55,11 +55,16 @@ class JobFiles:
             except KernelgateError as error:
                 _log.warning("job %d builds from nothing: %s", self._lease.job, error)
 
-    async def _unpack(self, digest: str, root: Path, archive: Path) -> None:
+    async def _unpack(self, digest: str, checkout: Checkout, archive: Path) -> bool:
+        """Unpack a build, unless the image's tag has moved since it was made. Return whether it did."""
         try:
             await self._transfers.download(digest, archive)
             with archive.open("rb") as content:
-                await asyncio.to_thread(unpack, content, root)
+                if (await asyncio.to_thread(manifest_of, content)).toolset != checkout.toolset:
+                    return False
+                content.seek(0)
+                await asyncio.to_thread(unpack, content, checkout.root)
+                return True
         except KernelgateError as error:
             self.lacks_build = True
             raise KernelgateError(f"its build did not arrive: {error}") from None

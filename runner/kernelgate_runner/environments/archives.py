@@ -48,6 +48,8 @@ class Manifest(Record):
     """The tools, headers and libraries that lie outside the checkout."""
     surroundings: str = ""
     """A digest of the sizes and times of those, and of the variables."""
+    toolset: str = ""
+    """The `Checkout.toolset` with which a build job made it."""
 
 
 class Stamp(NamedTuple):

@@ -15,7 +15,7 @@ from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.building import Build
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.environments.archives import Manifest, Stamp, pack, printable, scan
-from kernelgate_runner.environments.base import Environment
+from kernelgate_runner.environments.base import Checkout, Environment
 from kernelgate_runner.environments.build_site import BuildSite
 
 
@@ -41,7 +41,7 @@ async def run_build(spec: BuildSpec, environment: Environment, emit: Callable[[R
             await Project(workspace).build(spec.selection)
         else:
             await Build(workspace).build()
-        await asyncio.to_thread(_pack_changes, checkout.root, checked_out, site, archive)
+        await asyncio.to_thread(_pack_changes, checkout, checked_out, site, archive)
         await site.publish(archive)
     except SuiteError as error:
         emit(Report(problems=(error.problem,)))
@@ -50,8 +50,11 @@ async def run_build(spec: BuildSpec, environment: Environment, emit: Callable[[R
     return Ending.DONE
 
 
-def _pack_changes(root: Path, checked_out: Mapping[str, Stamp], site: BuildSite, archive: Path) -> None:
+def _pack_changes(
+    checkout: Checkout, checked_out: Mapping[str, Stamp], site: BuildSite, archive: Path
+) -> None:
     """Pack what a new checkout lacks. A file whose time a warm start has set back is no change."""
+    root = checkout.root
     now, manifest = scan(root), site.manifest or Manifest()
     changed = [
         name
@@ -62,4 +65,5 @@ def _pack_changes(root: Path, checked_out: Mapping[str, Stamp], site: BuildSite,
     # A file inside a folder that has gone, or has become a link, goes with that folder.
     folders = {"", *(name for name, stamp in now.items() if stat.S_ISDIR(stamp.mode))}
     removed = [name for name in checked_out.keys() - now.keys() if name.rpartition("/")[0] in folders]
-    pack(root, changed, manifest.model_copy(update={"removed": tuple(filter(printable, removed))}), archive)
+    known = {"removed": tuple(filter(printable, removed)), "toolset": checkout.toolset}
+    pack(root, changed, manifest.model_copy(update=known), archive)

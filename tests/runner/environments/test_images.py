@@ -177,14 +177,15 @@ def test_locally_lit_runs_in_the_images_python_or_says_that_there_is_none(
 
 
 RUN = """
-test "$(cat /etc/version t/code)" = newsound || failure='<failure message="wrong">wrong</failure>'
+test "$(cat built-in t/code)" = newsound || failure='<failure message="wrong">wrong</failure>'
 echo "<testsuite><testcase name='a'>$failure</testcase><testcase name='b'/></testsuite>" > report.xml
 """
 
 
-async def test_results_from_before_a_tag_moved_excuse_nothing_and_are_not_reused(tmp_path, registry):
+async def test_results_and_builds_from_before_a_tag_moved_are_not_used(tmp_path, registry):
     registry.push("moving:1", SHELL | {"etc/version": "old"})
-    suite = f"type: command, root: t, run: sh t/run, report: report.xml, image: '{registry.host}/moving:1'"
+    suite = "build: cat /etc/version > built-in, build_on: linux, "
+    suite += f"type: command, root: t, run: sh t/run, report: report.xml, image: '{registry.host}/moving:1'"
     files = {
         CONFIG: f"suites: {{unit: {{{suite}}}}}\nbranches: {{watch: []}}",
         "t/run": RUN,
