@@ -6,6 +6,7 @@ from kernelgate.model.jobs import Narrowing
 from kernelgate.model.record_keys import device_key, file_keys
 from kernelgate.model.results import Saving
 from kernelgate_runner.adapters.base import Adapter
+from kernelgate_runner.jobs.recording import tools_of
 from kernelgate_runner.jobs.selection import Choice, traced
 
 
@@ -14,7 +15,7 @@ async def narrowed(choice: Choice, adapter: Adapter) -> tuple[Choice, Saving]:
     unfit = "its record is from another device or driver"
     for narrowing in choice.spec.narrowings:
         if narrowing.device == device:
-            today = await adapter.environment(narrowing.environment)
+            today = {**await adapter.environment(narrowing.environment), **tools_of(adapter.workspace)}
             differences = [name for name, value in narrowing.environment.items() if today.get(name) != value]
             if not differences:
                 return await _apply(narrowing, choice, adapter)

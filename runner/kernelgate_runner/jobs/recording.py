@@ -18,6 +18,11 @@ from kernelgate_runner.adapters.base import Workspace
 from kernelgate_runner.adapters.footprints import Footprints, kernel_units
 
 
+def tools_of(workspace: Workspace) -> dict[str, str]:
+    """Return what a record's environment says of the suite's `image` and `setup`."""
+    return {"image or setup": workspace.checkout.toolset} if workspace.checkout.toolset else {}
+
+
 def make_recording(
     cell: Cell,
     workspace: Workspace,
@@ -37,7 +42,7 @@ def make_recording(
         cell=cell,
         suite=suite_key(workspace.suite),
         device=device_key(workspace.device.device),
-        environment=footprints.environment,
+        environment={**footprints.environment, **tools_of(workspace)},
         languages=footprints.languages,
         tests=tuple(
             RecordedTest(t.id, t.path or "", results[t.id].status, round(results[t.id].seconds, 3))
