@@ -9,6 +9,7 @@ from kernelgate.model.files import FileKind
 from kernelgate_bot.store import files, jobs, runs
 from tests.builds.project import FILES, config
 from tests.support.bench import CONFIG, open_bench
+from tests.support.hub import eventually
 from tests.support.needs import need_program
 
 NO_DEVICE = {"opencl": {"enabled": False}, "features": ["compilers"]}
@@ -92,3 +93,19 @@ async def test_without_the_key_a_device_builds_for_itself_from_its_last_build(hu
         await bench.maintainer.push("work", {"lib.c": "int answer(void) { return 7 * 6; }\n"})
         assert (await bench.verdict(number)).conclusion == "success"
         assert (ran(await jobs_of(bench)), await compiled(bench)) == (["a"], ["lib.c"])
+
+
+async def test_a_probe_of_the_default_branch_starts_from_a_build_job(hub, tmp_path):
+    off = "set_tests_properties(two PROPERTIES DISABLED TRUE)\n"
+    given = {**FILES, CONFIG: config("devices: [a]\n    build_on: compilers") + SETTINGS}
+    async with open_bench(hub, tmp_path, given | {"CMakeLists.txt": FILES["CMakeLists.txt"] + off}) as bench:
+        await bench.runner(**TWO_DEVICES, features=["compilers"])
+
+        async def probed():
+            async with bench.database.read() as tx:
+                found = await jobs.of_run(tx, 1)
+            return found if found and not any(job.unfinished for job in found) else None
+
+        found = await eventually(probed)
+        assert ran(found) == ["a", "build"]
+        assert [probe.outcome for job in found for probe in job.report.probes] == ["passes"]

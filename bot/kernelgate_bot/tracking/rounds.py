@@ -3,14 +3,15 @@
 from collections.abc import Collection, Sequence
 
 from kernelgate.engine.advance import Request, advance
+from kernelgate.engine.fleet import Fleet
 from kernelgate.engine.places import MARKERS_PER_JOB, place_key
 from kernelgate.engine.run import Purpose
 from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import JobState, NewJob, ProbeJob
 from kernelgate_bot.scheduler.queue import save_step
-from kernelgate_bot.store import runs, tracking
-from kernelgate_bot.store.database import Database
-from kernelgate_bot.store.rows import StoredRun, Task
+from kernelgate_bot.store import jobs, runners, runs, tracking
+from kernelgate_bot.store.database import Database, Transaction
+from kernelgate_bot.store.rows import StoredRun, Task, Urgency
 from kernelgate_bot.store.tracking import DAY
 from kernelgate_bot.tracking.needs import Needs, needs_of
 from kernelgate_bot.tracking.state import TrackingState
@@ -50,6 +51,17 @@ async def queue_probes(
                 run or await runs.add(tx, _new_round(task, state)), state.jobs if run else (), state.now
             )
             await save_step(tx, advance(current, Request(queue=planned, replace=stranded if run else ())))
+            if any(suite.build_on for suite in current.run.config.suites.values()):
+                await _settle(tx, current.run)
+
+
+async def _settle(tx: Transaction, run: StoredRun) -> None:
+    """Queue the builds that the round's probes wait for, and release the probes whose builds have ended."""
+    devices = await runners.devices_for(tx, run.repository_id)
+    fleet = Fleet(devices, builders=await runners.builders_for(tx, run.repository_id))
+    while not (step := advance(RunState(run, await jobs.of_run(tx, run.id), tx.now(), fleet))).settled:
+        await save_step(tx, step, Urgency.LOW)
+        run = run.model_copy(update=step.run_changes)
 
 
 def _is_outdated(run: StoredRun, state: TrackingState, needs: Sequence[Needs]) -> bool:

@@ -68,7 +68,9 @@ def advance(state: RunState[R], request: Request | None = None) -> Step[R]:
     if step.queue:
         queue = needing_builds(state, step.queue)
         return replace(step, queue=queue, replace=[*step.replace, *failed_builds(state, queue)])
-    if not (step.run_changes or step.cancel or step.replace) and (builds := missing_builds(state)):
+    if request or step.run_changes:
+        return step
+    if builds := missing_builds(state):
         return Step(state, {}, queue=builds)
     if step.settled and (unwanted := unwanted_builds(state)):
         return Step(state, {}, replace=unwanted)
