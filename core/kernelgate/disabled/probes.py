@@ -15,6 +15,7 @@ from kernelgate.model.results import ProbeOutcome, ProbeResult
 OUT_OF_TIME = "the time for probing ran out before its turn"
 """The message of a result that says nothing new: keep any earlier one, and probe the marker again."""
 NO_REMOVAL = "the marker cannot be removed mechanically"
+_NO_PATCH = "its skip is stale, and has to be taken out by hand"
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,11 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
 
     `evidence` must name every device and variant that the project tests on, probed or not.
     """
-    if not marker.removal:
-        return Decision(Action.KEEP, NO_REMOVAL)
     passing = _with_outcome(evidence, ProbeOutcome.PASSES)
     failing = _with_outcome(evidence, ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
     unproven = _with_outcome(evidence, ProbeOutcome.NOT_PROBED) + _unvisited(marker, evidence)
+    if not (marker.removal or passing or failing or marker.form == UNMARKED):
+        return Decision(Action.KEEP, NO_REMOVAL)
     if failing and not passing:
         return Decision(Action.KEEP, f"still fails on {_names(failing)}")
     if unproven:
@@ -85,6 +86,9 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
     if not passing:
         return Decision(Action.KEEP, "switches off no test on any device that was probed")
     reason = f"passed every run on {_names(passing)}"
+    if not marker.removal:
+        rest = f"still fails on {_names(failing)}" if failing else _NO_PATCH
+        return Decision(Action.KEEP, f"{reason}; {rest}")
     condition = narrower_condition(marker, [e.features for e in passing], [e.features for e in failing])
     if not failing and not condition:
         return Decision(Action.REMOVE, reason, edits=marker.removal)

@@ -14,8 +14,8 @@ from kernelgate.digest import digest
 from kernelgate.disabled.markers.narrowing import is_ruled_out
 from kernelgate.disabled.probes import can_override, ranked_features, suites_to_probe
 from kernelgate.engine.fleet import Fleet, id_feature, kind_feature, matches
-from kernelgate.model.jobs import Cell, Device, NewJob, ProbeSpec
-from kernelgate.model.markers import OVERRIDES, UNMARKED, Marker
+from kernelgate.model.jobs import OVERRIDES, Cell, Device, NewJob, ProbeSpec
+from kernelgate.model.markers import UNMARKED, Marker
 
 MARKERS_PER_JOB = 200
 

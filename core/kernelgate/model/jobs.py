@@ -9,7 +9,7 @@ from pydantic import Discriminator, Tag
 from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.digest import digest
 from kernelgate.globs import id_matches
-from kernelgate.model.markers import Marker
+from kernelgate.model.markers import UNMARKED, Marker
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport, ProbeReport, Report, Result, TestReport
 
@@ -28,6 +28,8 @@ WORKERS = "workers"
 """The capability of reading a suite's `workers`."""
 BUILDS = "builds"
 """The capability of reading a suite's `build_on` and `artifacts`."""
+OVERRIDES = "overrides"
+"""The capability of probing a test that has no marker to take out."""
 
 
 class Cell(NamedTuple):
@@ -195,6 +197,11 @@ class ProbeSpec(JobSpec):
     """No further marker is probed after this long."""
     selection: Selection = Selection()
     """Unused, but the first runners refuse a lease without it."""
+
+    @property
+    def requires(self) -> frozenset[str]:
+        unmarked = any(marker.form == UNMARKED for marker in self.probes)
+        return super().requires | ({OVERRIDES} if unmarked else set())
 
     @property
     def device_count(self) -> int:

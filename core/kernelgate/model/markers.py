@@ -6,8 +6,6 @@ from typing import Literal
 
 UNMARKED = "unmarked"
 """The form of a test that is off with no marker. See `disabled/unmarked.py`."""
-OVERRIDES = "overrides"
-"""The capability of probing such a test."""
 
 
 class Kind(StrEnum):

@@ -24,13 +24,13 @@ from kernelgate.model.jobs import (
     DEVICES,
     ENVIRONMENTS,
     MERGE,
+    OVERRIDES,
     RECORDS,
     WORKERS,
     AnySpec,
     Device,
     Hints,
 )
-from kernelgate.model.markers import OVERRIDES
 from kernelgate.model.record import Record
 from kernelgate.model.results import AnyReport
 

@@ -35,6 +35,8 @@ class Workspace:
     dealer: Dealer = field(default_factory=Dealer, compare=False, kw_only=True)
     records: bool = False
     """`Adapter.footprints` will be asked for, so an adapter may watch its first run."""
+    overridden: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """The ids of tests to run in spite of what switches them off, if `Adapter.can_override`."""
 
     @property
     def features(self) -> frozenset[str]:
@@ -78,6 +80,9 @@ class Reach:
 
 class Adapter(ABC):
     """Lists and runs one suite's tests, building when first needed. Any method may raise SuiteError."""
+
+    can_override = False
+    """Whether `run` heeds `Workspace.overridden`. A test whose skip cannot be lifted is reported as off."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace

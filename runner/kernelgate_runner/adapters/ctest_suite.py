@@ -13,6 +13,7 @@ from kernelgate_runner.adapters.base import Adapter, Reach, SuiteError, Workspac
 from kernelgate_runner.adapters.ctest.cases.base import Case
 from kernelgate_runner.adapters.ctest.listing import CTest
 from kernelgate_runner.adapters.ctest.ordering import in_order, ties, with_fixtures
+from kernelgate_runner.adapters.ctest.overriding import overridden
 from kernelgate_runner.adapters.ctest.project import Project
 from kernelgate_runner.adapters.ctest.reaching import trace
 from kernelgate_runner.adapters.ctest.recording import Recorder
@@ -29,6 +30,8 @@ _MAY_HARM_DEVICE = (Status.CRASHED, Status.TIMED_OUT)
 
 
 class CTestAdapter(Adapter):
+    can_override = True
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._project = Project(workspace)
@@ -62,7 +65,8 @@ class CTestAdapter(Adapter):
         return listed
 
     async def run(self, tests: Sequence[ListedTest]) -> AsyncGenerator[Result, None]:
-        known = await self._project.built_tests()
+        ids, root = self.workspace.overridden, self.workspace.checkout.root
+        known = [overridden(test, ids, root) for test in await self._project.built_tests()]
         self.workspace.before_tests()
         by_id = _by_id(known)
         parts: dict[str, list[Result]] = {test.id: [] for test in tests}

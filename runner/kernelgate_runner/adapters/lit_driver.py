@@ -15,6 +15,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -107,6 +108,16 @@ def unrun_copy(test: Any) -> Any:
     return fresh
 
 
+def override(test: Any) -> None:
+    """Make a test run and count, whatever its conditions and its config's."""
+    test.xfail_not = test.unsupported_not = True
+    test.config.unsupported, test.config.limit_to_features = False, ()
+    # Without a feature that the test requires, `%if` could leave out the very commands that need it.
+    with suppress(OSError):
+        if b"%if" not in Path(test.getSourcePath()).read_bytes():
+            test.getMissingRequiredFeatures = list
+
+
 def off_status(test: Any) -> tuple[str | None, str]:
     """Return the status of a test that is off, and why. A custom format has to be run to tell."""
     if test.config.unsupported:
@@ -145,6 +156,8 @@ class Server:
         groups = {name: threading.Semaphore(n) for name, n in lit_config.parallelism_groups.items() if n}
         for request in self.requests:
             test = unrun_copy(tests[request["index"]])
+            if request["override"]:
+                override(test)
             environment = test.config.environment
             environment.update(request["env"])
             if redirect := os.environ.get("KERNELGATE_REDIRECT"):  # lit does not pass PYTHONPATH on.

@@ -42,6 +42,8 @@ class _LitStoppedError(Exception):
 
 
 class LitAdapter(Adapter):
+    can_override = True
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._build = Build(workspace)
@@ -113,7 +115,8 @@ class LitAdapter(Adapter):
             index, watcher = indexes[id][len(parts[id])], FaultWatcher(self.workspace.features)
             counter, scratch = LaunchCounter(self.workspace.device), self.workspace.checkout.scratch
             running[index] = (id, watcher, counter)
-            session.channel.send({"index": index, "env": watcher.listen(scratch) | counter.listen(scratch)})
+            env = watcher.listen(scratch) | counter.listen(scratch)
+            session.channel.send({"index": index, "env": env, "override": id in self.workspace.overridden})
 
         while waiting or running:
             while waiting and len(running) < workers:

@@ -43,6 +43,8 @@ class _Session:
 class PytestAdapter(Adapter):
     """Drives the first worker. Each further one has an adapter of its own for the length of a run."""
 
+    can_override = True
+
     def __init__(self, workspace: Workspace, number: int = 0) -> None:
         super().__init__(workspace)
         self._number, self._workers = number, 1

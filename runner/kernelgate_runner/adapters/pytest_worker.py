@@ -27,7 +27,10 @@ from kernelgate_runner.processes.transcript import Transcript
 
 _MESSAGE_BYTES = 8 * limits.MIB
 _PACKAGE = "kernelgate_worker"
-_MODULES = ("__init__", "worker", "interpreter", "marker", "outcomes", "parallel", "shared_state")
+_MODULES = (
+    *("__init__", "worker", "interpreter", "marker", "outcomes", "parallel", "shared_state"),
+    *("guards", "overrides"),
+)
 _RECORDER = "kernelgate_recorder"
 _BOOT = f"""
 import gc, sys
@@ -141,6 +144,7 @@ async def start_worker(
             "args": [*([] if root == "." else [f"./{root}"]), *suite.args],  # With none, `testpaths` applies.
             "only": None if only is None else list(only),
             "avoid": list(avoid),
+            "overridden": list(workspace.overridden),
             "built": bool(suite.build),
             "tracks_state": workspace.leftovers.tracks_state,
             "timeout": suite.timeout,

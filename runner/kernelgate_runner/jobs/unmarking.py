@@ -4,15 +4,15 @@ import asyncio
 import os
 import stat
 import time
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from kernelgate.disabled.markers.patch import apply_edits
 from kernelgate.disabled.markers.scan import ScanSettings, scan_file
 from kernelgate.errors import KernelgateError
-from kernelgate.model.markers import Marker
+from kernelgate.model.markers import Edit, Marker
 
 
 class Unmarker:
@@ -20,16 +20,24 @@ class Unmarker:
         self._root = root
         self._edited_at: dict[str, int] = {}
 
+    def read(self, marker: Marker) -> bytes:
+        with self._open(marker.path) as file:
+            return _as_scanned(marker, file.read())
+
+    def without(self, marker: Marker) -> AbstractAsyncContextManager[None]:
+        return self.edited(marker, lambda _: marker.removal)
+
     @asynccontextmanager
-    async def without(self, marker: Marker) -> AsyncIterator[None]:
-        """Remove a marker for the block. Raise KernelgateError for a symlink or a special file."""
+    async def edited(self, marker: Marker, edits: Callable[[bytes], Iterable[Edit]]) -> AsyncIterator[None]:
+        """Edit a marker's file for the block. Raise KernelgateError for a symlink or a special file."""
         # Python takes bytecode for fresh when the source has the same size and the same second.
         if marker.path.endswith(".py"):
             await asyncio.sleep(min(1.05, self._edited_at.get(marker.path, 0) + 1.05 - time.time()))
         with self._open(marker.path) as file:
             original = file.read()
             try:
-                _rewrite(file, apply_edits(_as_scanned(marker, original), marker.removal))
+                content = _as_scanned(marker, original)
+                _rewrite(file, apply_edits(content, edits(content)))
                 self._edited_at[marker.path] = int(time.time())
                 yield
             finally:

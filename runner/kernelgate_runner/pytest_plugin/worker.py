@@ -26,6 +26,7 @@ import pytest
 from _pytest.assertion import rewrite
 
 from . import interpreter, marker, outcomes
+from .overrides import Overrides
 from .parallel import Parallel
 from .shared_state import SharedState
 
@@ -47,6 +48,7 @@ class WorkerOptions(NamedTuple):
     only: list[str] | None
     """The files to collect, if not all."""
     avoid: list[str]
+    overridden: list[str]
     built: bool
     tracks_state: bool
     timeout: float
@@ -64,6 +66,7 @@ class WorkerPlugin:
         self._root = Path.cwd()
         self._environment = interpreter.describe()
         self._parallel = Parallel(options.number, options.workers)
+        self._overrides = Overrides(options.overridden, self._id) if options.overridden else None
         os.set_inheritable(channel, False)
         self._channel = socket.socket(fileno=channel)
         self._channel.setblocking(True)
@@ -106,6 +109,8 @@ class WorkerPlugin:
         self._parallel.read_options(config)
         vars(config.option).update({k: v for k, v in _OVERRIDES.items() if hasattr(config.option, k)})
         config.pluginmanager.register(self._disabled, marker.NAME)
+        if self._overrides:
+            config.pluginmanager.register(self._overrides)
         yield
 
     @pytest.hookimpl(tryfirst=True)

@@ -24,10 +24,10 @@ def disables(repo):
     return [marker for marker in scan(repo.tree(), ScanSettings()).markers if marker.kind is Kind.DISABLED]
 
 
-async def probe(repo, markers, type="lit", health="true", timeout=120, **spec):
+async def probe(repo, markers, type="lit", health="true", timeout=120, steps=None, **spec):
     """In place, so that the test can see what is left behind."""
     variants = {"default": {"env": {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}}}
-    suite = Suite(type=type, root=".", timeout=timeout, variants=variants)
+    suite = Suite(type=type, root=".", timeout=timeout, variants=variants, **steps or {})
     job = ProbeSpec(cell=Cell("s", "any", "default"), suite=suite, probes=markers, **spec)
     pieces = []
     with local_environment(LocalDevice(ACME, health_command=health), repo.path) as site:
@@ -113,7 +113,9 @@ async def test_a_hang_is_run_once_and_a_sick_device_ends_the_job(repo):
 async def test_markers_that_cannot_be_removed_or_reached_in_time_say_so(repo):
     repo.commit({**LIT, "a.test": SKIPPED("true"), "b.test": SKIPPED("true")})
     first, second = disables(repo)
-    _, results = await probe(repo, [replace(first, removal=()), second], probe_seconds=0)
+    _, results = await probe(
+        repo, [replace(first, removal=(), form="python-commented-test"), second], probe_seconds=0
+    )
     assert [(r.outcome, r.message) for r in results] == [
         ("not_probed", NO_REMOVAL),
         ("not_probed", OUT_OF_TIME),

@@ -34,6 +34,8 @@ class CTest:
     """Its binary's test framework, if that listed cases."""
     cases: tuple[Case, ...] = ()
     """The cases into which it is split. Each is then a test for kernelgate."""
+    by_name: bool = False
+    """Its cases are chosen by name even when all are wanted, since a plain run would leave some out."""
 
     def __getitem__(self, name: str) -> tuple[str, ...]:
         return self.properties.get(name, ())

@@ -79,13 +79,13 @@ class _Graph:
             if (target.generated if target.artifacts else self._is_linked(target))
         }
         for test in tests:
-            paths = _paths(test, test.command)
+            paths = paths_in(test, test.command)
             run = [by_artifact[path] for path in paths if path in by_artifact]
             run += [by_word[name] for name in _built_targets(test.command) if name in by_word]
             if not any(target.artifacts or target.dependencies for target in run):
                 self.untraced.add(test)
             settings = ("ENVIRONMENT", "ENVIRONMENT_MODIFICATION", "REQUIRED_FILES", "WORKING_DIRECTORY")
-            paths |= _paths(test, [value for name in settings for value in test[name]])
+            paths |= paths_in(test, [value for name in settings for value in test[name]])
             words = {word for path in paths for word in re.findall(r"[\w.+-]+", script(path))}
             run += [by_artifact[path] for path in paths if path in by_artifact]
             run += [by_word[word] for word in words if word in by_word]
@@ -140,7 +140,7 @@ class _Graph:
         return found
 
 
-def _paths(test: CTest, arguments: Iterable[str]) -> set[str]:
+def paths_in(test: CTest, arguments: Iterable[str]) -> set[str]:
     """Return all that might be a path: an argument, the value of an option, a word of a shell command."""
     folder = "".join(test["WORKING_DIRECTORY"])
     words = {

@@ -60,7 +60,7 @@ def _prepared(
     env = watcher.send_to(Path("/dev/stderr")) if cases else watcher.listen(workspace.checkout.scratch)
     env |= counter.listen(workspace.checkout.scratch)
     test = test.extended(test.reader.run_arguments(report) if test.reader else (), env)
-    if test.reader and len(cases) < sum(not case.disabled for case in test.cases):
+    if test.reader and (test.by_name or len(cases) < sum(not case.disabled for case in test.cases)):
         sizes = accumulate(len(case.name.encode()) + 2 for case in cases)
         cases = cases[: max(1, sum(size <= _FILTER_BYTES for size in sizes))]
         test = test.extended(test.reader.choose([case.name for case in cases]), test.reader.unsharded)

@@ -52,6 +52,8 @@ class CaseReader(ABC):
     """Whether `run_arguments` leave the output as it is, so that CTest's expressions match as usual."""
     unsharded: Mapping[str, str] = {}
     """The variables that turn the project's sharding off, for a listing or a run of chosen cases."""
+    with_disabled: Sequence[str] = ()
+    """The arguments that a disabled case needs to run, besides being chosen."""
     progress: re.Pattern[bytes]
     """Matches a line that says that a case starts or ends."""
     failure_codes: Container[int]

@@ -15,6 +15,7 @@ class Doctest(CaseReader):
     conflicts = re.compile(
         r"^--?(dt-)?(r|reporters|o|out|tc|test-case|ns|no-skip|f|first|l|last|q|quiet)(=|$)"
     )
+    with_disabled = ("--dt-no-skip",)
     progress = xml_output.PROGRESS
     failure_codes = (1,)
 

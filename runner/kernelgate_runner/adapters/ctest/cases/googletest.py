@@ -44,6 +44,7 @@ class GoogleTest(CaseReader):
     header = re.compile(r"(^|/)g(test|mock)\.h$")
     keeps_output = True
     unsharded = {"GTEST_TOTAL_SHARDS": "1", "GTEST_SHARD_INDEX": "0"}
+    with_disabled = ("--gtest_also_run_disabled_tests",)
     progress = re.compile(rb"\[ RUN      \] |\[       OK \] ")
     failure_codes = (1,)
 
