@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections import deque
 from contextlib import suppress
-from functools import _lru_cache_wrapper
+from functools import _lru_cache_wrapper, cache
 from importlib import _bootstrap
 from pathlib import Path, PurePath
 from types import FunctionType, ModuleType, SimpleNamespace
@@ -17,6 +17,7 @@ _DEPTH = 4
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, bytearray)
 _PLUGIN = "kernelgate_runner.pytest_plugin"
 """It keeps the device open. Its modules count as a project's only in kernelgate's own repository."""
+_real = cache(lambda file: os.path.realpath(file) if file.startswith("/") else file)
 
 
 class SharedState:
@@ -81,7 +82,10 @@ class SharedState:
         self._import_folders.add(f"sys.path ({folder})")
 
     def _is_own(self, file: object) -> bool:
-        return isinstance(file, str) and file.startswith(self._root) and "site-packages" not in file
+        if not isinstance(file, str) or "site-packages" in file:
+            return False
+        # An editable install knows the checkout by the path at which it was built, which is a link here.
+        return file.startswith(self._root) or _real(file).startswith(self._root)
 
     def _is_shared(self, module: object) -> bool:
         names = _attributes(module)

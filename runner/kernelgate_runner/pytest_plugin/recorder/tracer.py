@@ -19,6 +19,8 @@ READ, PROBED, LISTED, WRITTEN, VARIABLE, BLIND = "read", "probed", "listed", "wr
 
 _LIBRARY = os.__file__.rpartition(os.sep)[0]
 _HERE = __file__.rpartition(os.sep)[0]
+_BUILT_AT = "/kernelgate/src/"
+"""The link by which an editable install knows a sandbox's checkout."""
 _RUNNERS = ("_pytest", "pluggy", "coverage", "kernelgate_worker")
 _SHOW_SOURCE = ("warnings", "traceback", "logging", "tracemalloc")
 """These read source only to print it."""
@@ -104,11 +106,11 @@ class Tracer:
 
     def _watch_variables(self) -> None:
         environ: Any = type(os.environ)
-        plain = environ.__getitem__
+        plain, roots = environ.__getitem__, (self._root, _BUILT_AT)
 
         def watched(mapping: object, name: Any) -> Any:
             caller = _caller(sys._getframe(1))
-            if caller and isinstance(name, str) and caller.f_code.co_filename.startswith(self._root):
+            if caller and isinstance(name, str) and caller.f_code.co_filename.startswith(roots):
                 self._on_event(VARIABLE, f"{name}={caller.f_code.co_filename}")
             return plain(mapping, name)
 
