@@ -6,6 +6,7 @@ from pathlib import Path
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.ctest.file_api import Target
 from kernelgate_runner.adapters.excerpts import clipped, ending, first_build_error
+from kernelgate_runner.environments.errors import DoubtfulError
 from kernelgate_runner.environments.mounts import FIXED_ROOT
 from kernelgate_runner.environments.network import lacked_network
 from kernelgate_runner.processes.launcher import Finished
@@ -78,7 +79,7 @@ class Build:
         done = await self.run("sh", "-ec", command)
         log = clipped(done.output)
         if done.timed_out:
-            return SuiteError(f"The {step} step did not finish in {seconds:g} s (`build_timeout`)", log)
+            return DoubtfulError(f"The {step} step did not finish in {seconds:g} s (`build_timeout`)", log)
         if not checkout.setup_is_intact():
             return SuiteError(f"The {step} step changed $KERNELGATE_ENV, which only `setup` may write", log)
         if done.exit_code == 0:
@@ -87,4 +88,5 @@ class Build:
             advice = "download in `setup`, as far as the runner's `sandbox.setup_network` allows"
             return SuiteError(f"The {step} step failed for want of the network; {advice}", log, in_code=False)
         cause = first_build_error(done.output.replace(f"{checkout.root}/", "").replace(f"{FIXED_ROOT}/", ""))
-        return SuiteError(f"The {step} step failed: {cause or 'it ' + ending(done.exit_code)}", log)
+        error = DoubtfulError if lacked_network(done.output) else SuiteError
+        return error(f"The {step} step failed: {cause or 'it ' + ending(done.exit_code)}", log)

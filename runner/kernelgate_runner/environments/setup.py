@@ -17,7 +17,7 @@ from kernelgate.config.models import Setup
 from kernelgate.errors import KernelgateError
 from kernelgate.globs import path_matcher
 from kernelgate_runner.environments.contained import read_inside
-from kernelgate_runner.environments.errors import SuiteError
+from kernelgate_runner.environments.errors import DoubtfulError, SuiteError
 from kernelgate_runner.environments.network import lacked_network
 from kernelgate_runner.environments.sandbox import Folders
 from kernelgate_runner.environments.workdir import WorkDir, folder_name, remove_tree
@@ -172,4 +172,4 @@ class Installer:
         cause = (errors or lines or [f"it exited with {done.exit_code}"])[-1][:300]
         # A quiet tool does not say that it could not connect.
         maybe = f" (it had no network: {self.no_network})" if self.no_network else ""
-        return SuiteError(f"The setup step failed: {cause}{maybe}", log)
+        return DoubtfulError(f"The setup step failed: {cause}{maybe}", log)

@@ -169,4 +169,4 @@ class Baseline:
         except (SuiteError, KernelgateError) as error:
             failure = error if isinstance(error, SuiteError) else SuiteError(str(error), in_code=False)
             self._broken = True
-            self._emit(TestReport(base_problems=(failure.problem,)))
+            self._emit(TestReport(base_problems=(failure.problem_at_base,)))

@@ -26,7 +26,7 @@ async def run_build(spec: BuildSpec, environment: Environment, emit: Callable[[R
         emit(Report(problems=(Problem(summary=str(error), in_code=False),)))
         return Ending.GAVE_BACK
     except SuiteError as error:
-        emit(Report(problems=(error.problem,)))
+        emit(_report_of(error, spec))
         return Ending.DONE
     site = checkout.build_site
     if not (site and site.publish):  # Only a runner with a sandbox asks for build jobs.
@@ -44,10 +44,14 @@ async def run_build(spec: BuildSpec, environment: Environment, emit: Callable[[R
         await asyncio.to_thread(_pack_changes, checkout, checked_out, site, archive)
         await site.publish(archive)
     except SuiteError as error:
-        emit(Report(problems=(error.problem,)))
+        emit(_report_of(error, spec))
     except KernelgateError as error:
         emit(Report(problems=(Problem(summary=f"The build could not be kept: {error}", in_code=False),)))
     return Ending.DONE
+
+
+def _report_of(error: SuiteError, spec: BuildSpec) -> Report:
+    return Report(problems=(error.problem_at_base if spec.of_base else error.problem,))
 
 
 def _pack_changes(

@@ -10,6 +10,7 @@ from kernelgate.engine.run import Purpose
 from kernelgate_runner.environments.errors import SuiteError
 from tests.runner.agent.loopback_bot import until
 from tests.runner.environments.provided import lease, output, provided
+from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import CONFIG, changes, judged, lit_config
 
 STAMPED = {"setup": {"run": "cat /proc/sys/kernel/random/uuid > $KERNELGATE_ENV/id", "inputs": ["deps/"]}}
@@ -140,3 +141,14 @@ def test_without_a_sandbox_what_a_build_puts_in_the_environment_is_refused_and_d
         "The build step changed $KERNELGATE_ENV, which only `setup` may write"
     ]
     assert judged(repo, {CONFIG: config, "t/a.test": "RUN: true\n"}, edit).verdict == "pass"
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_base_whose_setup_fails_may_hide_a_lost_test(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    config = "suites: {unit: {type: lit, root: t, setup: {run: sh install, inputs: [install]}}}"
+    before = {CONFIG: config, "install": "echo 'ERROR: No matching distribution'; false", "t/a.test": ""}
+    judgement = judged(repo, before, {"install": "true"})
+    assert judgement.verdict == "incomplete"
+    assert "merge base: The setup step failed: ERROR: No matching" in judgement.gaps[0]
+    assert judged(repo, {"t/b.test": ""}, {"install": "false"}).verdict == "fail"
