@@ -148,3 +148,29 @@ def test_a_suite_that_cannot_run_or_an_unknown_device_is_an_error(repo, tmp_path
     done = kernelgate("probe", "--device", "a100", *devices, cwd=repo.path)
     assert done.returncode == 2
     assert "this machine has first, second" in done.stderr
+
+
+def test_test_and_suite_choose_markers_and_tests_that_are_off_with_none(repo, tmp_path):
+    suites = "{a: {type: lit, root: a}, b: {type: lit, root: b, build: exit 3}}"
+    repo.commit(
+        {
+            ".github/kernelgate.yml": f"suites: {suites}",
+            "a/lit.cfg.py": LIT_CONFIG,
+            "a/fft/lit.local.cfg": "setattr(config, 'un' + 'supported', True)",
+            "a/fft/hidden.test": "// RUN: true\n",
+            **dict.fromkeys(("a/fft.test", "a/sum.test", "b/fft.test"), "// XFAIL: *\n// RUN: true\n"),
+        }
+    )
+    options = "probe", "--runs", 1, "--device", "first", *declared_devices(tmp_path)
+
+    found = kernelgate_json(*options, "--suite", "a", "--test", "*fft*", cwd=repo.path)
+
+    assert outcomes(found, "test") == {
+        ("a/fft.test", "first"): "passes",
+        ("a/fft/hidden.test", "first"): "passes",
+    }
+    assert found["problems"] == []
+    done = kernelgate(*options, "--suite", "c", cwd=repo.path)
+    assert (done.returncode, "use one of a, b" in done.stderr) == (2, True)
+    done = kernelgate(*options, "--suite", "a", "--test", "absent", cwd=repo.path)
+    assert (done.returncode, "no test that is off here matches 'absent'" in done.stderr) == (2, True)

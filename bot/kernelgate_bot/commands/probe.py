@@ -1,8 +1,7 @@
 """/probe"""
 
+from kernelgate.disabled.probes import is_named
 from kernelgate.engine.places import MARKERS_PER_JOB
-from kernelgate.globs import id_matches
-from kernelgate.model.markers import Marker
 from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, read_options, require_approved
 from kernelgate_bot.publish.markdown import code
 from kernelgate_bot.tracking.pulls import plan_probes
@@ -14,7 +13,7 @@ def decide(call: Invocation) -> Effect:
     run = call.state.run
     if run.plan_error:
         raise Refusal("This commit cannot be tested; the results comment says why.")
-    chosen = [marker for marker in call.markers if not glob or _is_named(marker, glob)]
+    chosen = [marker for marker in call.markers if not glob or is_named(marker, [glob])]
     if not chosen:
         raise Refusal(f"No disabled test matches {code(glob)}." if glob else "No test is disabled.")
     changed = {file.new for file in run.plan.files}
@@ -24,11 +23,6 @@ def decide(call: Invocation) -> Effect:
         raise Refusal("Those tests are not disabled on any device that the suites run on.")
     reply = f"Probing {MARKERS_PER_JOB} of {len(chosen):,} disabled tests. Choose others with `test=GLOB`."
     return Effect(queue=planned, reply=reply if len(chosen) > MARKERS_PER_JOB else "")
-
-
-def _is_named(marker: Marker, glob: str) -> bool:
-    tests = (marker.test, *marker.reaches)
-    return any(id_matches(name, (glob,)) for test in tests for name in (test, f"{marker.path}::{test}"))
 
 
 COMMAND = Command(

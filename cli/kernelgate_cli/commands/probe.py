@@ -18,6 +18,11 @@ def command(
     device: Annotated[
         str | None, typer.Option(metavar="NAME", help="A configured name, a feature or a device's id.")
     ] = None,
+    suite: Annotated[str | None, typer.Option(metavar="NAME", help="Only this suite.")] = None,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Only tests that match, with a marker or not. May be repeated."),
+    ] = None,
     runner_config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A runner's config, for the devices it declares.")
     ] = None,
@@ -30,7 +35,7 @@ def command(
     A test that still fails is no error. Exits 1 when a suite could not be run at all.
     """
     from kernelgate_cli.disabled import probes_output
-    from kernelgate_cli.disabled.probes import probe_here
+    from kernelgate_cli.disabled.probes import Wanted, probe_here
     from kernelgate_cli.project import open_project
     from kernelgate_runner import settings
     from kernelgate_runner.devices import discovery as devices
@@ -38,7 +43,8 @@ def command(
     with open_project(folder, config_file=config) as project:
         runs = runs or project.config.disabled.probe_runs
         here = devices.find_devices(settings.load(runner_config))
-        findings = probe_here(project, here, device, runs, probes_output.show_progress)
+        wanted = Wanted(device, suite, tuple(test or ()))
+        findings = probe_here(project, here, wanted, runs, probes_output.show_progress)
     if as_json:
         typer.echo(probes_output.as_json(findings))
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from kernelgate.config.models import Config, DeviceRule
@@ -16,15 +17,24 @@ from kernelgate.engine.places import Place, places_of, probe_jobs
 from kernelgate.engine.probe_results import results_of
 from kernelgate.engine.run import Purpose, Run
 from kernelgate.errors import KernelgateError
-from kernelgate.model.jobs import Cell, Device, Job, ProbeJob
+from kernelgate.model.jobs import Cell, Device, Job, NewJob, ProbeJob
 from kernelgate.model.markers import Kind, LeftOut, Marker
 from kernelgate.model.results import ProbeReport, ProbeResult, Report
 from kernelgate_cli.disabled.github import scan_settings
+from kernelgate_cli.disabled.probes_choice import Choice, choose
 from kernelgate_cli.local_run import local_fleet, run_locally
 from kernelgate_cli.project import Project
 from kernelgate_runner.devices.base import LocalDevice
 
 Progress = Callable[[Cell, ProbeResult], None]
+
+
+class Wanted(NamedTuple):
+    """The options that narrow what is probed."""
+
+    device: str | None = None
+    suite: str | None = None
+    tests: tuple[str, ...] = ()
 
 
 class Probed(NamedTuple):
@@ -43,18 +53,64 @@ class Findings:
 
 
 def probe_here(
-    project: Project, devices: Sequence[LocalDevice], wanted: str | None, runs: int, progress: Progress
+    project: Project, devices: Sequence[LocalDevice], wanted: Wanted, runs: int, progress: Progress
 ) -> Findings:
-    """Probe every disabled test on all devices here, or on those that `wanted` names."""
-    scanned = scan(project.head, scan_settings(project, None))
-    markers = [marker for marker in scanned.markers if marker.kind is Kind.DISABLED]
+    """Probe every disabled test on all devices here, or as far as `wanted` narrows that."""
+    suites = [name for name in project.config.suites if wanted.suite in (None, name)]
+    if wanted.suite is not None and not suites:
+        raise KernelgateError(
+            f"there is no suite {wanted.suite!r}; use one of {', '.join(project.config.suites)}"
+        )
+    settings = scan_settings(project, None)
+    scanned = scan(project.head, settings)
     fleet = local_fleet(devices)
-    chosen = _chosen(wanted, project.config, fleet)
-    config = _with_unlisted(project.config, chosen if wanted else ())
+    chosen = _chosen(wanted.device, project.config, fleet)
+    config = _with_unlisted(project.config, chosen if wanted.device else ())
     config = config.model_copy(update={"disabled": config.disabled.model_copy(update={"probe_runs": runs})})
     places = _by_device_id(places_of(config, fleet, 0))
-    visited = [place for place in places if place.device in chosen]
+    visited = [place for place in places if place.device in chosen and place.cell.suite in suites]
+    markers = [
+        marker
+        for marker in scanned.markers
+        if marker.kind is Kind.DISABLED and wanted.suite in (None, *suites_to_probe(marker, config.suites))
+    ]
+    run = partial(_run, project, config, devices, progress)
+    markers, earlier = (
+        choose(wanted.tests, markers, visited, config, settings, run) if wanted.tests else Choice(markers)
+    )
+    jobs = ProbeJob.among(run(probe_jobs(config, visited, markers)))
+    problems = [
+        f"{name}: this machine has none of its devices ({', '.join(config.suites[name].devices)})"
+        for name in suites
+        if not wanted.device
+        and all(place.cell.suite != name for place in visited)
+        and (
+            (wanted.tests and not markers) or any(lies_in(marker, config.suites[name]) for marker in markers)
+        )
+    ]
+    problems += dict.fromkeys(
+        f"{job.spec.cell.suite} on {_name(job.spec.cell)}: {problem.summary}"
+        for job in (*earlier, *jobs)
+        for problem in job.report.problems
+    )
+    if wanted.tests and not (markers or problems):
+        raise KernelgateError(f"no test that is off here matches {', '.join(map(repr, wanted.tests))}")
+    results = {(job.spec.cell, marker): result for job in jobs for marker, result in results_of(job)}
+    contents = {path: text or b"" for path, text in project.head.read({m.path for m in markers if m.removal})}
+    probed = [
+        _conclude(marker, contents.get(marker.path, b""), places, results, config) for marker in markers
+    ]
+    edited = edited_files(contents, ((found.marker.path, found.decision.edits) for found in probed))
+    return Findings(probed, unified_diff(contents, edited), problems, scanned.left_out)
 
+
+def _run(
+    project: Project,
+    config: Config,
+    devices: Sequence[LocalDevice],
+    progress: Progress,
+    jobs: Sequence[NewJob],
+) -> Sequence[Job]:
     @contextmanager
     def watch(job: Job) -> Iterator[Callable[[Report], None]]:
         def show(piece: Report) -> None:
@@ -64,23 +120,7 @@ def probe_here(
         yield show
 
     run = Run(purpose=Purpose.PROBE, head_sha=project.head.revision, config=config)
-    request = Request(queue=probe_jobs(config, visited, markers))
-    jobs = ProbeJob.among(run_locally(run, devices, project.head, None, watch, request).state.jobs)
-    problems = [
-        f"{name}: this machine has none of its devices ({', '.join(suite.devices)})"
-        for name, suite in config.suites.items()
-        if not wanted
-        and all(place.cell.suite != name for place in visited)
-        and any(lies_in(marker, suite) for marker in markers)
-    ]
-    for job in jobs:
-        cell = job.spec.cell
-        problems += [f"{cell.suite} on {_name(cell)}: {problem.summary}" for problem in job.report.problems]
-    results = {(job.spec.cell, marker): result for job in jobs for marker, result in results_of(job)}
-    contents = {path: content or b"" for path, content in project.head.read({m.path for m in markers})}
-    probed = [_conclude(marker, contents[marker.path], places, results, config) for marker in markers]
-    edited = edited_files(contents, ((found.marker.path, found.decision.edits) for found in probed))
-    return Findings(probed, unified_diff(contents, edited), problems, scanned.left_out)
+    return run_locally(run, devices, project.head, None, watch, Request(queue=jobs)).state.jobs
 
 
 def _chosen(name: str | None, config: Config, fleet: Fleet) -> list[Device]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kernelgate.disabled.probes import Action
 from kernelgate.model.jobs import Cell
+from kernelgate.model.markers import UNMARKED
 from kernelgate.model.results import ProbeOutcome, ProbeResult
 from kernelgate_cli.disabled.probes import Findings, Probed
 from kernelgate_cli.terminal import one_line
@@ -39,7 +40,12 @@ def as_text(findings: Findings, *, on_terminal: bool) -> str:
 
 def show_progress(cell: Cell, result: ProbeResult) -> None:
     if result.applies and sys.stderr.isatty():
-        print(one_line(f"{result.path}:{result.line} on {_where(cell)}: {_outcome(result)}"), file=sys.stderr)
+        print(
+            one_line(
+                f"{_title(result.path, result.line, result.test)} on {_where(cell)}: {_outcome(result)}"
+            ),
+            file=sys.stderr,
+        )
 
 
 def _json_rows(probed: Probed) -> Iterator[dict[str, object]]:
@@ -55,12 +61,16 @@ def _json_rows(probed: Probed) -> Iterator[dict[str, object]]:
 
 def _lines(probed: Probed) -> Iterator[str]:
     marker, decision = probed.marker, probed.decision
-    yield f"{marker.path}:{marker.line}" + (f"  {marker.test}" if marker.test != marker.path else "")
+    yield _title(marker.path, marker.line, marker.test) + "  (no marker)" * (marker.form == UNMARKED)
     for cell, result in probed.results:
         yield f"  {_where(cell)}: {_outcome(result)}"
         yield from (f"      {line}" for line in result.message.splitlines()[:_MESSAGE_LINES])
     action = f"narrow to `{decision.condition}`" if decision.action is Action.NARROW else decision.action
     yield from (f"  -> {action}: {decision.reason}", "")
+
+
+def _title(path: str, line: int, test: str) -> str:
+    return f"{path}:{line}" + f"  {test}" * (test != path) if line else test
 
 
 def _where(cell: Cell) -> str:

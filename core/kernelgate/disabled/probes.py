@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from kernelgate.config.models import Suite
 from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition
+from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Device
 from kernelgate.model.markers import UNMARKED, Edit, Marker, Scope
 from kernelgate.model.results import ProbeOutcome, ProbeResult
@@ -48,6 +49,15 @@ class Decision:
 
 def lies_in(marker: Marker, suite: Suite) -> bool:
     return PurePosixPath(marker.path).is_relative_to(suite.root)
+
+
+def names_of(marker: Marker) -> list[str]:
+    """Return the names by which a person may ask for a marker's tests."""
+    return [name for test in (marker.test, *marker.reaches) for name in (test, f"{marker.path}::{test}")]
+
+
+def is_named(marker: Marker, globs: Sequence[str]) -> bool:
+    return any(id_matches(name, globs) for name in names_of(marker))
 
 
 def can_override(marker: Marker) -> bool:
