@@ -69,7 +69,8 @@ def narrow(
     if found == _NOTHING:
         return None
     if all(answer.fallback.selection.everything for answer in answers):
-        unvouched = [f"{path}: {why}" for path, why in answers[0].unvouched.items() if why]
+        cause = answers[0].fallback.whole_reason or ""
+        unvouched = [f"{path}: {why}" for path, why in answers[0].unvouched.items() if why and path in cause]
         why = f"its record cannot vouch for {next(iter(unvouched), 'the changed files')}"
         return found.model_copy(update={"static_reason": why})
     return found.model_copy(
