@@ -15,7 +15,7 @@ from kernelgate.git.environment import NO_USER_CONFIG, config_variables, token_c
 from kernelgate.git.repository import Repository
 from kernelgate.git.submodules import url_on
 from kernelgate.model.protocol import CloneSource
-from kernelgate_runner.environments.workdir import folder_name, locked, mark_used, remove_tree
+from kernelgate_runner.environments.workdir import folder_name, locked, mark_used, remove_tree, try_lock
 
 _GIT_SECONDS = 3600
 _ALWAYS = {
@@ -49,6 +49,16 @@ async def init_repository(folder: Path, sha: str, *options: str) -> None:
     )
 
 
+async def _write_files(sha: str, root: Path) -> None:
+    (root / ".git/shallow").write_text(f"{sha}\n")
+    await _git(root, "checkout", "-q", "--detach", sha)
+    # git leaves out a file whose object it cannot read, and may still exit with 0.
+    if lacking := await _git(root, "ls-files", "--deleted"):
+        raise GitError(f"git could not write {lacking.splitlines()[0]}")
+    if (root / ".git/HEAD").read_text().strip() != sha:
+        raise GitError(f"{sha} is not a commit")
+
+
 @dataclass(frozen=True)
 class Mirror:
     source: CloneSource
@@ -69,30 +79,33 @@ class Mirror:
 
         After a failure it tries a new mirror, and keeps that one if it works: the old one was damaged.
         """
-        async with locked(self.path.with_suffix(".lock")):
-            try:
-                await self._check_out(sha, root, merged)
-            except GitError:
+        lock = self.path.with_suffix(".lock")
+        try:
+            await init_repository(root, sha)
+            async with locked(lock):  # Only the copy needs the mirror, so shards write their files at once.
+                commit = await self._copy(sha, root, merged)
+            await _write_files(commit, root)
+        except GitError:
+            async with locked(lock):
                 fresh = replace(self, folder=self.path.with_suffix(".new"))
                 try:
                     await remove_tree(root)
                     await remove_tree(fresh.folder)
-                    await fresh._check_out(sha, root, merged)
+                    await init_repository(root, sha)
+                    await _write_files(await fresh._copy(sha, root, merged), root)
                     await remove_tree(self.path)
                     fresh.path.rename(self.path)
                 finally:
                     await remove_tree(fresh.folder)
-            mark_used(self.path)
 
     async def collect_garbage(self) -> None:
-        """Let git drop old commits, when enough have gathered."""
-        if self.path.exists():
-            async with locked(self.path.with_suffix(".lock")):
-                with suppress(GitError, OSError):  # It may just have been trimmed.
-                    await _git(self.path, "-c", "gc.pruneExpire=now", "gc", "--auto", "--quiet")
+        """Let git drop old commits, when enough have gathered, unless another job is using the mirror."""
+        if self.path.exists() and (lock := try_lock(self.path.with_suffix(".lock"))):
+            with lock, suppress(GitError, OSError):  # It may just have been trimmed.
+                await _git(self.path, "-c", "gc.pruneExpire=now", "gc", "--auto", "--quiet")
 
-    async def _check_out(self, sha: str, root: Path, merged: bool) -> None:
-        await init_repository(root, sha)
+    async def _copy(self, sha: str, root: Path, merged: bool) -> str:
+        """Give the repository at `root` the objects of one commit, and return that commit."""
         await self._bring(sha)
         if merged and self.source.merge and self.source.base:
             await self._bring(self.source.base)
@@ -100,13 +113,8 @@ class Mirror:
             sha = self.source.merge.commit
         pack = str(root / ".git/objects/pack/pack")
         await _git(self.path, "pack-objects", "-q", "--revs", "--window=0", pack, stdin=f"{sha}\n".encode())
-        (root / ".git/shallow").write_text(f"{sha}\n")
-        await _git(root, "checkout", "-q", "--detach", sha)
-        # git leaves out a file whose object it cannot read, and may still exit with 0.
-        if lacking := await _git(root, "ls-files", "--deleted"):
-            raise GitError(f"git could not write {lacking.splitlines()[0]}")
-        if (root / ".git/HEAD").read_text().strip() != sha:
-            raise GitError(f"{sha} is not a commit")
+        mark_used(self.path)
+        return sha
 
     async def _bring(self, sha: str) -> None:
         # Sixteen recent commits keep a ref, so that a fetch brings only what differs from them.
