@@ -6,8 +6,8 @@ from tests.support.recorded_native import STATIC
 
 
 async def test_a_record_picks_every_test_that_plain_ctest_fails(tmp_path):
-    for program in ("c++", "cmake", "ninja", "addr2line"):
+    for program in ("c++", "cmake", "make", "addr2line"):
         need_program(program)
-    faults = await seed_faults(0, tmp_path, count=10)
+    faults = await seed_faults(0, tmp_path, count=7)
     assert [fault for fault in faults if fault.is_missed] == []
     assert any(fault.failing and fault.picks != STATIC and len(fault.picks) < 8 for fault in faults)

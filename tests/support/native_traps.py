@@ -2,7 +2,7 @@
 
 BUILD = {
     "type": "ctest",
-    "configure": "cmake -S . -B build -G Ninja -DCMAKE_C_FLAGS=-O2",
+    "configure": "cmake -S . -B build -DCMAKE_C_FLAGS=-O2",
     "build": "cmake --build build",
     "build_dir": "build",
 }

@@ -41,7 +41,7 @@ EDITS = [
 
 
 def need_tools():
-    for program in ("cc", "c++", "cmake", "ninja", "addr2line"):
+    for program in ("cc", "c++", "cmake", "make", "addr2line"):
         need_program(program)
 
 
