@@ -96,8 +96,17 @@ def _in_cell(cell: Cell, rule: DeviceRule, added: Sequence[str], fleet: Fleet, n
             kinds[(id_feature if fleet.local else kind_feature)(each.device)].append(each)
     if not kinds:
         named = re.findall(r"(?<![!\w+=.-])[\w+=.-]+", rule.match)
+        # A workflow's next runner is most likely of the release that its last ones were.
+        earlier = [each for each in fleet.devices if matches(each.device, rule.match)]
         yield Place(
-            place_key(cell, rule), cell, rule, None, (*added, *named), started, started or rule.required
+            place_key(cell, rule),
+            cell,
+            rule,
+            None,
+            (*added, *named),
+            available=started,
+            needed=started or rule.required,
+            overrides=not earlier or any(OVERRIDES in each.capabilities for each in earlier),
         )
     horizon = now - 60 * rule.wait_minutes
     present = {

@@ -1,6 +1,6 @@
 """A marker and a change to one. Plain dataclasses, so that a scan need not import pydantic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -52,6 +52,8 @@ class Marker:
     """The part of the test that is off: a parameter's id, a command, a commented-out assertion."""
     reaches: tuple[str, ...] = ()
     """For a marker in a shared function or a list, the tests or patterns that it switches off."""
+    seen: tuple[str, ...] = field(default=(), compare=False)
+    """In a probe job, for a marker that names no test: the ids of those that a full run saw it hold."""
 
     @property
     def tests(self) -> tuple[str, ...]:

@@ -86,6 +86,7 @@ class _Prober:
 
     async def _probe(self, marker: Marker) -> ProbeResult:
         covered = [test for test in self._runs.listing.values() if self._covers(marker, test)]
+        covered = covered or [test for id in marker.seen if (test := self._runs.listing.get(id))]
         if marker.form == UNMARKED and not covered and self._runs.in_variant(marker.test):
             return not_probed(marker, "the suite does not list this test")
         before = await self._as_marked(marker, covered)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import functools
 import inspect
 import sys
@@ -16,6 +17,7 @@ from _pytest.compat import NOTSET
 from .guards import is_guard
 
 _MARKS = ("skip", "skipif", "xfail", "disabled")
+_DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 _FRAMEWORKS = ("_pytest", "pluggy", "unittest")
 
 
@@ -99,12 +101,20 @@ class Overrides:
             self._skipped_part = report
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Iterator[None]:
-        """Count a test as skipped when one of its subtests still is."""
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Iterator[None]:
+        """Count a test as skipped when one of its subtests still is, or when it is only a placeholder."""
         made: Any = yield
         report = made.get_result()
         if call.when == "call" and report.passed and self._skipped_part:
             report.outcome, report.longrepr = "skipped", self._skipped_part.longrepr
+        elif call.when == "call" and report.passed and self._id_of(item) in self._ids and _is_empty(item):
+            report.outcome, report.longrepr = "skipped", (str(item.path), 0, "its body is empty")
+
+
+def _is_empty(item: pytest.Item) -> bool:
+    function = inspect.unwrap(item.function) if isinstance(item, pytest.Function) else None
+    code = getattr(function, "__code__", None)
+    return code is not None and {op.opname for op in dis.get_instructions(code)} <= _DOES_NOTHING
 
 
 def _hide_marks(item: pytest.Item) -> None:

@@ -63,7 +63,9 @@ TESTS = """
     def test_hooked_wrong(): assert 1 == 2
 
     @pytest.mark.parametrize("size", [])
-    def test_hooked_empty(size): pass
+    def test_hooked_empty(size): assert size
+
+    def test_hooked_unwritten(): "To do."
 
     def test_on(): pass
 
@@ -126,8 +128,17 @@ async def test_pytest_skips_are_overridden_only_where_the_whole_test_then_runs(r
     assert [result.runs for result in results[:4]] == [2] * 4
 
 
+async def test_a_skip_in_a_shared_fixture_is_probed_by_the_tests_that_were_seen_to_give_its_reason(repo):
+    fixture = "import pytest\n@pytest.fixture\ndef device():\n    pytest.skip('crashes, #1')\n    return 7\n"
+    repo.commit({"conftest.py": fixture, "test_a.py": "def test_a(device): assert device == 7"})
+    [marker] = disables(repo)
+    marker = replace(marker, seen=("test_a.py::test_a", "other_suite.py::test_b"))
+    _, [result] = await probe(repo, [marker], "pytest", probe_runs=1)
+    assert (result.outcome, result.runs) == ("passes", 1)
+
+
 async def test_a_pytest_skip_that_is_more_than_a_guard_stays(tmp_path):
-    names = ("hooked_empty[NOTSET]", "caught", "verdict", "branch", "returns", "subtest")
+    names = ("hooked_empty[NOTSET]", "hooked_unwritten", "caught", "verdict", "branch", "returns", "subtest")
     ids = [f"test_a.py::test_{name}" for name in names]
     files = {"conftest.py": CONFTEST, "test_a.py": TESTS}
     plain = make_adapter(tmp_path, files, type="pytest", variant=Variant(env=BARE_PYTEST))
