@@ -87,6 +87,8 @@ class _Prober:
     async def _probe(self, marker: Marker) -> ProbeResult:
         covered = [test for test in self._runs.listing.values() if self._covers(marker, test)]
         covered = covered or [test for id in marker.seen if (test := self._runs.listing.get(id))]
+        if not covered and (failure := await self._import_failure(marker)):
+            return not_probed(marker, f"{failure.id} cannot be imported: {failure.message}")
         if marker.form == UNMARKED and not covered and self._runs.in_variant(marker.test):
             return not_probed(marker, "the suite does not list this test")
         before = await self._as_marked(marker, covered)
@@ -114,6 +116,14 @@ class _Prober:
         in_file = marker.form != UNMARKED and test.path == marker.path and marker.path.endswith(CPP)
         names = framework_for(self._suite.type).references(test) if in_file else ()
         return any(each.name in marker.tests for each in names)
+
+    async def _import_failure(self, marker: Marker) -> Result | None:
+        """Return the failure of the marker's file, if that is listed in place of its tests."""
+        file = self._runs.listing.get(marker.path)
+        if not (file and framework_for(self._suite.type).is_whole_file(file)):
+            return None
+        [result] = await self._runs.with_markers([file])
+        return result if result.status.is_failure else None
 
     async def _as_marked(self, marker: Marker, tests: Sequence[ListedTest]) -> list[Result]:
         if form_of(marker).shown_by_listing:

@@ -137,6 +137,15 @@ async def test_a_skip_in_a_shared_fixture_is_probed_by_the_tests_that_were_seen_
     assert (result.outcome, result.runs) == ("passes", 1)
 
 
+async def test_a_marker_in_a_file_that_cannot_be_imported_still_needs_a_probe_here(repo):
+    repo.commit(
+        {"test_a.py": "import absent, pytest\n@pytest.mark.skip('crashes, #1')\ndef test_a(): assert 1"}
+    )
+    _, [result] = await probe(repo, disables(repo), "pytest")
+    assert (result.outcome, result.applies) == ("not_probed", True)
+    assert "No module named 'absent'" in result.message
+
+
 async def test_a_pytest_skip_that_is_more_than_a_guard_stays(tmp_path):
     names = ("hooked_empty[NOTSET]", "hooked_unwritten", "caught", "verdict", "branch", "returns", "subtest")
     ids = [f"test_a.py::test_{name}" for name in names]
