@@ -16,6 +16,7 @@ from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangedTest, Cha
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
 from kernelgate_bot.publish import markdown
+from kernelgate_bot.publish.picks import picks_of
 from kernelgate_bot.publish.urgency import Reasoned
 from kernelgate_bot.subject import State
 
@@ -91,6 +92,7 @@ _TEMPLATES.filters.update(
 def render_report(state: State, summary: Summary, urgency: Reasoned | None, url: str | None) -> str:
     judgement = state.judgement
     blocking = judgement.blocking
+    picks = picks_of(state)
     template = _TEMPLATES.get_template("report.md.jinja")
     return markdown.fitted(
         lambda most: template.render(
@@ -108,6 +110,7 @@ def render_report(state: State, summary: Summary, urgency: Reasoned | None, url:
             reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
             outsider=any(not job.trusted for job in state.tests),
             probes=probed_markers(state.jobs),
+            picks=picks,
             urgency=urgency,
             url=url,
             most=most,

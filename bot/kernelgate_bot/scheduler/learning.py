@@ -22,6 +22,7 @@ def learn(known: CellHistory, job: TestJob, run_id: int, seconds: float, *, on_b
     paths = {test.id: test.path for test in report.planned}
     ties = {test.id: test.tie for test in report.planned}
     whole = on_branch and job.spec.selection.everything and not (job.spec.narrowed or report.problems)
+    whole = whole and not any(saving.tests for saving in report.savings)
     kept = {*paths, *job.spec.exclude}
     tests = {test: past for test, past in known.tests.items() if test in kept or not whole}
     outcomes: defaultdict[str, set[bool]] = defaultdict(set)

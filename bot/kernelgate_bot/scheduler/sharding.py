@@ -1,7 +1,7 @@
 """Split a long job into shards for idle devices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from statistics import fmean
 
 from kernelgate.frameworks.base import Framework, framework_for
@@ -27,12 +27,20 @@ def can_split(spec: TestSpec) -> bool:
 def split(spec: TestSpec, history: CellHistory, idle_devices: int) -> list[TestSpec]:
     """Split a job before it starts, by the times that its tests took before."""
     selection, paths = spec.selection, set(spec.selection.paths)
+    may_be_spared = _sparing(spec)
     seconds = {
         ListedTest(id=test, path=past.path, tie=past.tie): past.seconds
         for test, past in history.tests.items()
         if selection.everything or past.path in paths or id_matches(test, selection.globs)
+        if not may_be_spared(test, past.path)
     }
     return _shards(spec, seconds, history.setup_seconds, idle_devices)[0]
+
+
+def _sparing(spec: TestSpec) -> Callable[[str, str | None], bool]:
+    """Return whether a record may leave a test out. Such a test stays with the first shard, which decides."""
+    records = [(each, set(each.tests)) for each in spec.narrowings]
+    return lambda test, path: any((path or "") in each.files and test not in kept for each, kept in records)
 
 
 def split_running(

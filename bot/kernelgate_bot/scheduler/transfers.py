@@ -12,7 +12,7 @@ from aiohttp import web
 from kernelgate import limits
 from kernelgate.model import protocol
 from kernelgate.model.files import CacheScope, FileKind
-from kernelgate.model.jobs import BuildSpec, JobState
+from kernelgate.model.jobs import BuildSpec, JobState, TestSpec
 from kernelgate_bot.scheduler.api import GONE, authenticated, refusal
 from kernelgate_bot.scheduler.scopes import scope_of
 from kernelgate_bot.services import Services
@@ -115,12 +115,17 @@ class Transfers:
 
 
 def _described(request: web.Request, job: StoredJob) -> tuple[FileKind, str, str]:
-    """Return an upload's kind, name and version. Only a build job leaves a build, and only its own."""
+    """Return an upload's kind, name and version.
+
+    Only a build job leaves a build, and only its own. Only a job that was asked for a record leaves one.
+    """
     kind, name = request.query.get("kind", ""), request.query.get("name", "")
     if kind == FileKind.BUILD and isinstance(job.spec, BuildSpec):
         return FileKind.BUILD, job.spec.recipe, job.spec.version
-    if kind == FileKind.BUILD or kind not in list(FileKind):
+    if kind == FileKind.RECORD and isinstance(job.spec, TestSpec) and job.spec.record and job.trusted:
+        return FileKind.RECORD, "", job.commit
+    if kind != FileKind.ARTIFACT:
         raise refusal(web.HTTPBadRequest, "this job may not leave a file of that kind")
     if not 0 < len(name) <= _NAME_CHARACTERS:
         raise refusal(web.HTTPBadRequest, f"a file's name has 1 to {_NAME_CHARACTERS:,} characters")
-    return FileKind(kind), name, job.commit
+    return FileKind.ARTIFACT, name, job.commit

@@ -1,6 +1,7 @@
 """Plan a run: read its config, its test merge and its jobs from git."""
 
 import base64
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,8 +14,9 @@ from kernelgate.engine.known_failures import carry_failures
 from kernelgate.engine.narrowing import with_spec
 from kernelgate.engine.plan.configs import NO_CONFIG, policy_at, resolve_configs
 from kernelgate.engine.plan.merging import OLD_RUNNERS, needs_old_runner, unmerged_note
-from kernelgate.engine.plan.model import Plan
+from kernelgate.engine.plan.model import Kept, Plan
 from kernelgate.engine.plan.planning import plan_change
+from kernelgate.engine.plan.recorded import failed_before, failing_on_branch, keeping, with_recorded_uses
 from kernelgate.engine.run import Conclusion, PlanError, Purpose, Run
 from kernelgate.engine.state import RunState
 from kernelgate.errors import ConfigError, GitError, KernelgateError
@@ -22,12 +24,14 @@ from kernelgate.git.merge import CannotMerge, merge_with_tip, pack_merge
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Change, Tree
 from kernelgate.model.protocol import TestMerge
+from kernelgate.model.recording import Recording
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import jobs, runners, runs
+from kernelgate_bot.store import branches, jobs, runners, runs
 from kernelgate_bot.store.rows import Repo, StoredRun, TaskKind
 from kernelgate_bot.subject import Subject
 from kernelgate_bot.tracking.scanning import scan_settings
+from kernelgate_bot.triggers.records import records_of
 
 
 async def plan_run(
@@ -38,13 +42,17 @@ async def plan_run(
     async with services.database.read() as tx:
         fleet = Fleet(await runners.devices_for(tx, task.repository_id))
         earlier = await runs.previous(tx, task)
+        branch = await branches.get(tx, task.repository_id, subject.base_ref)
         unsettled = earlier and earlier.conclusion is not Conclusion.SUCCESS
         past = RunState(earlier, await jobs.of_run(tx, earlier.id), now) if earlier and unsettled else None
     purpose = Purpose.MERGE_GROUP if task.kind is TaskKind.MERGE_GROUP else Purpose.CHANGE
     tip = await github.branch_tip(subject.base_ref)
     commits = tip, await github.merge_base(tip, subject.head_sha), subject.head_sha
     everything = everything or bool(past and past.run.plan.everything)
-    planner = _Planner(github.repo, purpose, fleet, now, everything, past)
+    selects = purpose is Purpose.CHANGE and not everything
+    records = await records_of(services, github.repo, subject.base_ref) if branch and selects else []
+    failing = list(failing_on_branch(branch.state.regressions)) if branch and records else []
+    planner = _Planner(github.repo, purpose, fleet, now, everything, past, records, failing)
     run = await services.mirrors.read(github.repo, commits, lambda mirror: planner.read(mirror, *commits))
     changes: dict[str, Any] = {
         "base_ref": subject.base_ref,
@@ -88,6 +96,9 @@ class _Planner:
     everything: bool
     past: RunState[Run] | None
     """The previous run, unless it passed."""
+    records: Sequence[Recording]
+    failing: Sequence[Kept]
+    """This and `records` are the base branch's."""
 
     def read(self, mirror: Repository, tip_sha: str, base_sha: str, head_sha: str) -> Run:
         """Plan the merged change where that is wanted and possible, and otherwise the head."""
@@ -124,7 +135,9 @@ class _Planner:
             config, base_suites = resolve_configs(change, policy)
             settings = scan_settings(self.repo, config)
             plan, policy = (
-                plan_change(change, config, base_suites, settings, everything=self.everything),
+                plan_change(
+                    change, config, base_suites, settings, everything=self.everything, records=self.records
+                ),
                 config,
             )
         except ConfigError as mistake:
@@ -137,6 +150,8 @@ class _Planner:
             error = PlanError(problem=str(refusal))
         if self.past:
             plan = carry_failures(plan, self.past, self.fleet, same_commit=self.past.run.head_sha == head_sha)
+        plan = keeping(plan, [*self.failing, *(failed_before(self.past) if self.past else ())])
+        plan = with_recorded_uses(plan, change.head, self.records)
         return Run(
             purpose=self.purpose,
             head_sha=head_sha,

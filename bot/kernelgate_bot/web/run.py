@@ -6,10 +6,11 @@ from kernelgate.engine.conclusion import summarize
 from kernelgate.engine.probe_results import probed_markers
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Cell
-from kernelgate.selection.model import AffectedSuite
+from kernelgate_bot.publish.picks import picks_of
 from kernelgate_bot.publish.report import reproduce_command, retest_command, tally
 from kernelgate_bot.store import overview, repositories
 from kernelgate_bot.store.rows import Repo, TaskKind
+from kernelgate_bot.subject import State
 from kernelgate_bot.web.artifacts import artifacts_of
 from kernelgate_bot.web.exports import as_json, as_junit
 from kernelgate_bot.web.flakiness import recent_results
@@ -55,26 +56,25 @@ async def show_run(visit: Visit) -> web.Response:
         probes=probed_markers(state.jobs),
         reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
         artifacts=await artifacts_of(visit, state.jobs),
+        picks=await visit.site.aside(lambda: picks_of(state)),
         tally=tally,
         today=snapshot.summary and await visit.site.aside(lambda: summarize(state)),
     )
 
 
-def why_picked(suite: AffectedSuite | None, test_id: str, path: str | None) -> list[str]:
-    if suite is None:
+def why_picked(state: State, suite: str, test_id: str, path: str | None) -> list[str]:
+    picks = next((each for each in picks_of(state) if each.suite == suite), None)
+    if picks is None:
         return []
-    if picked := [each.reason for cell in suite.narrowed for each in cell.tests if each.id == test_id]:
-        return list(dict.fromkeys(picked))
     own = [
         each.reason
-        for each in suite.tests
-        if (each.path == path if each.path else id_matches(test_id, [each.id]))
+        for each in picks.tests
+        if each.id == test_id
+        or (each.id == each.path == path if each.path else id_matches(test_id, [each.id]))
     ]
-    if own or not suite.whole_reason:
-        return own
-    return [
-        f"the whole suite runs: {suite.whole_reason}" if suite.selection.everything else suite.whole_reason
-    ]
+    if own or not picks.whole_reason:
+        return list(dict.fromkeys(own))
+    return [f"the whole suite runs: {picks.whole_reason}" if picks.whole else picks.whole_reason]
 
 
 async def show_test(visit: Visit) -> web.Response:
@@ -99,7 +99,7 @@ async def show_test(visit: Visit) -> web.Response:
         column=column,
         head=[each for r in reports for each in (*r.results, *r.reruns) if each.id == row.id],
         base=[each for r in reports for each in r.base_results if each.id == row.id],
-        reasons=why_picked(state.run.plan.affected.suites.get(row.suite), row.id, path),
+        reasons=await visit.site.aside(lambda: why_picked(state, row.suite, row.id, path)),
         history=await visit.site.aside(lambda: recent_results(history, row.id)),
         commands=(reproduce_command(outcome), retest_command(outcome)) if outcome else None,
     )

@@ -71,6 +71,8 @@ def _passing_headline(state: RunState[Run]) -> str:
     if judgement.nothing_to_run:
         return "Nothing ran: this change disables or deletes every affected test"
     passed = [outcome for outcome in judgement.outcomes if outcome.result.status is Status.PASSED]
+    if not passed and any(saving.tests for job in state.tests for saving in job.report.savings):
+        return "Nothing ran: the record shows that no test executes this change"
     devices = len({outcome.cell.device for outcome in passed})
     parts = [
         f"{count(_tests(passed), 'test')} passed" + (f" across {devices} devices" if devices > 1 else "")

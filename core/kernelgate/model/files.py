@@ -33,10 +33,15 @@ class CacheScope(Record):
 class FileKind(StrEnum):
     BUILD = "build"
     ARTIFACT = "artifact"
+    RECORD = "record"
 
     @property
     def most_bytes(self) -> int:
-        return {FileKind.BUILD: limits.BUILD_BYTES, FileKind.ARTIFACT: limits.ARTIFACT_BYTES}[self]
+        return {
+            FileKind.BUILD: limits.BUILD_BYTES,
+            FileKind.ARTIFACT: limits.ARTIFACT_BYTES,
+            FileKind.RECORD: limits.RECORD_BYTES,
+        }[self]
 
 
 class SharedBuild(Record):

@@ -1,4 +1,4 @@
-"""The files that one leased job takes from the bot and leaves there: builds and artifacts."""
+"""The files that one leased job takes from the bot and leaves there: builds, artifacts and records."""
 
 import asyncio
 import logging
@@ -9,6 +9,9 @@ from pathlib import Path
 from kernelgate.errors import KernelgateError
 from kernelgate.model.files import FileKind
 from kernelgate.model.jobs import BuildSpec, TestSpec
+from kernelgate.model.record_file import dump_record
+from kernelgate.model.recording import Recording
+from kernelgate.model.results import Report, TestReport
 from kernelgate_runner.agent.artifacts import Artifacts
 from kernelgate_runner.agent.transfers import Transfers
 from kernelgate_runner.environments.archives import manifest_of, unpack
@@ -23,6 +26,7 @@ class JobFiles:
         """`folder` is the job's own. No sandbox shows the files that lie directly in it."""
         self._transfers, self._lease, self._folder = transfers, transfers.lease, folder
         self._artifacts: Artifacts | None = None
+        self._recording: Recording | None = None
         self.lacks_build = False
         """A build did not arrive. The bot has it made again if the job is given back."""
 
@@ -43,9 +47,25 @@ class JobFiles:
             return replace(checkout, before_cleaning=self._artifacts.collect)
         return checkout
 
-    async def finish(self) -> None:
+    def without_record(self, piece: Report) -> Report:
+        """Take a record out of a piece of the report. It is too large for an update, so it goes as a file."""
+        if not (isinstance(piece, TestReport) and piece.recordings):
+            return piece
+        (self._recording,) = piece.recordings
+        return piece.model_copy(update={"recordings": ()})
+
+    async def finish(self) -> Report:
+        """Send the files. Return what the reader should know of that."""
         if self._artifacts:
             await self._artifacts.finish()
+        try:
+            if self._recording:
+                file = self._folder / "record.json.gz"
+                file.write_bytes(await asyncio.to_thread(dump_record, self._recording))
+                await self._transfers.upload(FileKind.RECORD, "", file)
+        except (KernelgateError, ValueError, OSError) as error:
+            return Report(notes=(f"The record of {self._lease.spec.cell.suite} was not kept: {error}.",))
+        return Report()
 
     async def _fetch_earlier(self, site: BuildSite) -> None:
         if digest := self._lease.earlier_build:

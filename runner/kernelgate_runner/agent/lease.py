@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, nullcontext
 from functools import partial
@@ -106,6 +107,7 @@ class LeaseRun:
         async with held.turn() if self._lease.spec.needs_device else nullcontext():
             try:
                 async with asyncio.timeout(minutes * 60) as limit:
+                    current_usage().ends_at = time.monotonic() + minutes * 60
                     folder = await cleanup.enter_async_context(host.work.temporary())
                     environment = SandboxedEnvironment(
                         held, self._lease, folder, partial(self._renew_token, cleanup), cleanup
@@ -134,14 +136,14 @@ class LeaseRun:
 
     async def _execute(self, environment: SandboxedEnvironment, held: HeldDevices, files: JobFiles) -> Ending:
         spec, hints = self._lease.spec, self._lease.hints
-        async with running(execute(spec, hints, environment, self._emit)) as job:
+        async with running(execute(spec, hints, environment, partial(self._emit, files))) as job:
             if spec.needs_device and not await self._device_is_fit(held):
                 return Ending.GAVE_BACK
             environment.cleared.set()
             ending = await job
         if files.lacks_build:
             return Ending.GAVE_BACK
-        await files.finish()
+        self._uplink.emit(await files.finish())
         return ending
 
     async def _renew_token(self, cleanup: AsyncExitStack, submodule: str | None) -> SubmoduleToken:
@@ -158,9 +160,9 @@ class LeaseRun:
         async with running(held.check_health()) as error, running(held.refresh()) as changed:
             return not any([await error, await changed])
 
-    def _emit(self, piece: Report) -> None:
+    def _emit(self, files: JobFiles, piece: Report) -> None:
         current_usage().distrusts_caches |= blames_caches(piece)
-        self._uplink.emit(piece)
+        self._uplink.emit(files.without_record(piece))
 
     def _log(self, level: int, text: str, *, traceback: bool = False) -> None:
         job = self._lease.job

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from kernelgate.digest import digest
 from kernelgate.errors import KernelgateError
-from kernelgate.model.jobs import build_recipe
+from kernelgate.model.jobs import TestSpec, build_recipe
 from kernelgate.model.protocol import Lease
 from kernelgate_runner.devices.base import LocalDevice
 from kernelgate_runner.environments.base import Checkout, Side, suite_of
@@ -19,6 +19,7 @@ from kernelgate_runner.environments.checkout import Mirror
 from kernelgate_runner.environments.images.naming import JobImages
 from kernelgate_runner.environments.mounts import FIXED_ROOT
 from kernelgate_runner.environments.permits import permits_of
+from kernelgate_runner.environments.record_cache import drivers_only
 from kernelgate_runner.environments.sandbox import Folders, Sandbox, Unconfined
 from kernelgate_runner.environments.setup import files_under
 from kernelgate_runner.environments.sources import Sources, TokenFor
@@ -122,6 +123,9 @@ class SandboxedEnvironment:
         mirrors = self.mirror.folder if trusted else self._folder
         await Sources(self.mirror, host.settings.git_hosts, mirrors, self._renew_token).complete(root)
         folders = Folders(home=home, cache=cache, writable=(root, scratch), readable=self.device.paths)
+        if side == "head" and isinstance(job := self._lease.spec, TestSpec) and job.record:
+            own = drivers_only(cache, scratch / "cache")
+            folders = replace(folders, cache=own, writable=(*folders.writable, cache))
         checkout = Checkout(root, scratch, host.launcher(folders), pass_env=host.settings.sandbox.pass_env)
         suite, permits = suite_of(self._lease.spec, side), permits_of(self._lease, side, host.settings)
         plain = Sandbox if host.sandboxed else Unconfined

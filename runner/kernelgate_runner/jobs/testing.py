@@ -1,5 +1,7 @@
 """Run one test job: list, run, rerun, and compare with the merge base."""
 
+import asyncio
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
@@ -25,6 +27,7 @@ from kernelgate_runner.jobs.recording import make_recording
 from kernelgate_runner.jobs.selection import Choice, choose, widened
 from kernelgate_runner.jobs.trials import DeviceSick, Trials, order_hashes
 from kernelgate_runner.jobs.witness import compare_launches
+from kernelgate_runner.processes.usage import current_usage
 
 FIXES_CHECKED = 50
 STOPPED_TESTS_RUN = 20
@@ -99,9 +102,8 @@ class _Job:
 
         results = await self._first_run(tests)
         left = self.adapter.workspace.leftovers.state()
-        if self.spec.record and (footprints := await self.adapter.footprints(tests)):
-            recording = make_recording(self.spec.cell, self.adapter.workspace, tests, results, footprints)
-            self.emit(TestReport(recordings=(recording,)))
+        if self.spec.record:
+            self.emit(await self._record(tests, results))
         first = {test_id: result.status for test_id, result in results.items()}
         needed = {test.id: self.spec.runs_of(reenabled=test.id in reenabled) for test in tests}
         await self._repeat([test for test in tests if first[test.id] is Status.PASSED], needed)
@@ -127,6 +129,18 @@ class _Job:
         )
         if self.spec.base_suite and any(result.passed_without_launch for result in results.values()):
             self.emit(await compare_launches(tests, results, self.trials, self.base, choice))
+
+    async def _record(self, tests: Sequence[ListedTest], results: Mapping[str, Result]) -> TestReport:
+        """Make the record in at most half of the job's remaining time, so that it cannot cost the verdict."""
+        try:
+            async with asyncio.timeout((current_usage().ends_at - time.monotonic()) / 2):
+                footprints = await self.adapter.footprints(tests)
+        except TimeoutError:
+            late = "it would not end within the runner's `sandbox.job_minutes`"
+            return TestReport(notes=(f"The record of {self.spec.cell.suite} was not made: {late}.",))
+        workspace = self.adapter.workspace
+        made = [make_recording(self.spec.cell, workspace, tests, results, footprints)] if footprints else []
+        return TestReport(recordings=tuple(made))
 
     async def _widen(
         self, choice: Choice, first: dict[str, Status], left: frozenset[tuple[str, int]], *, compare: bool

@@ -1,5 +1,6 @@
 """What the running job uses: the programs that it has started, their memory, and its folders."""
 
+import math
 import os
 import re
 import time
@@ -30,6 +31,8 @@ class Usage:
     holds: ExitStack = field(default_factory=ExitStack)
     """The locks that keep those from being trimmed."""
     started: float = field(default_factory=lambda: time.time() - _CLOCK_TICK)
+    ends_at: float = math.inf
+    """When the job will be stopped, by the monotonic clock."""
     space_taken: int = 0
     """The sum of the falls in free space while it ran."""
     distrusts_caches: bool = False

@@ -20,6 +20,7 @@ from kernelgate_bot.store import runners
 from kernelgate_bot.store.rows import StoredRun
 from kernelgate_bot.tracking.scanning import scan_settings
 from kernelgate_bot.triggers.branches.watch import Watch
+from kernelgate_bot.triggers.records import records_of
 
 
 class NotConfigured(Exception):
@@ -30,6 +31,7 @@ async def plan_push(watch: Watch, commit: str, due: Due) -> StoredRun:
     """Plan a commit against the last one that was tested."""
     fleet, branch, repo = await _fleet(watch), watch.row.state, watch.github.repo
     base = None if branch.tested == commit else branch.tested
+    records = [] if due.full_because else await records_of(watch.services, repo, watch.row.name)
 
     def read(mirror: Repository) -> Run:
         head = Tree(mirror, commit)
@@ -44,7 +46,9 @@ async def plan_push(watch: Watch, commit: str, due: Due) -> StoredRun:
                 scan_settings(repo, config),
             )
             plan = (
-                plan_change(change, *given) if change and not due.full_because else plan_full(change, *given)
+                plan_change(change, *given, records=records)
+                if change and not due.full_because
+                else plan_full(change, *given)
             )
             return for_branch(plan, config, due, branch.regressions, fleet, watch.services.now())
 

@@ -19,6 +19,7 @@ from kernelgate_bot.subject import State
 from kernelgate_bot.triggers.branches.planning import plan_push
 from kernelgate_bot.triggers.branches.watch import Watch
 from kernelgate_bot.triggers.driver import drive
+from kernelgate_bot.triggers.records import keep_records
 
 
 async def run_pushes(watch: Watch, tip: str, every_hours: float) -> float | None:
@@ -65,6 +66,7 @@ async def _learn(watch: Watch, state: State) -> None:
     run, cells, database = state.run, state.judgement.cells, watch.services.database
     if watch.row.learnt_from == (version := f"{run.id}:{run.round}"):
         return
+    await keep_records(watch.services, state)
     async with database.read() as tx:
         before = await branches.passes_of(tx, watch.row, (each.cell for each in cells))
     branch, passes = await asyncio.to_thread(

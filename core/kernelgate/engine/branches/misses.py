@@ -43,7 +43,9 @@ def on_pull(state: RunState[Run] | None, cell: Cell, tests: Sequence[str]) -> di
             else OnPull.NOT_RUN
         )
     found |= dict.fromkeys(failures_of(verdict), OnPull.FAILED)
-    narrowed = not any(job.spec.selection.everything for job in state.tests if job.spec.cell == cell)
+    own = [job for job in state.tests if job.spec.cell == cell]
+    spared = any(saving.tests for job in own for saving in job.report.savings)
+    narrowed = spared or not any(job.spec.selection.everything for job in own)
     return {
         test: found.get(test, OnPull.LEFT_OUT if finished and narrowed else OnPull.NOT_RUN) for test in tests
     }

@@ -11,6 +11,7 @@ from kernelgate.engine.known_failures import pinned
 from kernelgate.engine.narrowing import with_spec
 from kernelgate.engine.plan.model import MustPass, Pin, Plan, PlannedJob
 from kernelgate.engine.plan.planning import plan_change, plan_everything
+from kernelgate.engine.plan.recorded import failing_on_branch, keeping
 from kernelgate.git.trees import Change
 from kernelgate.model.jobs import Device, Selection
 
@@ -18,19 +19,24 @@ from kernelgate.model.jobs import Device, Selection
 def plan_full(
     change: Change | None, config: Config, base_suites: Mapping[str, Suite], settings: ScanSettings
 ) -> Plan:
-    """Plan a full run's jobs. `change` leads from the last tested commit, if that is another."""
+    """Plan a full run's jobs, which record. `change` leads from the last tested commit, if that is another."""
     plan = (
         plan_change(change, config, base_suites, settings, everything=True)
         if change
         else plan_everything(config)
     )
-    return plan.model_copy(update={"everything": True})
+    jobs = (
+        with_spec(job, record=True) if job.spec.suite and job.spec.suite.selection == "recorded" else job
+        for job in plan.jobs
+    )
+    return plan.model_copy(update={"everything": True, "jobs": tuple(jobs)})
 
 
 def for_branch(
     plan: Plan, config: Config, run: Due, regressions: Sequence[Regression], fleet: Fleet, now: float
 ) -> Plan:
     """Make a plan run the branch's open failures too, excuse none of them, and use a new driver."""
+    plan = keeping(plan, failing_on_branch(regressions))
     possible = {job.spec.cell: job for job in plan_everything(config).jobs}
     unsettled = [each for each in regressions if each.failing and each.cell in possible]
     jobs = {job.spec.cell: job for job in plan.jobs}

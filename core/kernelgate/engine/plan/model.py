@@ -1,6 +1,6 @@
 """Everything that is read from git for one commit. The verdict needs nothing else but the jobs' reports."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -51,6 +51,16 @@ class MustPass(Record):
     """The feature of the model of device, and the driver, on which a pass counts. None for any."""
 
 
+class Kept(Record):
+    """Tests that are known to fail, so that no record may leave them out."""
+
+    cell: Cell
+    tests: tuple[str, ...] | None
+    """None for the whole cell."""
+    because_of: Literal["branch", "change"]
+    """Whether they fail on the watched branch, or failed on an earlier commit of the pull request."""
+
+
 class Plan(Record):
     jobs: tuple[PlannedJob, ...] = ()
     affected: Affected = Affected()
@@ -66,6 +76,7 @@ class Plan(Record):
     excuse: tuple[Excuse, ...] = ("already_failing", "flaky")
     """The failures that do not block, given evidence: the config's `verdict.excuse`."""
     must_pass: tuple[MustPass, ...] = ()
+    kept: tuple[Kept, ...] = ()
     everything: bool = False
     """Every test was asked for, whatever the change affects."""
     notes: tuple[str, ...] = ()
