@@ -94,9 +94,11 @@ class Story:
         self._sandboxed = sandboxed
 
     async def scenes(self) -> AsyncIterator[PullView | IssueView]:
-        maintainer = self._maintainer
+        maintainer, branch = self._maintainer, self._stage.repo.default_branch
+        await self._until(f"the first run of {branch}", lambda: self._is_tested(branch))
         number = await open_broken_pull(self._stage)
-        yield await self._pull(number, "A pull request breaks a kernel. Only the tests that use it run.")
+        scene = "A pull request breaks one of a file's three kernels. Only the tests that launch it run."
+        yield await self._pull(number, scene)
 
         await maintainer.push("bounds", _bounds_check("i >= count"))
         yield await self._pull(number, "The fix is pushed. The same comment is edited.")
@@ -128,7 +130,6 @@ class Story:
     async def _bad_merge(self, known: int) -> AsyncIterator[PullView | IssueView]:
         """Merge a change that breaks a test, with other commits around it."""
         maintainer, branch = self._maintainer, self._stage.repo.default_branch
-        await self._until(f"the first run of {branch}", lambda: self._is_tested(branch))
         await maintainer.push("faster", _edit("kernels/saturate.cl", "convert_int_sat", "convert_short_sat"))
         number = await maintainer.open_pull("faster", "Convert through a short")
         await self._pull(number, "")

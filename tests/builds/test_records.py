@@ -9,7 +9,8 @@ KEYS = "devices: [cpu]\n    build_on: compilers\n    setup: {run: touch $KERNELG
 
 
 async def test_a_change_that_no_test_executes_is_built_and_one_that_a_test_executes_is_tested(hub, tmp_path):
-    async with open_bench(hub, tmp_path, FILES | {"lib.c": LIB, CONFIG: config(KEYS)}) as bench:
+    given = FILES | {"lib.c": LIB, CONFIG: f"{config(KEYS)}branches: {{watch: [main]}}\n"}
+    async with open_bench(hub, tmp_path, given) as bench:
         await bench.runner(**NO_DEVICE)
         await bench.runner()
         assert (await bench.verdict("main")).title == "2 tests passed"

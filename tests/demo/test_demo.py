@@ -44,11 +44,13 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
     shown = json.loads(done.stdout)
     broken, fixed, retested, held, approved, offered, merged = shown["pull_requests"]
     assert (broken["check"], broken["labels"]) == ("failure", ["testing", "urgency_normal"])
-    assert broken["comment"].startswith("### ❌ 3 of 7 tests failed\n")
+    assert broken["comment"].startswith("### ❌ 3 of 3 tests failed\n")
     assert "fill_1d wrote past the end of `out`" in broken["comment"]
+    assert "test_fill_1d[33]`: launches" in broken["comment"]
+    assert "a record saved 4 tests" in broken["comment"]
     assert "test_reduce" not in broken["comment"]
     assert (fixed["number"], fixed["check"]) == (broken["number"], "success")
-    assert fixed["comment"].startswith("### ✅ 7 tests passed\n")
+    assert fixed["comment"].startswith("### ✅ 3 tests passed\n")
 
     if any("gpu" in each.device.features for each in find_devices(RunnerSettings())):
         assert retested["check"] == "success"

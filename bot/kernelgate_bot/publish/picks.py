@@ -59,7 +59,9 @@ def _kept(state: State, shown: Narrowed) -> Iterator[AffectedTest]:
     unexplained = {each.result.id for each in state.judgement.outcomes if each.cell.suite == shown.cell.suite}
     unexplained -= {test.id for test in shown.tests}
     for kept in state.run.plan.kept:
+        failing = set(kept.failing)
         for test in kept.tests or ():
             if kept.cell.suite == shown.cell.suite and test in unexplained:
                 unexplained.remove(test)
-                yield AffectedTest(id=test, path=None, reason=_KEPT[kept.because_of])
+                reason = "runs before a test that " * (test not in failing) + _KEPT[kept.because_of]
+                yield AffectedTest(id=test, path=None, reason=reason)

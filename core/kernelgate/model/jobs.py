@@ -22,7 +22,7 @@ ENVIRONMENTS = "environments"
 """The capability of reading a suite's `setup` and `image`."""
 
 RECORDS = "records"
-"""The capability of making a record, and of reading a suite's `selection`."""
+"""The capability of reading a suite's `selection`."""
 
 WORKERS = "workers"
 """The capability of reading a suite's `workers`."""
@@ -150,7 +150,7 @@ class TestSpec(JobSpec):
     merged: bool = False
     """The head is the run's test merge, and the base is the tip that it was merged with."""
     record: bool = False
-    """Also report what each test executed, read and launched."""
+    """Also report what each test executed, read and launched. A released runner ignores it."""
     narrowings: tuple[Narrowing, ...] = ()
     """One for each record of this cell. The first that fits the job's device narrows `selection`."""
 
@@ -158,8 +158,7 @@ class TestSpec(JobSpec):
     def requires(self) -> frozenset[str]:
         # A released runner cannot even read a base suite that has a `device_count`.
         counts = {DEVICES} if self.base_suite and self.base_suite.device_count > 1 else set()
-        records = {RECORDS} if self.record else set()
-        return super().requires | counts | records | ({MERGE} if self.merged else set())
+        return super().requires | counts | ({MERGE} if self.merged else set())
 
     @property
     def device_count(self) -> int:

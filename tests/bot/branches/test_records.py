@@ -1,4 +1,4 @@
-"""Records through the bot, with scripted runners: who makes them, who uses them, and what they may not hide."""
+"""Records through the bot, with scripted runners: who makes and uses them, and what they may not hide."""
 
 import asyncio
 import gzip
@@ -13,7 +13,7 @@ from kernelgate.model.jobs import Cell
 from kernelgate.model.record_file import dump_record, load_record
 from kernelgate.model.record_keys import device_key, suite_key
 from kernelgate.model.recording import FORMAT, RecordedTest, Recording, Unit, UnitKind, set_of
-from kernelgate.model.results import Saving
+from kernelgate.model.results import AnyReport, Saving
 from kernelgate_bot.store import branches, history, records
 from tests.bot.branches.scenes import FATE, OTHER, WATCHED, Scene
 from tests.bot.web.visiting import open_site
@@ -45,6 +45,7 @@ def record_of(spec, tests):
         suite=suite_key(spec.suite),
         device=device_key(CPU),
         languages=("python",),
+        outside=[Unit(UnitKind.FUNCTION, "lib.py", "<module>")],
         tests=[RecordedTest(test, test.partition("::")[0], "passed", 10) for test in tests],
     ).with_uses({unit: set_of(n for n, test in enumerate(tests) if unit in USES[test]) for unit in units})
 
@@ -62,6 +63,8 @@ class RecordingScene(Scene):
 
     async def report_for(self, lease):
         spec, report = lease.spec, await super().report_for(lease)
+        alone = [r.model_copy(update={"alone": True}) for r in report.results if r.status.is_failure]
+        report = report.model_copy(update={"reruns": (*report.reruns, *alone)})
         if spec.record:
             record = record_of(spec, [test.id for test in report.planned])
             assert await upload(self.wire, lease, dump_record(record)) == 204
@@ -72,7 +75,7 @@ class RecordingScene(Scene):
         spared = len(report.planned) - len(kept)
         results = [each for each in report.results if each.id in {test.id for test in kept}]
         savings = [Saving(tests=spared, seconds=spared * narrowing.seconds_each)]
-        return report.model_copy(update={"planned": kept, "results": results, "savings": savings})
+        return AnyReport(planned=kept, results=results, reruns=report.reruns, savings=savings)
 
     async def ran(self):
         (lease,) = await self.work()
@@ -103,7 +106,7 @@ async def test_a_pull_request_selects_by_the_record_and_cannot_write_one(scene):
     assert (await bench.verdict(number)).title == "1 test passed"
     comment = await bench.comment(number)
     assert f"`{ONE}`: executes" in comment
-    assert "a record saved 2 tests and 20.0 s of device time" in comment
+    assert "a record saved 2 tests and `20.0` s of device time" in comment
 
     await scene.push({"docs/other.md": "More"}, "work")
     assert not await scene.queued(), "the results are reused"
@@ -116,11 +119,14 @@ async def test_a_pull_request_selects_by_the_record_and_cannot_write_one(scene):
     comment = await bench.comment(number)
     assert "Selection is static, as its record is from another device" in comment
     assert "Selected by the record" not in comment
-    await scene.push(edit_f(4), "work")
+    await scene.push(edit_f(4), "work")  # Its run is cancelled before it starts.
     await scene.push(edit_f(5), "work")
     assert await scene.ran() == {ONE, TWO}, "a failure is not forgotten"
     assert f"`{TWO}`: failed on an earlier commit" in await bench.comment(number)
 
+    group = await bench.hub.create_merge_group(bench.project.repo, number)
+    (lease,) = await scene.work()
+    assert (lease.source.head, lease.spec.narrowings, lease.spec.record) == (group.head.sha, (), False)
     await bench.say(number, "/retest everything")
     (lease,) = await scene.work()
     assert (lease.spec.narrowings, lease.spec.record) == ((), False)
@@ -175,14 +181,6 @@ async def test_shards_make_one_record_which_is_not_split_up_again_and_expires(sc
         assert (folder / gone.digest).exists()
         bench.skip(seconds)
         await eventually(lambda gone=gone: asyncio.to_thread(lambda: not (folder / gone.digest).exists()))
-
-
-async def test_a_merge_group_is_given_no_record(scene):
-    number = await scene.bench.pull(edit_f(3))
-    await scene.work()
-    group = await scene.bench.hub.create_merge_group(scene.bench.project.repo, number)
-    (lease,) = await scene.work()
-    assert (lease.source.head, lease.spec.narrowings, lease.spec.record) == (group.head.sha, (), False)
 
 
 def test_a_record_past_the_limit_or_cut_short_is_refused(monkeypatch):

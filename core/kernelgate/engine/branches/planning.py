@@ -19,7 +19,7 @@ from kernelgate.model.jobs import Device, Selection
 def plan_full(
     change: Change | None, config: Config, base_suites: Mapping[str, Suite], settings: ScanSettings
 ) -> Plan:
-    """Plan a full run's jobs, which record. `change` leads from the last tested commit, if that is another."""
+    """Plan a full run's jobs, which record. `change` leads from the last tested commit, if any."""
     plan = (
         plan_change(change, config, base_suites, settings, everything=True)
         if change

@@ -55,8 +55,9 @@ class Kept(Record):
     """Tests that are known to fail, so that no record may leave them out."""
 
     cell: Cell
+    failing: tuple[str, ...]
     tests: tuple[str, ...] | None
-    """None for the whole cell."""
+    """Those, with the earlier tests that their failures may need. None for the whole cell."""
     because_of: Literal["branch", "change"]
     """Whether they fail on the watched branch, or failed on an earlier commit of the pull request."""
 

@@ -23,7 +23,7 @@ def failing_on_branch(regressions: Iterable[Regression]) -> Iterator[Kept]:
         if each.failing:
             whole = each.only is None or WHOLE_CELL in each.failing
             tests = None if whole else tuple(dict.fromkeys((*each.failing, *(each.only or ()))))
-            yield Kept(cell=each.cell, tests=tests, because_of="branch")
+            yield Kept(cell=each.cell, failing=each.failing, tests=tests, because_of="branch")
 
 
 def failed_before(earlier: RunState[Run]) -> Iterator[Kept]:
@@ -31,8 +31,9 @@ def failed_before(earlier: RunState[Run]) -> Iterator[Kept]:
     passed = {cell.cell for cell in earlier.judgement.cells if cell.verdict is Verdict.PASS}
     yield from (k for k in earlier.run.plan.kept if k.because_of == "change" and k.cell not in passed)
     for cell in earlier.judgement.cells:
-        if tests := tests_to_clear([outcome for outcome in cell.outcomes if outcome.blocks]):
-            yield Kept(cell=cell.cell, tests=tests, because_of="change")
+        if blocking := [outcome for outcome in cell.outcomes if outcome.blocks]:
+            failing = tuple(outcome.result.id for outcome in blocking)
+            yield Kept(cell=cell.cell, failing=failing, tests=tests_to_clear(blocking), because_of="change")
 
 
 def keeping(plan: Plan, kept: Iterable[Kept]) -> Plan:
