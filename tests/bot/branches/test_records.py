@@ -73,9 +73,10 @@ class RecordingScene(Scene):
         (narrowing,) = spec.narrowings
         kept = [t for t in report.planned if t.id in narrowing.tests or t.path not in narrowing.files]
         spared = len(report.planned) - len(kept)
-        results = [each for each in report.results if each.id in {test.id for test in kept}]
+        ids = {test.id for test in kept}
+        results, reruns = ([r for r in each if r.id in ids] for each in (report.results, report.reruns))
         savings = [Saving(tests=spared, seconds=spared * narrowing.seconds_each)]
-        return AnyReport(planned=kept, results=results, reruns=report.reruns, savings=savings)
+        return AnyReport(planned=kept, results=results, reruns=reruns, savings=savings)
 
     async def ran(self):
         (lease,) = await self.work()
