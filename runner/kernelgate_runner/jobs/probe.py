@@ -132,7 +132,7 @@ class _Prober:
 
     def _may_hide_tests(self, marker: Marker, covered: Sequence[ListedTest]) -> bool:
         """Return whether removing the marker may add tests to the listing, such as commented-out ones."""
-        if not marker.removal or not form_of(marker).may_hide_tests:
+        if not marker.removal or not form_of(marker).may_hide_tests or marker.form == EARLY_RETURN:
             return False
         return form_of(marker).crosses_suites or (not covered and lies_in(marker, self._suite))
 

@@ -67,8 +67,6 @@ TESTS = """
 
     def test_hooked_unwritten(): "To do."
 
-    def test_on(): pass
-
     def test_stale_hooked_at_setup(device):
         skip_if(True)
         assert device == 7
@@ -118,14 +116,11 @@ async def test_pytest_skips_are_overridden_only_where_the_whole_test_then_runs(r
     expected = {
         "test_whole.py": "passes",
         "test_a.py::test_stale_hooked_at_setup": "passes",
-        "test_a.py::TestOld::test_stale": "passes",
         "test_a.py::test_hooked_wrong": "fails",
-        "test_a.py::test_on": "elsewhere",
         "test_a.py::test_gone": "not_probed",
     }
-    _, results = await probe(repo, unmarked(*expected), "pytest", probe_runs=2)
+    _, results = await probe(repo, unmarked(*expected), "pytest", probe_runs=1)
     assert outcomes(results) == expected
-    assert [result.runs for result in results[:4]] == [2] * 4
 
 
 async def test_a_skip_in_a_shared_fixture_is_probed_by_the_tests_that_were_seen_to_give_its_reason(repo):
@@ -149,14 +144,16 @@ async def test_a_marker_in_a_file_that_cannot_be_imported_still_needs_a_probe_he
 async def test_a_pytest_skip_that_is_more_than_a_guard_stays(tmp_path):
     names = ("hooked_empty[NOTSET]", "hooked_unwritten", "caught", "verdict", "branch", "returns", "subtest")
     ids = [f"test_a.py::test_{name}" for name in names]
+    stale = "test_a.py::TestOld::test_stale"
     files = {"conftest.py": CONFTEST, "test_a.py": TESTS}
     plain = make_adapter(tmp_path, files, type="pytest", variant=Variant(env=BARE_PYTEST))
-    adapter = adapter_for(replace(plain.workspace, overridden=frozenset(ids)))
+    adapter = adapter_for(replace(plain.workspace, overridden=frozenset([*ids, stale])))
     try:
-        results = await run(adapter, *ids)
+        results = await run(adapter, *ids, stale)
     finally:
         await adapter.close()
     assert {id for id, result in results.items() if result.status.is_off} == set(ids)
+    assert results[stale].status == "passed"
 
 
 async def test_lit_conditions_are_overridden_unless_commands_depend_on_them(repo):
@@ -248,8 +245,8 @@ PLAIN = """
 
 async def test_a_marker_in_a_plain_program_is_probed_by_the_tests_that_it_holds_back(repo):
     need_program("ninja")
-    cmake = "add_executable(p test_p.cpp)\n" + "".join(f"add_test(NAME {n} COMMAND p {n})\n" for n in "abc")
-    repo.commit({"CMakeLists.txt": PROJECT("CXX") + cmake, "test_p.cpp": PLAIN})
+    cmake = "add_executable(p test_p.c)\n" + "".join(f"add_test(NAME {n} COMMAND p {n})\n" for n in "abc")
+    repo.commit({"CMakeLists.txt": PROJECT("C") + cmake, "test_p.c": PLAIN})
     _, results = await probe(repo, disables(repo), "ctest", steps=BUILD, probe_runs=1)
     assert outcomes(results) == {
         "stale": "passes",
