@@ -90,6 +90,8 @@ async def test_a_build_that_no_runner_matches_leaves_the_check_unfinished(hub, t
         device = await bench.wire(capabilities=protocol.CAPABILITIES)
         number = await bench.pull()
         assert await device.poll() is None
+        assert (await bench.check(number)).title == "Waiting for a runner to build on"
+        assert "No sandboxed runner that matches `build_on: linux` is online" in await bench.comment(number)
         bench.skip(7 * 3600)
         assert (await bench.verdict(number)).conclusion != "success"
         assert "build_on: linux" in (await bench.comment(number)).replace("\\", "")

@@ -42,8 +42,9 @@ def summarize(state: RunState[Run]) -> Summary:
     if state.held:
         return Summary(Conclusion.ACTION_REQUIRED, "Waiting for a maintainer's approval")
     if not state.judgement.finished:
-        waiting = _devices(state, state.waiting)
-        return Summary(None, f"Waiting for a runner with device {waiting}" if waiting else "Testing")
+        if waiting := _devices(state, state.waiting):
+            return Summary(None, f"Waiting for a runner with device {waiting}")
+        return Summary(None, "Waiting for a runner to build on" if state.waiting_builds else "Testing")
     if state.judgement.verdict is Verdict.PASS and not state.untracked_blocks:
         return Summary(Conclusion.SUCCESS, _passing_headline(state))
     findings = state.findings

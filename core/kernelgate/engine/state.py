@@ -11,7 +11,7 @@ from kernelgate.engine.verdict.judging import judge
 from kernelgate.engine.verdict.model import ChangeKind, Judgement, Verdict
 from kernelgate.engine.verdict.must_pass import unproven_gaps
 from kernelgate.globs import id_matches
-from kernelgate.model.jobs import Job, JobState, TestJob
+from kernelgate.model.jobs import BuildSpec, Job, JobState, TestJob
 from kernelgate.model.markers import Kind, Marker
 from kernelgate.model.results import Status
 
@@ -82,6 +82,15 @@ class RunState(Generic[R]):
             if job.state is JobState.QUEUED
             and job.deadline
             and not (job.rule.workflow and self.now < job.queued_at + _WORKFLOW_START_SECONDS)
+        }
+
+    @property
+    def waiting_builds(self) -> dict[str, float]:
+        """The `build_on` expressions that no runner matches, each with the time at which its jobs give up."""
+        return {
+            job.rule.match: job.deadline
+            for job in self.jobs
+            if isinstance(job.spec, BuildSpec) and job.state is JobState.QUEUED and job.deadline
         }
 
     def devices_needed(self, device: str) -> int:
