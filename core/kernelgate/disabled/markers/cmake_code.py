@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from kernelgate.disabled.markers.form import Form
 from kernelgate.disabled.markers.kinds import classify, is_unexplained, own_comment
 from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
-from kernelgate.syntax.cmake import Command, Word, condition_of
+from kernelgate.syntax.cmake import Command, Word, commands, condition_of
 from kernelgate.syntax.source import Comment
 
 CMAKE_SUFFIXES = (".txt", ".cmake", ".in")
+_REGISTERS = re.compile(r"(?!\w*(?:propert|label|director))\w*(?:add|register)_\w*test\w*")
 _PLATFORM = re.compile(
     r"\b(?:WIN32|APPLE|UNIX|LINUX|ANDROID|IOS|MSVC\w*|MINGW|CYGWIN|EMSCRIPTEN|CMAKE_CROSSCOMPILING"
     r"|CMAKE_\w*(?:SYSTEM|COMPILER|SIZEOF)\w+|X86\w*|ARM\d*|AARCH64|RISCV\d*|POWERPC\w*)\b"
@@ -20,6 +23,12 @@ _PLATFORM = re.compile(
 
 def is_cmake(path: str, _: ScanSettings) -> bool:
     return path.endswith(("CMakeLists.txt", ".cmake", ".cmake.in"))
+
+
+def registered_by(command: Command) -> str:
+    """Return the test that a command such as `add_test` registers, or an empty string."""
+    names = [word.text for word in command.words[:2] if word.text not in ("NAME", "TEST")]
+    return names[0] if names and _REGISTERS.fullmatch(command.name) else ""
 
 
 def without_words(source: ScannedFile, first: Word, last: Word) -> tuple[Edit, ...]:
@@ -56,9 +65,9 @@ def markers_for(
 
     `shared` is the removal when the command does other things too; with None, the command is the marker.
     """
-    condition = condition_of(source, command)
     first, last = source.line_at(command.start), source.line_at(command.end - 1)
-    above = [source.comment_above(first, "#").text, *re.findall(r"\w*WORKAROUND\w*", condition)]
+    above = [source.comment_above(first, "#").text]
+    above += re.findall(r"\w*WORKAROUND\w*", condition_of(source, command))
     above += [
         _comment_of(source, holder) for holder in command.around[-2:] if _is_close(source, holder, first)
     ]
@@ -68,11 +77,13 @@ def markers_for(
     nearest = [
         holder for holder in command.around if holder.name == "if" and _is_close(source, holder, first)
     ]
-    lacking = any(word.text == "NOT" for holder in nearest for word in holder.words)
-    on_platform = any(_PLATFORM.search(word.text) for holder in nearest for word in holder.words)
-    default = Kind.GUARD if lacking or generic or on_platform else Kind.DISABLED
     heading = ""
     for test in tests:
+        own = _own_blocks(source, command, test.text)
+        asked = [word.text for holder in nearest if holder in own for word in holder.words]
+        default = (
+            Kind.GUARD if generic or "NOT" in asked or any(map(_PLATFORM.search, asked)) else Kind.DISABLED
+        )
         line = source.line_at(test.start)
         # A comment among the names heads those that follow it.
         heading = (source.comment_above(line, "#").text if line > first else "") or heading
@@ -93,12 +104,30 @@ def markers_for(
             kind=kind,
             form=form,
             scope=Scope.TEST,
-            condition=condition,
+            condition=condition_of(source, replace(command, around=own)),
             blockers=blockers,
             reason=reason,
             removal=removal,
             reaches=_looped_over(test.text, command),
         )
+
+
+def _own_blocks(source: ScannedFile, command: Command, test: str) -> tuple[Command, ...]:
+    """Return the blocks around a marker, less those outside which its test is never registered."""
+    registered = _registrations(source).get(test) if command.around else None
+    if not registered:
+        return command.around
+    shared = set.intersection(*({holder.start for holder in each.around} for each in registered))
+    return tuple(holder for holder in command.around if holder.start not in shared)
+
+
+@lru_cache(maxsize=1)
+def _registrations(source: ScannedFile) -> dict[str, list[Command]]:
+    found: dict[str, list[Command]] = {}
+    for command in commands(source):
+        if test := registered_by(command):
+            found.setdefault(test, []).append(command)
+    return found
 
 
 def _is_close(source: ScannedFile, holder: Command, line: int) -> bool:

@@ -2,13 +2,14 @@
 
 import ast
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from kernelgate.disabled.markers.python_code import ScannedModule
 from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit
-from kernelgate.syntax.source import Comment, UnreadableError, in_order
+from kernelgate.syntax.source import Comment, SourceFile, UnreadableError, in_order
 
 _DEPTH = 50
 _COMMA = re.compile(r"(?:\s|#.*)*+, ?")
@@ -64,7 +65,7 @@ def python_node(module: ScannedModule, value: ast.expr) -> Node:
     return Node("code", start, end, "" if isinstance(value, ast.Constant) else module.code(value)[:400])
 
 
-def document_node(source: ScannedFile) -> Node:
+def document_node(source: SourceFile) -> Node:
     """Read YAML or JSON, as a list of its documents. Aliases are not followed."""
     import yaml  # Slow to import.
 
@@ -139,3 +140,19 @@ def without_node(source: ScannedFile, node: Node, holder: Node, comment: Comment
         before = source.text.index(",", holder.items[-2].end)
         return (source.edit(before, before + 1), *edits)
     return edits
+
+
+def empty_collections(source: SourceFile, holder: Node, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """Yield `[]` or `{}` for each YAML block that the edits leave with no items, which would read as null."""
+    ends = []
+    for item in holder.items:
+        span = source.edit(item.first, item.end)
+        cuts = [edit for edit in edits if edit.start <= span.start and span.end <= edit.end]
+        if cuts:
+            ends += [edit.end for edit in cuts if not edit.text][:1]
+        elif item.items:
+            yield from empty_collections(source, item, edits)
+    if ends and len(ends) == len(holder.items) and not holder.bracketed:
+        line = source.line(source.line_at(holder.items[0].first))
+        newline = "\r\n" if b"\r\n" in source.content else "\n"
+        yield Edit(ends[-1], ends[-1], " " * (len(line) - len(line.lstrip()) + 2) + holder.text + newline)

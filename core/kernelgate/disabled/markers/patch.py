@@ -7,9 +7,12 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
+from kernelgate.disabled.markers.data_nodes import document_node, empty_collections
 from kernelgate.model.markers import Edit
+from kernelgate.syntax.source import SourceFile, UnreadableError
 
 _BINARY_LINE = 52
 _LAST_COMMA = re.compile(rb'("(?:[^"\\]|\\.)*+")|,(?: (?=[\]}]))?(?=\s*[\]}])')
@@ -33,11 +36,17 @@ def edited_files(
     by_path: dict[str, list[Edit]] = {}
     for path, more in edits:
         by_path.setdefault(path, []).extend(more)
-    edited = {path: apply_edits(contents[path], found) for path, found in by_path.items() if found}
-    # Which item of a JSON list ends up last is known only when all edits are made.
-    return {
-        path: _LAST_COMMA.sub(rb"\1", new) if path.endswith(".json") else new for path, new in edited.items()
-    }
+    return {path: edited_file(path, contents[path], found) for path, found in by_path.items() if found}
+
+
+def edited_file(path: str, content: bytes, edits: Sequence[Edit]) -> bytes:
+    """Apply several markers' edits. Only together do they show which item is last, or that none is left."""
+    if path.lower().endswith((".yaml", ".yml")):
+        source = SourceFile(path, content)
+        with suppress(UnreadableError):  # A lit test may have this ending too.
+            edits = [*edits, *empty_collections(source, document_node(source), edits)]
+    new = apply_edits(content, edits)
+    return _LAST_COMMA.sub(rb"\1", new) if path.endswith(".json") else new
 
 
 def unified_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> str:

@@ -154,6 +154,23 @@ EXAMPLES = {
             "disabled test/a.cpp []",
         ],
     ),
+    "CMake, an if that also holds the registration": Example(
+        "CMakeLists.txt",
+        """
+        if(WITH_EXTRA)
+          add_test(NAME fft COMMAND fft)
+          add_test(NAME scan COMMAND scan)
+          set_tests_properties(fft PROPERTIES DISABLED On)<-
+          set_tests_properties(scan PROPERTIES DISABLED On)<-
+          if(ACME_GPU)
+            set_property(TEST fft PROPERTY WILL_FAIL 1)<-
+          endif()
+        else()
+          add_test(NAME scan COMMAND scan --plain)
+        endif()
+        """,
+        ["disabled fft []", "disabled scan [WITH_EXTRA]", "disabled fft [ACME_GPU]"],
+    ),
     "CMake, a project's own commands": Example(
         "test/CMakeLists.txt",
         """

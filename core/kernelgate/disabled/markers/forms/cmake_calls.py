@@ -8,6 +8,7 @@ from kernelgate.disabled.markers.cmake_code import (
     CMAKE_SUFFIXES,
     is_cmake,
     markers_for,
+    registered_by,
     without_words,
 )
 from kernelgate.disabled.markers.form import Finder
@@ -19,7 +20,6 @@ from kernelgate.syntax.cmake import Command, commands
 
 _OFF = r"(?:disabled?|skip|xfail|broken|(?:known|expect(?:ed)?)_fail(?:ure|ing)?)"
 _DISABLES = re.compile(rf"(?:\w+_)?(?:{_OFF}_(?:\w+_)?tests?|tests?_(?:as_)?{_OFF})(?:_(?:on|if)\w*)?")
-_REGISTERS = re.compile(r"(?!\w*(?:propert|label|director))\w*(?:add|register)_\w*test\w*")
 _FLAG = re.compile(r"DISABLED?|SKIP|XFAIL|BROKEN|KNOWN_FAIL\w*")
 _VALUE = re.compile(r"(?i)on|off|true|false|yes|no|[yn01]|\$.*")
 _HINT = re.compile(rf"{_OFF.upper()}\b|{_OFF}(?:_\w+)?\(|{MAY_NAME_A_BLOCKER.pattern}")
@@ -42,7 +42,7 @@ def _find(source: ScannedFile) -> Iterator[Marker]:
             yield from markers_for(
                 source, command, "cmake-macro", words[:1], None, certain=command.name in own, said=said
             )
-        elif _REGISTERS.fullmatch(command.name) and command.name != "add_test":
+        elif registered_by(command) and command.name != "add_test":
             for word, after in zip(words[1:], [*words[2:], None], strict=False):
                 if _FLAG.fullmatch(word.text) and not (after and _VALUE.fullmatch(after.text)):
                     alone = after is None or after.text.isupper()
@@ -68,12 +68,7 @@ def _held_back(source: ScannedFile, branch: Command, following: list[Command]) -
     if not blockers or not inside or inside[-1].name != "endif":
         return
     lines = [*own_comment(above, source).lines, *range(first, last + 1), source.line_at(inside[-1].start)]
-    tests = tuple(
-        each.words[each.words[0].text == "NAME"].text
-        for each in inside
-        if _REGISTERS.fullmatch(each.name)
-        and len(each.words) > (bool(each.words) and each.words[0].text == "NAME")
-    )
+    tests = tuple(filter(None, map(registered_by, inside)))
     texts = [word.text for word in branch.words]
     condition = "" if len(texts) == 1 else texts[1] if len(texts) == 2 else f"NOT ({' '.join(texts)})"
     own_lines = source.line_at(inside[-1].start) > source.line_at(inside[-2].end - 1) if tests else False
