@@ -38,6 +38,8 @@ _SYMPTOM = re.compile(
     |blocked|pending|awaiting|waiting\ (?:for|on))\b|error:|\b(?!import|modulenotfound)[a-z]+error\b""",
     re.VERBOSE,
 )
+# In a comment these are too common to mean anything.
+_SYMPTOM_IN_REASON = re.compile(r"(?<!import )\berror\b|\bslow (?:on|with|under)\b")
 _UNFINISHED = re.compile(
     r"\b(?:todo|yet|wip|for now|unimplemented|not implemented|disabl(?:e|ing)"
     r"|(?:^|tests? (?:is |are )?)disabled|(?<!is )(?<!are )disabled (?:on|for|due|because|since|as))\b"
@@ -219,7 +221,7 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind, 
         return Kind.DISABLED
     if _CAPABILITY.search(nearby) or (not fails and _LIMIT.search(nearby)):
         return Kind.GUARD
-    return Kind.DISABLED if _SYMPTOM.search(nearby) else default
+    return Kind.DISABLED if _SYMPTOM.search(nearby) or _SYMPTOM_IN_REASON.search(said) else default
 
 
 def _uncited(text: str) -> str:

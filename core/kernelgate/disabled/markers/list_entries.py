@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from kernelgate.disabled.markers.data_nodes import Node, without_node
 from kernelgate.disabled.markers.kinds import classify_disable
@@ -12,7 +13,7 @@ from kernelgate.disabled.markers.settings import ScannedFile
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
 
 _REASON = re.compile(
-    r"(?i)(?:\w+[_-])?(?:reason|comment|issue|bug|url|link|note|why|message|ticket|tracker)s?"
+    r"(?i)(?:\w+[_-])?(?:reason|description|comment|issue|bug|url|link|note|why|message|ticket|tracker)s?"
 )
 _CONDITION = re.compile(r"(?i)(?:condition|device|platform|backend|arch|os|target|driver|dtype)s?|when|if")
 _NAME = re.compile(r"(?i)(?:test[_-]?)?(?:name|id|case)|test|nodeid|pattern")
@@ -23,6 +24,8 @@ SAYS_OFF = re.compile(
 _SAYS_ON = re.compile(r"(?i)(?:pass(?:ed|es)?|x?success|ok|enabled?|run|false|no|)")
 _TESTS = re.compile(r"(?i)(?:tests?|cases|test[_-]?cases|ids|entries|names)?")
 _PLAIN_NAME = re.compile(r"(?=.*[A-Za-z])[\w*][\w./*:+-]*(?:\[.*\])?")
+_ROW_NAME = re.compile(r"(?=.*[A-Za-z])[^\s#]+")
+_TABLE_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,15 @@ def list_markers(source: ScannedFile, form: str, holder: Node, context: Context)
     """Yield a marker for each test that is off in a list or a map."""
     if holder.kind == "map":
         context = _with_fields(holder, context)
+    is_table = cache(partial(_is_table, holder, context))
     for item, own, header in commented_items(source, holder):
         if _is_field(item):
             continue
         inner = replace(context, said=(own, header.text, *context.said))
-        if test := _test_of(item, context):
+        test = _test_of(item, context)
+        if not test and context.trust and (name := _row_name(item)) and is_table():
+            test = name
+        if test:
             inner = _with_fields(item, inner) if item.kind == "map" else inner
             if item.key and item.kind != "map":
                 inner = _with_value(item, inner)
@@ -62,6 +69,31 @@ def list_markers(source: ScannedFile, form: str, holder: Node, context: Context)
                     replace(found[0], removal=without_node(source, item, holder, header) or found[0].removal)
                 ]
             yield from found
+
+
+def _is_table(holder: Node, context: Context) -> bool:
+    """Return whether enough rows are plainly tests that are off for the other rows to be tests too."""
+    rows = [item for item in holder.items if item.kind == "text" and not _is_field(item)]
+    if 2 * sum(bool(_test_of(row, context)) for row in rows) > len(rows):
+        return True
+    explained = sum(bool(row.key) and " " in row.text for row in rows)
+    return max(context.trust, context.least) is Trust.TESTS and explained >= _TABLE_ROWS
+
+
+def _row_name(item: Node) -> str:
+    """Return the name or pattern in a row such as `- fft/` or `fft.*: ''`, unless it reads as a setting."""
+    if item.kind != "text" or _is_field(item):
+        return ""
+    if item.key:
+        is_blank = not item.text and item.end - item.start == len("''")
+        if trust_in(item.name) or not (is_blank or _says_why(item.text)) or item.name.endswith(".py"):
+            return ""
+    name = item.name or item.text
+    return name if _ROW_NAME.fullmatch(name[:500]) else ""
+
+
+def _says_why(value: str) -> bool:
+    return value[:1].isalpha() and value.lower() != "true" and not _SAYS_ON.fullmatch(value)
 
 
 def _is_field(item: Node) -> bool:

@@ -9,13 +9,13 @@ from kernelgate.disabled.markers.settings import ScanSettings
 
 _LIST_PATH = re.compile(
     r"skip(?:ped|s)?(?:[_.-]?(?:list|test)|[./])|[_-]skips?[_-]|xfail|(?:known|expected)[_-]?(?:fail|issue)"
-    r"|(?:disabled?|excluded?|failing|broken|flaky)[_-]?(?:list|test)|(?:black|block|deny)[_-]?list"
+    r"|(?:disabled?|excluded?|deselect(?:ed)?|failing|broken|flaky)[_-]?(?:list|test)|(?:black|block|deny)[_-]?list"
     r"|tests?[_-](?:to[_-])?(?:skip|disabled|exclude)|(?:^|/)\.?ci/.*\.filter$|\.match$",
     re.IGNORECASE,
 )
 _OFF = re.compile(
     r"\b(?:skip(?:s|ped|list)?|xfail\w*|fail(?:s|ing|ures)?|disabled?|broken|flaky|crash(?:es|ing)"
-    r"|quarantined?|(?:black|block|deny) ?list\w*|known (?:issues|bugs|failure))\b"
+    r"|deselect(?:ed)?|quarantined?|(?:black|block|deny) ?list\w*|known (?:issues|bugs|failure))\b"
     r"|\bexclude\w* .*\btests?\b|\btests? .*\bexclude"
 )
 _OF_TESTS = re.compile(
@@ -29,7 +29,9 @@ _TEST_ID = re.compile(
 )
 _ID_CHARACTERS = 500
 NOT_LISTS = (".github/workflows/", ".github/ISSUE_TEMPLATE/")
-_WORDS = "skip|fail|disable|broken|flaky|crash|quarantine|known|exclude|deny|black|blocklist|block_list"
+_WORDS = (
+    "skip|fail|disable|broken|flaky|crash|quarantine|known|exclude|deselect|deny|black|blocklist|block_list"
+)
 KEYWORDS = tuple(spelling for word in _WORDS.split("|") for spelling in (word, word.upper(), word.title()))
 """A file that holds a skip list holds one of these."""
 

@@ -154,6 +154,54 @@ EXAMPLES = {
             "disabled test/a.cpp []",
         ],
     ),
+    "YAML, rows in the company of tests": Example(
+        "test/known_failures.yaml",
+        """
+        total: 90
+        acme:
+          fft_big: 'hangs, #1'<-
+          scan_small: wrong sums<-
+          sort: out of order<-
+          '.*[Gg]raph.*': Failed<-
+          copy: ''<-
+          fill: pass
+          timeout: 30
+          other:
+        """,
+        [
+            "disabled fft_big [acme] acme/gpu#1",
+            "disabled scan_small [acme]",
+            "disabled sort [acme]",
+            "disabled .*[Gg]raph.* [acme]",
+            "disabled copy [acme]",
+        ],
+    ),
+    "YAML, deselected tests": Example(
+        "deselected_tests.yaml",
+        """
+        gpu:
+          - a/test_fft.py::test_big >=1.2<-
+          - a/test_scan.py<-
+          - sparse/<-
+        images: [small, large]
+        """,
+        [
+            "disabled a/test_fft.py::test_big >=1.2 [gpu]",
+            "disabled a/test_scan.py [gpu]",
+            "disabled sparse/ [gpu]",
+        ],
+    ),
+    "pytest, an error in the reason": Example(
+        "test_a.py",
+        """
+        @pytest.mark.skipif(WINDOWS, reason="socket error on Windows")<-
+        def test_a(): f()
+        # The error path.
+        @pytest.mark.skipif(WINDOWS, reason="POSIX signals")<-
+        def test_b(): f()
+        """,
+        ["disabled test_a [WINDOWS]", "guard test_b [WINDOWS]"],
+    ),
     "CMake, an if that also holds the registration": Example(
         "CMakeLists.txt",
         """
