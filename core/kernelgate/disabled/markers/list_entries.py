@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
 
 from kernelgate.disabled.markers.data_nodes import Node, without_node
 from kernelgate.disabled.markers.kinds import classify_disable
@@ -25,7 +24,6 @@ _SAYS_ON = re.compile(r"(?i)(?:pass(?:ed|es)?|x?success|ok|enabled?|run|false|no
 _TESTS = re.compile(r"(?i)(?:tests?|cases|test[_-]?cases|ids|entries|names)?")
 _PLAIN_NAME = re.compile(r"(?=.*[A-Za-z])[\w*][\w./*:+-]*(?:\[.*\])?")
 _ROW_NAME = re.compile(r"(?=.*[A-Za-z])[^\s#]+")
-_TABLE_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -39,21 +37,20 @@ class Context:
     """The innermost first."""
     conditions: tuple[str, ...] = ()
     file: str = ""
+    only_tests: bool = False
+    """Whether the file's name leaves no doubt, so that rows count which do not look like tests."""
 
 
 def list_markers(source: ScannedFile, form: str, holder: Node, context: Context) -> Iterator[Marker]:
     """Yield a marker for each test that is off in a list or a map."""
     if holder.kind == "map":
         context = _with_fields(holder, context)
-    is_table = cache(partial(_is_table, holder, context))
+    is_table = context.only_tests and not any(item.items for item in holder.items)
     for item, own, header in commented_items(source, holder):
         if _is_field(item):
             continue
         inner = replace(context, said=(own, header.text, *context.said))
-        test = _test_of(item, context)
-        if not test and context.trust and (name := _row_name(item)) and is_table():
-            test = name
-        if test:
+        if test := _test_of(item, context) or (_row_name(item, holder) if is_table else ""):
             inner = _with_fields(item, inner) if item.kind == "map" else inner
             if item.key and item.kind != "map":
                 inner = _with_value(item, inner)
@@ -71,25 +68,17 @@ def list_markers(source: ScannedFile, form: str, holder: Node, context: Context)
             yield from found
 
 
-def _is_table(holder: Node, context: Context) -> bool:
-    """Return whether enough rows are plainly tests that are off for the other rows to be tests too."""
-    rows = [item for item in holder.items if item.kind == "text" and not _is_field(item)]
-    if 2 * sum(bool(_test_of(row, context)) for row in rows) > len(rows):
-        return True
-    explained = sum(bool(row.key) and " " in row.text for row in rows)
-    return max(context.trust, context.least) is Trust.TESTS and explained >= _TABLE_ROWS
-
-
-def _row_name(item: Node) -> str:
-    """Return the name or pattern in a row such as `- fft/` or `fft.*: ''`, unless it reads as a setting."""
-    if item.kind != "text" or _is_field(item):
+def _row_name(item: Node, holder: Node) -> str:
+    """Return the folder in `- fft/`, or the name or pattern in `fft.*: ''` in a named group of such rows."""
+    if item.kind != "text" or _is_field(item) or not _ROW_NAME.fullmatch((item.name or item.text)[:500]):
         return ""
-    if item.key:
-        is_blank = not item.text and item.end - item.start == len("''")
-        if trust_in(item.name) or not (is_blank or _says_why(item.text)) or item.name.endswith(".py"):
-            return ""
-    name = item.name or item.text
-    return name if _ROW_NAME.fullmatch(name[:500]) else ""
+    if not item.key:
+        return item.text if item.text.endswith("/") else ""
+    is_blank = not item.text and item.end - item.start == len("''")
+    is_setting = trust_in(item.name) or _NAME.fullmatch(item.name) or _STATUS.fullmatch(item.name)
+    if is_setting or item.name.endswith(".py") or not (is_blank or _says_why(item.text)):
+        return ""
+    return item.name if holder.key else ""
 
 
 def _says_why(value: str) -> bool:

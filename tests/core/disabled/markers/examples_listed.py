@@ -154,7 +154,7 @@ EXAMPLES = {
             "disabled test/a.cpp []",
         ],
     ),
-    "YAML, rows in the company of tests": Example(
+    "YAML, a file whose name leaves no doubt": Example(
         "test/known_failures.yaml",
         """
         total: 90

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from kernelgate.disabled.markers.data_nodes import document_node
 from kernelgate.disabled.markers.form import Finder
@@ -41,7 +42,8 @@ def _find(source: ScannedFile) -> Iterator[Marker]:
     if is_configured(source.path, source.settings):
         context = Context(Trust.TESTS)
     elif is_list_path(source.path):
-        context = Context(Trust.OFF, least=Trust.TESTS)
+        only_tests = trust_in(PurePosixPath(source.path).stem) is Trust.TESTS
+        context = Context(Trust.OFF, least=Trust.TESTS, only_tests=only_tests)
     elif _may_hold_a_list(source.text):
         context = Context()
     else:
