@@ -47,3 +47,12 @@ def test_a_retest_clears_a_failure_only_in_the_worker_of_the_test_that_it_needs(
     first = job(("cause", "passed", 0), ("other", "passed", 1), ("victim", "failed", 0))
     retest = job(("cause", "passed", workers[0]), ("other", "passed", 0), ("victim", "passed", workers[1]))
     assert CellRuns(spec, True, True, (), [first, retest]).head["victim"].outcome.blocks is blocks
+
+
+@pytest.mark.parametrize(("leak", "verdict"), [("tiling.WIDTH = 8", "fail"), ("tiling.spare = 1", "pass")])
+def test_new_state_that_one_worker_leaves_makes_all_tests_run_in_one(repo, leak, verdict):
+    tests = "import tiling\ndef test_a(): %s\ndef test_b(): assert tiling.WIDTH == 4\n"
+    before = {CONFIG: SUITE, "t/tiling.py": "WIDTH = 4", "t/test_a.py": tests % "tiling.spare = 1 + 0"}
+    judgement = judged(repo, before, {"t/test_a.py": tests % leak})
+    assert (judgement.verdict, "one worker" in str(judgement.notes)) == (verdict, verdict == "fail")
+    assert all("t/test_a.py::test_a" in outcome.retest_with for outcome in judgement.blocking)

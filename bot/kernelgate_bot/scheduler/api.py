@@ -12,8 +12,17 @@ from kernelgate.engine.fleet import FleetDevice
 from kernelgate.engine.scopes import base_scope
 from kernelgate.model import protocol
 from kernelgate.model.jobs import BUILDS, MERGE, Device, JobState
-from kernelgate.model.protocol import CloneSource, CloneToken, Hello, Lease, LeaseRequest, Update, Welcome
-from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
+from kernelgate.model.protocol import (
+    CloneSource,
+    CloneToken,
+    Hello,
+    Lease,
+    LeaseRequest,
+    SubmoduleToken,
+    TokenRequest,
+    Update,
+    Welcome,
+)
 from kernelgate_bot import logs
 from kernelgate_bot.errors import InstallationGone, Outage
 from kernelgate_bot.scheduler import learning, leases

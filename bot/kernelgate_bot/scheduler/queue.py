@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from kernelgate.engine.advance import Step
 from kernelgate.engine.run import Purpose
-from kernelgate.model.jobs import BuildSpec, JobState, NewJob, TestSpec
+from kernelgate.model.jobs import SHARDS, BuildSpec, JobState, NewJob, TestSpec
 from kernelgate_bot.scheduler.building import archive_of
 from kernelgate_bot.scheduler.sharding import split
 from kernelgate_bot.store import history, jobs, runners, runs, tasks
@@ -91,7 +91,8 @@ async def _sharded(tx: Transaction, state: State, new: Sequence[NewJob]) -> list
     shards = []
     for job in new:
         spec, rule = job.spec, job.device
-        able = [each for each in idle if each.can_take(rule.match, spec.requires, trusted=state.trusted)]
+        requires = spec.requires | {SHARDS}
+        able = [each for each in idle if each.can_take(rule.match, requires, trusted=state.trusted)]
         matching = sum(each.is_online(state.now) for each in able) // spec.device_count
         if isinstance(spec, TestSpec) and spare > 0 and matching > 1 and not (rule.workflow or spec.exclude):
             specs = split(spec, await history.of_cell(tx, repository_id, spec.cell), min(matching, spare + 1))

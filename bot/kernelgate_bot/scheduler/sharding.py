@@ -20,7 +20,7 @@ _WORTH_RESTARTING = 0.75
 
 def can_split(spec: TestSpec) -> bool:
     return bool(spec.suite and framework_for(spec.suite.type).can_shard) and not (
-        spec.narrowed or spec.exclude
+        spec.narrowed or spec.exclude or spec.together
     )
 
 
@@ -93,6 +93,7 @@ def _shards(
         shards[lightest] += [test.id for test in group]
         loads[lightest] += load
     others = [tuple(shard) for shard in shards[1:] if shard]
+    spec = spec.model_copy(update={"shard": bool(others)})
     rest = spec.model_copy(update={"exclude": tuple(test for shard in others for test in shard)})
     return [rest, *(spec.model_copy(update={"only": shard}) for shard in others)], max(loads) / _workers(spec)
 

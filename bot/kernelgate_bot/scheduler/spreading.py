@@ -1,6 +1,6 @@
 """Spread a running job that proves long over the devices that are idle."""
 
-from kernelgate.model.jobs import TestJob, TestSpec
+from kernelgate.model.jobs import SHARDS, TestJob, TestSpec
 from kernelgate_bot.scheduler.sharding import can_split, split_running
 from kernelgate_bot.store import history, jobs, runners
 from kernelgate_bot.store.database import Transaction
@@ -20,13 +20,14 @@ async def shards_for(tx: Transaction, job_id: int) -> tuple[StoredJob, list[Test
     if not (isinstance(spec, TestSpec) and can_split(spec)) or job.attempts or job.rule.workflow:
         return None
     busy = await jobs.busy_devices(tx)
-    idle = sum(
-        (each.runner_id, each.device_id) not in busy
+    # The job's own device counts too, unless its runner is too old for a shard.
+    able = sum(
+        ((place := (each.runner_id, each.device_id)) not in busy or place == (job.runner_id, job.device_id))
         and each.is_online(tx.now())
-        and each.can_take(job.rule.match, spec.requires, trusted=job.trusted)
+        and each.can_take(job.rule.match, spec.requires | {SHARDS}, trusted=job.trusted)
         for each in await runners.devices_for(tx, job.repository_id)
     )
-    if (devices := (idle + 1) // spec.device_count) < 2:
+    if (devices := able // spec.device_count) < 2:
         return None
     known = await history.of_cell(tx, job.repository_id, spec.cell)
     elapsed = tx.now() - (job.started_at or 0)

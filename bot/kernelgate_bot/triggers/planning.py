@@ -17,6 +17,7 @@ from kernelgate.engine.plan.merging import OLD_RUNNERS, needs_old_runner, unmerg
 from kernelgate.engine.plan.model import Kept, Plan
 from kernelgate.engine.plan.planning import plan_change
 from kernelgate.engine.plan.recorded import failed_before, failing_on_branch, keeping, with_recorded_uses
+from kernelgate.engine.plan.sources import needing_sources
 from kernelgate.engine.run import Conclusion, PlanError, Purpose, Run
 from kernelgate.engine.state import RunState
 from kernelgate.errors import ConfigError, GitError, KernelgateError
@@ -110,7 +111,9 @@ class _Planner:
             except CannotMerge as why:
                 notes = (unmerged_note(str(why)),)
         run = self._planned(tip, change, head_sha)
-        return run.model_copy(update={"plan": run.plan.model_copy(update={"notes": notes})})
+        return run.model_copy(
+            update={"plan": run.plan.model_copy(update={"notes": (*notes, *run.plan.notes)})}
+        )
 
     def _merged(self, tip: Tree, change: Change) -> Run:
         merged = merge_with_tip(change, tip)
@@ -148,6 +151,8 @@ class _Planner:
             raise
         except KernelgateError as refusal:
             error = PlanError(problem=str(refusal))
+        trees = change.head, change.base
+        plan = needing_sources(plan, trees, self.fleet, self.repo.clone_url, private=self.repo.private)
         if self.past:
             plan = carry_failures(plan, self.past, self.fleet, same_commit=self.past.run.head_sha == head_sha)
         plan = keeping(plan, [*self.failing, *(failed_before(self.past) if self.past else ())])

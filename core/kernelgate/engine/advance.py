@@ -8,6 +8,7 @@ from typing import Any, Generic
 from kernelgate.engine.builds import failed_builds, missing_builds, needing_builds, unwanted_builds
 from kernelgate.engine.conclusion import Summary, summarize, verdict_of
 from kernelgate.engine.plan.model import PlannedJob
+from kernelgate.engine.rejoining import rejoined_jobs
 from kernelgate.engine.run import Override, Purpose, Retested
 from kernelgate.engine.state import R, RunState
 from kernelgate.engine.verdict.model import Verdict
@@ -90,6 +91,8 @@ def _next_step(state: RunState[R], request: Request | None) -> Step[R]:
         reused = {job.spec.cell for job in state.reusable}
         queue = [each for job in run.plan.jobs if job.spec.cell not in reused for each in job.pinned_jobs()]
         return Step(state, {"started": True}, reuse=state.reusable, queue=queue)
+    if rejoined := rejoined_jobs(state):
+        return Step(state, {}, queue=rejoined)
     return Step(state, {}, update=review_queued(state), look_again_at=look_again_at(state))
 
 

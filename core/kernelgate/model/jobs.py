@@ -28,6 +28,10 @@ WORKERS = "workers"
 """The capability of reading a suite's `workers`."""
 BUILDS = "builds"
 """The capability of reading a suite's `build_on` and `artifacts`."""
+SOURCES = "sources"
+"""The capability of fetching every Git LFS file and submodule, or else of saying so."""
+SHARDS = "shards"
+"""The capability of reporting the state that a shard's tests leave behind."""
 OVERRIDES = "overrides"
 """The capability of probing a test that has no marker to take out."""
 
@@ -141,6 +145,12 @@ class TestSpec(JobSpec):
     """Narrows the selection: `/retest test=GLOB`."""
     exclude: tuple[str, ...] = ()
     """Ids that another job covers."""
+    sources: bool = False
+    """Its commits have Git LFS files, or submodules that are private or on another host."""
+    shard: bool = False
+    """Other jobs run the rest of the selection, so state that its tests leave would not reach those."""
+    together: bool = False
+    """Its tests leave such state, so it is not split, and pytest runs them in one process."""
     compare: bool = False
     """List the merge base even if every selected test runs."""
     repeat: int = 1
@@ -158,7 +168,8 @@ class TestSpec(JobSpec):
     def requires(self) -> frozenset[str]:
         # A released runner cannot even read a base suite that has a `device_count`.
         counts = {DEVICES} if self.base_suite and self.base_suite.device_count > 1 else set()
-        return super().requires | counts | ({MERGE} if self.merged else set())
+        flags = {MERGE: self.merged, SHARDS: self.shard, SOURCES: self.sources}
+        return super().requires | counts | {name for name, wanted in flags.items() if wanted}
 
     @property
     def device_count(self) -> int:

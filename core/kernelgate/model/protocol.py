@@ -3,7 +3,7 @@
     POST /api/v1/hello                 Hello -> Welcome
     POST /api/v1/leases                LeaseRequest -> Lease, or 204 after `wait_seconds`
     POST /api/v1/leases/{id}/updates   Update -> 204, or 410 once the lease is cancelled or expired
-    POST /api/v1/leases/{id}/token     -> CloneToken, for a job that outlasts its first; 410 as above
+    POST /api/v1/leases/{id}/token     TokenRequest -> SubmoduleToken, a new one for git; 410 as above
     PUT  /api/v1/leases/{id}/files/{sha256}?kind=&name=   keeps the body in the job's scope -> 204
     GET  /api/v1/leases/{id}/files/{sha256}               -> a file of the job's scopes, or 404
     POST /api/v1/actions/token         ActionsClaim -> ActionsGrant; the bearer is an Actions OIDC token
@@ -26,6 +26,8 @@ from kernelgate.model.jobs import (
     MERGE,
     OVERRIDES,
     RECORDS,
+    SHARDS,
+    SOURCES,
     WORKERS,
     AnySpec,
     Device,
@@ -42,7 +44,18 @@ STOPPED_AT_LIMIT = "The job was stopped at the runner's limit"
 
 FIRST_CAPABILITIES = ("probe", "test")
 """What a runner can do that does not say."""
-CAPABILITIES = (*FIRST_CAPABILITIES, MERGE, DEVICES, ENVIRONMENTS, RECORDS, WORKERS, BUILDS, OVERRIDES)
+CAPABILITIES = (
+    *FIRST_CAPABILITIES,
+    MERGE,
+    DEVICES,
+    ENVIRONMENTS,
+    RECORDS,
+    WORKERS,
+    BUILDS,
+    OVERRIDES,
+    SHARDS,
+    SOURCES,
+)
 """What this release's runner can do: the kinds of job, and whatever else a job may require."""
 
 
@@ -90,6 +103,16 @@ class TestMerge(Record):
 
 class CloneToken(Record):
     token: str = Field(repr=False)
+
+
+class TokenRequest(Record):
+    submodule: str | None = Field(default=None, max_length=300)
+    """The `owner/name` of the repository to read. Default: the job's own."""
+
+
+class SubmoduleToken(CloneToken):
+    granted: bool = False
+    """The token reads the private repository that was asked for. Otherwise it is the job's own."""
 
 
 class CloneSource(Record):

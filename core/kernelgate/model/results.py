@@ -190,6 +190,8 @@ class TestReport(Report):
     """Changed files that the build system links to no test."""
     widened: tuple[str, ...] = ()
     """Why the job went on to run the tests that were not selected."""
+    leaked: tuple[str, ...] = ()
+    """What a shard's tests left changed, unless they leave the same at the merge base."""
     installed: tuple[str, ...] = ()
     """Folders of Python packages for which the tests imported an installed copy, not the commit's."""
     savings: tuple[Saving, ...] = ()

@@ -14,12 +14,12 @@ class Dealer:
     """
 
     def __init__(self, *, serial: bool = False) -> None:
-        self._serial = serial
+        self.serial = serial
         self._dealt: dict[tuple[int, str], int] = {}
 
     def deal(self, tests: Sequence[ListedTest], workers: int) -> dict[str, int]:
         """Return each test's worker, counted from 0. Tests with the same `tie` get the same one."""
-        if self._serial or workers == 1:
+        if self.serial or workers == 1:
             return dict.fromkeys((test.id for test in tests), 0)
         loads = [0] * workers
         for key, size in Counter(test.tie or test.id for test in tests).items():

@@ -23,9 +23,10 @@ from kernelgate.model.protocol import (
     Hello,
     Lease,
     LeaseRequest,
+    SubmoduleToken,
+    TokenRequest,
     Welcome,
 )
-from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
 from kernelgate.outbound import open_session
 from kernelgate_runner.redaction import redact
 

@@ -10,9 +10,8 @@ from http import HTTPStatus
 
 from kernelgate.errors import KernelgateError
 from kernelgate.git.environment import basic_credentials
-from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease
+from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending, Lease, SubmoduleToken
 from kernelgate.model.results import Problem, Report
-from kernelgate.model.submodule_tokens import SubmoduleToken
 from kernelgate_runner.agent.aftercare import blames_caches, tidy_caches
 from kernelgate_runner.agent.bounds import Bounds, PastBoundError
 from kernelgate_runner.agent.client import BotError, Client

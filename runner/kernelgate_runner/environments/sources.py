@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kernelgate.errors import GitError
 from kernelgate.git.submodules import MOST_SUBMODULES, Submodule, sibling_name, submodules, url_on
-from kernelgate.model.submodule_tokens import SubmoduleToken
+from kernelgate.model.protocol import SubmoduleToken
 from kernelgate_runner.environments.checkout import Mirror, offline
 from kernelgate_runner.environments.lfs import check_out_lfs_files
 

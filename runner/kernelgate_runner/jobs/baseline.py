@@ -14,7 +14,7 @@ from kernelgate_runner.adapters.dealing import Dealer
 from kernelgate_runner.adapters.leftovers import Leftovers
 from kernelgate_runner.adapters.registry import adapter_for
 from kernelgate_runner.environments.base import Environment
-from kernelgate_runner.jobs.selection import Choice
+from kernelgate_runner.jobs.selection import Choice, may_part_tests
 from kernelgate_runner.jobs.trials import Trials, check_health
 
 BASE_RUNS = 3
@@ -36,7 +36,9 @@ class Baseline:
     ) -> None:
         self._spec, self._environment, self._emit = spec, environment, emit
         # A partial retest has other tests to deal, and must not part a failure from the test that it needs.
-        self.dealer = Dealer(serial=hints.distrust_caches and spec.narrowed)
+        self.dealer = Dealer(
+            serial=spec.together or (hints.distrust_caches and spec.narrowed and not spec.shard)
+        )
         self._trials: Trials | None = None
         self._listing: dict[str, ListedTest] | None = None
         self._broken = spec.base_suite is None
@@ -53,7 +55,7 @@ class Baseline:
                 if self._trials is None:
                     checkout = await self._environment.checkout("base")
                     variant = suite.variants[self._spec.cell.variant]
-                    leftovers = Leftovers(tracks_state=not self._spec.selection.everything)
+                    leftovers = Leftovers(tracks_state=may_part_tests(self._spec))
                     adapter = adapter_for(
                         Workspace(
                             checkout, suite, self._environment.device, variant, leftovers, dealer=self.dealer

@@ -83,6 +83,12 @@ class Choice:
         return [test.id for test in self.selected(self.listing) if not id_matches(test.id, globs)]
 
 
+def may_part_tests(spec: TestSpec) -> bool:
+    """Return whether a test of this job may not be followed by those that follow it under the plain tool."""
+    in_workers = spec.suite is not None and (spec.suite.workers or 1) > 1
+    return in_workers or spec.shard or not spec.selection.everything or bool(spec.narrowings)
+
+
 async def choose(spec: TestSpec, adapter: Adapter) -> Choice:
     files = _files_to_list(spec, adapter)
     choice = Choice(spec, files, spec.selection.everything, await adapter.list_tests(files))

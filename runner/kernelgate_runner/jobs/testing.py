@@ -24,15 +24,17 @@ from kernelgate_runner.jobs.baseline import BASE_RUNS, Baseline, close_quietly
 from kernelgate_runner.jobs.failures import Failures
 from kernelgate_runner.jobs.narrowing import narrowed
 from kernelgate_runner.jobs.recording import make_recording
-from kernelgate_runner.jobs.selection import Choice, choose, widened
+from kernelgate_runner.jobs.selection import Choice, choose, may_part_tests, widened
 from kernelgate_runner.jobs.trials import DeviceSick, Trials, order_hashes
 from kernelgate_runner.jobs.witness import compare_launches
+from kernelgate_runner.processes.racing import running
 from kernelgate_runner.processes.usage import current_usage
 
 FIXES_CHECKED = 50
 STOPPED_TESTS_RUN = 20
 
 Emit = Callable[[TestReport], None]
+State = frozenset[tuple[str, int]]
 
 
 async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit: Emit) -> Ending:
@@ -48,8 +50,10 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
             except KernelgateError as error:
                 emit(TestReport(problems=(Problem(summary=str(error), in_code=False),)))
                 return Ending.GAVE_BACK
+            if spec.shard and spec.compare and spec.base_suite:  # It is fetched while the tests run.
+                await stack.enter_async_context(running(environment.checkout("base")))
             variant = spec.suite.variants[spec.cell.variant]
-            leftovers = Leftovers(tracks_state=not spec.selection.everything or bool(spec.narrowings))
+            leftovers = Leftovers(tracks_state=may_part_tests(spec))
             adapter = adapter_for(
                 Workspace(
                     checkout,
@@ -121,14 +125,28 @@ class _Job:
         if self.spec.base_suite:
             await failures.compare(choice)
         only_known_failures = failures.all_known and Status.PASSED not in first.values()
-        if tests and (left or only_known_failures) and not (choice.is_whole or self.spec.only_globs):
-            await self._widen(choice, first, frozenset() if only_known_failures else left, compare=compared)
+        # With its own `-n`, the project's tool parts the tests too.
+        in_workers = bool(self.suite.workers) and any(result.worker for result in results.values())
+        partial = not (choice.is_whole or self.spec.only_globs)
+        left = await self._new_state(left, choice, apart=self.spec.shard or in_workers, partial=partial)
+        if left and self.spec.shard:
+            self.emit(TestReport(leaked=(_named(left),)))
+        elif tests and (left or (only_known_failures and partial)):
+            await self._widen(choice, first, left, compare=compared, in_workers=in_workers)
         suspects = [*self.hints.failing_on_base, *await self._sample_for_fixes(first, choice)]
         await self._find_fixes(
             [i for i in dict.fromkeys(suspects) if i in first and not first[i].is_failure], choice
         )
         if self.spec.base_suite and any(result.passed_without_launch for result in results.values()):
             self.emit(await compare_launches(tests, results, self.trials, self.base, choice))
+
+    async def _new_state(self, left: State, choice: Choice, *, apart: bool, partial: bool) -> State:
+        """Return the state that some test may have missed, less what the same tests leave on the base."""
+        if not (left and (apart or partial)):
+            return frozenset()
+        if apart or not (self.suite.build or self.suite.configure):
+            return left ^ (await self.base.state_left_by(choice) or frozenset())
+        return left
 
     async def _record(self, tests: Sequence[ListedTest], results: Mapping[str, Result]) -> TestReport:
         """Make the record in at most half of the job's remaining time, so that it cannot cost the verdict."""
@@ -143,23 +161,20 @@ class _Job:
         return TestReport(recordings=tuple(made))
 
     async def _widen(
-        self, choice: Choice, first: dict[str, Status], left: frozenset[tuple[str, int]], *, compare: bool
+        self, choice: Choice, first: dict[str, Status], left: State, *, compare: bool, in_workers: bool
     ) -> None:
         """Run the whole suite in order, since the selected tests `left` state behind or else none passed."""
-        if left and not (self.suite.build or self.suite.configure):
-            on_base = await self.base.state_left_by(choice)
-            if on_base == left:
-                return
-            left ^= on_base or frozenset()
+        self.base.dealer.serial |= bool(left and self.suite.workers)
         await self.base.close()
         await self.trials.reset()
         whole = replace(await widened(choice, self.adapter), narrower=choice)
         tests = whole.taken(whole.listing, self.suite)
-        if not (rest := [test for test in tests if test.id not in first]):
+        rest = [test for test in tests if test.id not in first]
+        if not (rest or (left and in_workers)):
             await self.adapter.close()
             return
         check_count(len(tests))
-        self.emit(TestReport(planned=tuple(rest), widened=(_why_widened(left),)))
+        self.emit(TestReport(planned=tuple(rest), widened=(_why_widened(left, in_workers=in_workers),)))
         results = await self._first_run(tests, done=first)
         failed = {i: r for i, r in results.items() if r.status.is_failure and not _has_failed(first, i)}
         failures = Failures(tests, failed, self.trials, self.base, self.emit, after_others=True)
@@ -276,11 +291,17 @@ def _has_failed(statuses: Mapping[str, Status], test_id: str) -> bool:
     return test_id in statuses and statuses[test_id].is_failure
 
 
-def _why_widened(left: frozenset[tuple[str, int]]) -> str:
-    if not (names := sorted({name for name, _ in left})):
+def _why_widened(left: State, *, in_workers: bool) -> str:
+    if not left:
         return "each selected test that ran fails on the base too"
+    reason = f"the selected tests left changes to {_named(left)}"
+    return f"{reason}; it used one worker for that" if in_workers else reason
+
+
+def _named(left: State) -> str:
+    names = sorted({name for name, _ in left})
     others = f" and {len(names) - 3:,} more" if names[3:] else ""
-    return f"the selected tests left changes to {', '.join(name[:100] for name in names[:3])}{others}"
+    return ", ".join(name[:100] for name in names[:3]) + others
 
 
 def _may_always_fail(results: Sequence[Result]) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernelgate.model.submodule_tokens import SubmoduleToken, TokenRequest
+from kernelgate.model.protocol import CAPABILITIES, SubmoduleToken, TokenRequest
 from tests.support.bench import FILES, open_bench
 from tests.support.hub import create_project, eventually
 from tests.support.repos import Repo
@@ -58,10 +58,10 @@ async def readable(bench, wire, lease):
 
 
 async def test_a_trusted_job_reads_what_its_commits_name_until_the_repository_is_public(bench):
-    wire = await bench.wire()
+    wire = await bench.wire(capabilities=CAPABILITIES)
     await bench.pull()
     assert await readable(bench, wire, await wire.lease()) == {"acme/lib", "acme/nested"}
-    wire = await bench.wire()
+    wire = await bench.wire(capabilities=CAPABILITIES)
     await bench.maintainer.open_pull("greedy", "Name them all")
     lease = await wire.lease()
     assert await readable(bench, wire, lease) == {"acme/lib", "acme/nested", "acme/payroll"}
@@ -72,7 +72,7 @@ async def test_a_trusted_job_reads_what_its_commits_name_until_the_repository_is
 async def test_a_repository_that_turns_public_shares_no_cache_with_its_private_past(bench):
     async def caches():
         await bench.pull()
-        lease = await (await bench.wire()).lease()
+        lease = await (await bench.wire(capabilities=CAPABILITIES)).lease()
         return {name for scope in lease.scopes.values() for name in scope.readable}
 
     before = await caches()
@@ -82,7 +82,7 @@ async def test_a_repository_that_turns_public_shares_no_cache_with_its_private_p
 
 
 async def test_an_outsider_reads_only_what_the_base_branch_names_now(bench):
-    wire = await bench.wire()
+    wire = await bench.wire(capabilities=CAPABILITIES)
     number = await bench.project.outsider.open_pull("greedy", "Name them all")
     await bench.say(number, f"/ok-to-test {await bench.maintainer.head_sha(number)}")
     lease = await wire.lease()
@@ -111,3 +111,12 @@ async def test_a_real_runner_tests_with_private_submodules_and_is_incomplete_wit
     comment = await bench.comment(number)
     assert "lost.bin" in comment
     assert "incomplete" in comment.lower()
+
+
+async def test_a_released_runner_gets_no_job_whose_files_it_would_leave_out(hub, tmp_path):
+    async with open_bench(hub, tmp_path) as bench:
+        old, new = await bench.wire(), await bench.wire(capabilities=CAPABILITIES)
+        number = await bench.pull({**bench.edit(), **LFS_ATTRIBUTES, "table.bin": pointer("spoiled")})
+        assert await old.poll() is None
+        await new.work()
+        assert "cannot take these jobs" in await bench.comment(number)

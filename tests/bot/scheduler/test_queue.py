@@ -9,7 +9,7 @@ from kernelgate.config.models import Config, DeviceRule, Suite
 from kernelgate.engine.plan.model import PlannedJob
 from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import Cell, Selection, TestSpec
-from kernelgate.model.protocol import Ending, Hello, Update
+from kernelgate.model.protocol import CAPABILITIES, Ending, Hello, Update
 from kernelgate.model.results import AnyReport, Result
 from kernelgate_bot.scheduler.leases import MOST_ATTEMPTS
 from kernelgate_bot.scheduler.queue import HEAD_START, ranked
@@ -122,7 +122,7 @@ async def test_a_job_that_sickens_every_device_is_given_up(bench):
 
 
 async def test_durations_and_base_results_reach_later_jobs_and_a_long_one_is_split(bench):
-    first, second = await bench.wire(), await bench.wire()
+    first, second = [await bench.wire(capabilities=CAPABILITIES) for _ in range(2)]
     other = "tests/test_b.py::test_other"
     both = {"tests/test_a.py": "def test_one(): 1\n", "tests/test_b.py": "def test_other(): 1\n"}
     await bench.pull(both)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.model.jobs import Cell, JobState, Selection, TestJob, TestSpec
-from kernelgate.model.protocol import STOPPED_AT_LIMIT, Ending
+from kernelgate.model.protocol import CAPABILITIES, STOPPED_AT_LIMIT, Ending
 from kernelgate.model.results import AnyReport, ListedTest, Problem, Result, TestReport
 from kernelgate_bot.scheduler.sharding import split_running
 from kernelgate_bot.store.rows import CellHistory
@@ -30,8 +30,8 @@ def begun(seconds, status="passed"):
 
 
 async def test_a_job_that_proves_long_is_spread_over_the_idle_devices_that_match(bench):
-    wires = [await bench.wire() for _ in range(3)]
-    await bench.wire(GPU)
+    wires = [await bench.wire(capabilities=CAPABILITIES) for _ in range(3)]
+    await bench.wire(GPU, capabilities=CAPABILITIES)
     number = await bench.pull()
     lease = await wires[0].lease()
 

@@ -10,8 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from kernelgate.errors import GitError
-from kernelgate.model.protocol import CloneSource
-from kernelgate.model.submodule_tokens import SubmoduleToken
+from kernelgate.model.protocol import CloneSource, SubmoduleToken
 from kernelgate_demo.localhub import LocalGitHub
 from kernelgate_runner.environments.checkout import Mirror
 from kernelgate_runner.environments.sources import Sources

@@ -12,6 +12,7 @@ from kernelgate.engine.fleet import Fleet
 from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.engine.plan.model import Plan
 from kernelgate.engine.plan.planning import plan_change
+from kernelgate.engine.plan.sources import needing_sources
 from kernelgate.engine.run import PlanError, Purpose, Run
 from kernelgate.errors import ConfigError, GitError, KernelgateError
 from kernelgate.git.repository import Repository
@@ -52,7 +53,9 @@ async def plan_push(watch: Watch, commit: str, due: Due) -> StoredRun:
             )
             return for_branch(plan, config, due, branch.regressions, fleet, watch.services.now())
 
-        return _run(head, planner)[0].model_copy(update={"base_sha": base})
+        run = _run(head, planner)[0]
+        plan = needing_sources(run.plan, [head], fleet, repo.clone_url, private=repo.private)
+        return run.model_copy(update={"base_sha": base, "plan": plan})
 
     run = await watch.services.mirrors.read(repo, {commit, base or commit}, read)
     return watch.stored(run, watch.task)

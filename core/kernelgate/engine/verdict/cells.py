@@ -99,6 +99,11 @@ class CellRuns:
         return tuple(dict.fromkeys(problem for run in self.current for problem in run.report.base_problems))
 
     @cached_property
+    def leaked(self) -> str:
+        """What a shard has left changed for the tests of the others, which have not run after it."""
+        return next((each for run in self.current for each in run.report.leaked), "")
+
+    @cached_property
     def installed(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(package for run in self.current for package in run.report.installed))
 
@@ -176,6 +181,8 @@ class CellRuns:
             yield f"{self.title}: {missing:,} of {len(self.head):,} tests did not run."
         elif not self._is_covered():
             yield f"{self.title}: only a part of the job has run."
+        if self.leaked:
+            yield f"{self.title} has yet to run in one job, since a shard left changes to {self.leaked}."
         yield from self._failure_gaps()
         for summary in (problem.summary.rstrip(".") for problem in self.base_problems if not problem.in_code):
             yield f"{self.title} could not be compared with the merge base: {summary}."

@@ -48,6 +48,7 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
                 devices=tuple(dict.fromkeys(run.device for run in cell.runs if run.device)),
                 outcomes=outcomes,
                 problems=cell.problems,
+                leaked=bool(cell.leaked),
             )
         )
 
@@ -132,6 +133,8 @@ def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
         yield from dict.fromkeys(note for run in cell.current for note in run.report.notes)
         for reason in (reason for run in cell.current for reason in run.report.widened):
             yield f"{cell.title} ran the whole suite, because {reason}."
+        for leaked in [each for run in cell.runs for each in run.report.leaked if not cell.leaked][:1]:
+            yield f"{cell.title} ran again in one job, because a shard left changes to {leaked}."
         yield from saving_notes(cell)
         if cell.waived:
             yield f"{cell.title} did not run: that device is optional, and none was available."

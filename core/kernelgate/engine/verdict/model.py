@@ -85,6 +85,8 @@ class CellVerdict:
     outcomes: tuple[Outcome, ...]
     """One for each planned test; `not_run` until its result arrives."""
     problems: tuple[Problem, ...]
+    leaked: bool = False
+    """A shard has left new state behind, and the tests have yet to run together."""
 
 
 @dataclass(frozen=True)

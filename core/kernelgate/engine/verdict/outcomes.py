@@ -56,6 +56,8 @@ class JobOutcomes:
         passed_in_order = any(run.order and run.status is Status.PASSED for run in runs.in_order)
         if fails_alone or passed_in_order:
             return ()
+        if not self._first[test_id][0].status.is_failure and any(run.order for run in runs.in_order):
+            return self._order  # It failed only when the job ran its tests again, in another order.
         if not (runs.alone and (cause := runs.alone.cause) in self._first):
             return _Slice(order, range(position))
         return _Slice(order, range(order.index(cause), position)) if cause in order else (cause,)
