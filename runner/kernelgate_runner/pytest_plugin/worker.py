@@ -297,7 +297,11 @@ def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
 def _recorder(folder: Path, trace: Path, worker: WorkerPlugin) -> object:
     """Start the recorder, from the folder in which child processes find it too."""
     sys.path.append(str(folder / "startup"))
-    return import_module("kernelgate_recorder.plugin").Recorder(trace, lambda: worker.running)
+    # The recorder names its files by process id, which is the same for every worker in a sandbox.
+    (own := trace / folder.name).mkdir()
+    recorder = import_module("kernelgate_recorder.plugin").Recorder(own, lambda: worker.running)
+    (own / f"{os.getpid()}.jsonl").rename(trace / f"{folder.name}.jsonl")
+    return recorder
 
 
 def main() -> None:

@@ -17,8 +17,9 @@ from kernelgate.model.results import AnyReport, Saving
 from kernelgate_bot.store import branches, history, records
 from tests.bot.branches.scenes import FATE, OTHER, WATCHED, Scene
 from tests.bot.web.visiting import open_site
-from tests.support.bench import CPU, ONE, TWO, report_of
+from tests.support.bench import CONFIG, CPU, ONE, TWO, open_bench, report_of
 from tests.support.hub import eventually
+from tests.support.needs import need_program
 
 LIB = "def f():\n    return 1\n\ndef g():\n    return 2\n"
 FILES = WATCHED | {
@@ -196,3 +197,19 @@ def test_a_record_past_the_limit_or_cut_short_is_refused(monkeypatch):
         load_record(content)
     with pytest.raises(ValueError, match="larger than"):
         dump_record(record)
+
+
+async def test_the_workers_of_a_sandboxed_runner_make_one_record(hub, tmp_path):
+    need_program("bwrap")
+    given = {
+        CONFIG: FILES[CONFIG].replace("[cpu]", "[cpu], workers: 2"),
+        "tests/lib.py": LIB,
+        **{f"tests/test_{name}.py": f"import lib\ndef test_it(): assert lib.{name}()\n" for name in "fg"},
+    }
+    async with open_bench(hub, tmp_path, given) as bench:
+        await bench.runner()
+        assert (await bench.verdict("main")).title == "2 tests passed"
+        number = await bench.pull({"tests/lib.py": LIB.replace("return 2", "return 3")})
+        comment = await bench.comment(number)
+        assert "`tests/test_g.py::test_it`: executes" in comment
+        assert "test_f.py" not in comment
