@@ -14,6 +14,7 @@ from kernelgate.errors import KernelgateError
 
 DEVICES_VARIABLE = "KERNELGATE_OPENCL_DEVICES"
 _SOURCE = Path(__file__).with_name("layer.c")
+_PARTS = (_SOURCE, _SOURCE.with_name("programs.inc"))
 _OPTIONS = ("-shared", "-fPIC", "-O1")
 
 
@@ -21,7 +22,8 @@ def build_layer() -> Path:
     """Return the layer's library, built on first use. Raise KernelgateError if it cannot be built."""
     # A home folder may be shared by unlike machines.
     target = repr((_OPTIONS, platform.machine(), platform.libc_ver())).encode()
-    library = _cache_folder() / f"layer-{hashlib.sha256(_SOURCE.read_bytes() + target).hexdigest()[:16]}.so"
+    text = b"".join(part.read_bytes() for part in _PARTS)
+    library = _cache_folder() / f"layer-{hashlib.sha256(text + target).hexdigest()[:16]}.so"
     if library.exists():
         return library
     compiler = shutil.which("gcc") or shutil.which("cc")
