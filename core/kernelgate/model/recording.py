@@ -36,6 +36,11 @@ class UnitKind(StrEnum):
     """A function, by name, of such a program."""
     REACHED = "reached"
     """A function, by name, that a launched kernel is or may call."""
+    PROCESS = "process"
+    """A test, by name, whose cases share one process."""
+    STATE = "state"
+    SYMBOL = "symbol"
+    """In `outside`, a name whose use may decide which initialisers and symbols a program has."""
 
 
 class Unit(NamedTuple):
@@ -53,6 +58,15 @@ UNSEEN_KERNEL = Unit(UnitKind.KERNEL)
 
 UNSEEN_PROGRAM = Unit(UnitKind.PROGRAM)
 """Used by each test with an OpenCL program whose text is not known, such as one made from a binary."""
+
+USES_VARIABLES = Unit(UnitKind.STATE, name="variables")
+"""Used by each native test whose code may name a global or static variable."""
+
+USES_PROCESS = Unit(UnitKind.STATE, name="process")
+"""Used by each native test whose code may call what the project does not define, such as `setenv`."""
+
+NOT_RECORDED = " was not made: "
+"""What comes before the reason in a report's note on a missing record."""
 
 NATIVE = "native"
 """The language of a record whose build was instrumented, and whose programs' reads were all watched."""

@@ -117,6 +117,7 @@ class Adapter(ABC):
         """Return what the tests used, or None if this suite type cannot tell.
 
         It is called once, after the first `run`. An adapter may watch that run, or run the tests again.
+        A SuiteError says why there is no record, and has no bearing on the verdict.
         """
         return None
 

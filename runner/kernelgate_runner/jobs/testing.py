@@ -14,6 +14,7 @@ from kernelgate.frameworks.base import framework_for
 from kernelgate.model.jobs import Hints, TestSpec
 from kernelgate.model.markers import Scope
 from kernelgate.model.protocol import Ending
+from kernelgate.model.recording import NOT_RECORDED
 from kernelgate.model.results import ListedTest, Problem, Result, Status, TestReport
 from kernelgate_runner.adapters.base import Adapter, NoTestsError, SuiteError, Workspace
 from kernelgate_runner.adapters.leftovers import Leftovers
@@ -150,12 +151,14 @@ class _Job:
 
     async def _record(self, tests: Sequence[ListedTest], results: Mapping[str, Result]) -> TestReport:
         """Make the record in at most half of the job's remaining time, so that it cannot cost the verdict."""
+        unmade = f"The record of {self.spec.cell.suite}{NOT_RECORDED}"
         try:
             async with asyncio.timeout((current_usage().ends_at - time.monotonic()) / 2):
                 footprints = await self.adapter.footprints(tests)
         except TimeoutError:
-            late = "it would not end within the runner's `sandbox.job_minutes`"
-            return TestReport(notes=(f"The record of {self.spec.cell.suite} was not made: {late}.",))
+            return TestReport(notes=(f"{unmade}it would not end within the runner's `sandbox.job_minutes`.",))
+        except SuiteError as error:
+            return TestReport(notes=(f"{unmade}{str(error).removesuffix('.')}.",))
         workspace = self.adapter.workspace
         made = [make_recording(self.spec.cell, workspace, tests, results, footprints)] if footprints else []
         return TestReport(recordings=tuple(made))

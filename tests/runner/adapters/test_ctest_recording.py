@@ -125,7 +125,10 @@ async def test_cases_are_told_apart_by_function_and_by_kernel(tmp_path):
     assert picked(recording, CASES, "check.cpp", "return 0", "return 1") == STATIC
     assert cases("check.cpp", "return 7", "return 0").keys() == {"Once.First", "Once.Second"}
     assert "Once.Second" in cases("check.cpp", "return made; }", "return 0; }")
-    assert cases("check.cpp", "+ 1, 8", "+ 1, 9") == {"Once.Second": "executes `TEST(Once, Second)`"}
+    assert cases("check.cpp", "+ 1, 8", "+ 1, 9") == {
+        "Once.First": "may share a variable with a case that meets the change",
+        "Once.Second": "executes `TEST(Once, Second)`",
+    }
     # `Kernel.Chosen` builds the text with other options, under which it might no longer compile.
     assert cases("ops.opencl", "twice(a[0])", "0") == {
         "Kernel.Doubled": "launches `doubled`",

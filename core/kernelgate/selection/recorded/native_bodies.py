@@ -9,6 +9,7 @@ _STAYS_IN_BODY = re.compile(
     r"# (?:if|el|endif|error|warning|pragma (?:GCC |clang )?(?:unroll|nounroll|loop|omp))"
 )
 _LEAKS = frozenset({"__COUNTER__", "_Pragma"})
+_LINE = re.compile(r"\b(?:__LINE__|__builtin_LINE|source_location\s*::\s*current)\b")
 
 
 def same_tokens(old: Outline, new: Outline) -> bool:
@@ -21,6 +22,18 @@ def changed_bodies(old: Outline, new: Outline) -> list[Function] | None:
     if old_rest != new_rest:
         return None
     return [f for f, a, b in zip(old.functions, old_bodies, new_bodies, strict=True) if a != b]
+
+
+def moved_line_users(old: Outline, new: Outline) -> list[Function]:
+    """Return the old functions that take a line's number, if only by the file's macros, and have moved."""
+    macros = [name for name, text in old.macros if _LINE.search(text)]
+    taking = re.compile("|".join([_LINE.pattern, *(rf"\b{name}\b" for name in macros)]))
+
+    def lines(outline: Outline, function: Function) -> list[int]:
+        places = taking.finditer(outline.text, function.start, function.end)
+        return [outline.source.line_at(place.start()) for place in places]
+
+    return [a for a, b in zip(old.functions, new.functions, strict=False) if lines(old, a) != lines(new, b)]
 
 
 def _leaks(body: list[str]) -> bool:

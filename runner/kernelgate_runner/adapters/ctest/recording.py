@@ -1,16 +1,15 @@
 """Recording what a CTest suite's tests execute, read and launch, in an instrumented copy of its build."""
 
-import logging
 import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kernelgate.model.recording import Unit
+from kernelgate.model.recording import USES_PROCESS, Unit, UnitKind
 from kernelgate.model.results import Status
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.ctest.cases.base import Case
@@ -26,7 +25,6 @@ from kernelgate_runner.adapters.native.symbols import source_lines
 from kernelgate_runner.adapters.native.trace_log import Trace
 from kernelgate_runner.devices.opencl.programs import Programs
 
-_log = logging.getLogger(__name__)
 _BATCH = 32
 _FINISHED = (Status.PASSED, Status.SKIPPED, Status.EXPECTED_FAILURE)
 _NO_TEST_STATE = re.compile(
@@ -55,27 +53,21 @@ class Recorder:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._wanted = workspace, workspace.records
-        self._session: _Session | None = None
+        self._session: _Session | SuiteError | None = None
 
     async def prepare(self) -> None:
         """Copy the checkout. Call it before anything is built there."""
         if self._wanted:
             self._wanted = False
-            with _logged():
+            try:
                 self._session = _Session(await Instrumented.copy_of(self._workspace))
+            except SuiteError as error:  # The tests still run.
+                self._session = error
 
     async def footprints(self, wanted: Collection[str]) -> Footprints | None:
-        with _logged():
-            return await self._session.footprints(wanted) if self._session else None
-        return None
-
-
-@contextmanager
-def _logged() -> Iterator[None]:
-    try:
-        yield
-    except SuiteError as error:
-        _log.warning("No record was made from the instrumented build. %s", error)
+        if isinstance(self._session, SuiteError):
+            raise self._session
+        return await self._session.footprints(wanted) if self._session else None
 
 
 class _Session:
@@ -98,7 +90,14 @@ class _Session:
         off = {id for test in tests for id in test.ids} - used.keys()
         off -= {test.id for test in tests if not test.disabled}
         watched = {id: units for id, units in used.items() if units is not None}
-        return attribution.footprints(watched | {id: set() for id in off})
+        archived = [path for target in targets if target.type == "STATIC_LIBRARY" for path in target.sources]
+        found = attribution.footprints(watched | {id: set() for id in off}, archived)
+        for process in processes:
+            if process.cases[1:]:
+                found.users[Unit(UnitKind.PROCESS, name=process.test.name)] += process.ids
+                # A case that was not watched may use any state.
+                found.users[USES_PROCESS] += (id for id in process.ids if id not in watched)
+        return found
 
     async def _build(self) -> tuple[list[CTest], Sequence[Target], Trace]:
         copy, plain = self._copy, self._workspace

@@ -40,8 +40,10 @@ class Attribution:
         self._outside |= {Unit(UnitKind.FILE, path) for path, text in contents.items() if text is None}
         self._sources = Sources({p: text for p, text in contents.items() if text and b"\0" not in text})
         self._outside |= {Unit(UnitKind.SOURCE, path) for path in compiled if path not in self._sources}
-        if path := self._sources.runs_elsewhere():
-            raise SuiteError(f"{path} may run code where it cannot be watched")
+        if obstacle := self._sources.obstacle():
+            raise SuiteError(obstacle)
+        self._state = self._sources.state()
+        self._state_users = self._state.users()
         self._elsewhere = set(map(copy.real_path, build.read))
         self._places = {address: self._units_at(*line) for address, line in lines.items()}
         if (at_build_time := self._entered(build)) is None:
@@ -72,11 +74,12 @@ class Attribution:
         made = read - copy.own_files - copy.inside(trace.written)
         if trace.unwatched or entered is None or any(map(self._is_binary, made)):
             return None
-        modules = {address.module for address in trace.entered} & plugins.keys()
+        modules = {*trace.loaded, *(address.module for address in trace.entered)} & plugins.keys()
         loaded = [source for module in modules for source in plugins[module]]
         loaded += [line[0] for address, line in self._lines.items() if address.module in modules]
         return {
             *entered,
+            *(state for state, functions in self._state_users.items() if functions & entered),
             *(Unit(UnitKind.SOURCE, path) for path in copy.inside(loaded)),
             *(Unit(UnitKind.FILE, path) for path in read),
             *(Unit(UnitKind.FOLDER, path) for path in copy.inside(trace.listed)),
@@ -87,8 +90,8 @@ class Attribution:
         content = self._copy.read(file, limits.REPORT_BYTES) if file.is_file() else b""
         return content is None or content.startswith(_BINARY)
 
-    def footprints(self, used: Mapping[str, Collection[Unit]]) -> Footprints:
-        """Return the footprints of the tests that were watched, given the units of each."""
+    def footprints(self, used: Mapping[str, Collection[Unit]], archived: Collection[str]) -> Footprints:
+        """Return the watched tests' footprints, given the units of each and the static libraries' sources."""
         users = defaultdict(list)
         for test, units in used.items():
             for unit in units:
@@ -107,6 +110,8 @@ class Attribution:
             if not functions <= watched or functions & self._outside:
                 outside.add(Unit(UnitKind.SOURCE, path))
         found.outside = {unit for unit in outside if unit.path in self._copy.own_files}
+        linking = self._state.linking_names(self._copy.inside(archived))
+        found.outside |= {Unit(UnitKind.SYMBOL, name=name) for name in linking} | self._state.registering()
         for unit in list(found.users):
             if unit.kind in (UnitKind.FUNCTION, UnitKind.SOURCE) and unit.path not in self._copy.own_files:
                 del found.users[unit]
@@ -120,7 +125,8 @@ def _foreign_use(process: Process) -> UnitKind | None:
     options = process.arguments.split()
     formats = [option for option in options if _DEBUG_FORMAT.fullmatch(option)]
     is_hooked = HOOK_OPTION in options and f"-fno-{HOOK_OPTION[2:]}" not in options
-    is_placed = bool(formats) and formats[-1].endswith("4")  # See instrument.cmake.
+    # See instrument.cmake.
+    is_placed = bool(formats) and formats[-1].endswith("4") and "-finline" not in options
     return (
         None if is_hooked and is_placed and not _FOR_A_DEVICE.search(process.arguments) else UnitKind.SOURCE
     )

@@ -10,10 +10,13 @@ from kernelgate.model.recording import Unit, UnitKind
 from kernelgate.syntax import suffixes
 from kernelgate.syntax.cpp_functions import CAPITALS, WORD, Function, Outline
 from kernelgate.syntax.includes import read_includes
+from kernelgate_runner.adapters.native.state import State
 
 _COMPILE_TIME = re.compile(r"(?i)constexpr|consteval")
 _UNHOOKED = re.compile(r"__attribute__|\[\[")
-_UNSEEN_CALLS = re.compile(r"no_instrument_function|__OPTIMIZE|__NO_INLINE__|__builtin_constant_p")
+_UNSEEN_CALLS = re.compile(r"no_instrument_function")
+_IF_OPTIMISED = re.compile(r"__OPTIMIZE\w*|__NO_INLINE__|__FAST_MATH__|__builtin_constant_p")
+_INLINED = re.compile(r"always_inline|__forceinline|_(?:FORCE|ALWAYS|STRONG)_?INLINE")
 _RENUMBERED = re.compile(r"^[ \t]*#[ \t]*(?:line\b|\d)", re.MULTILINE)
 _INCLUDE = re.compile(r"^[ \t]*#[ \t]*(?:include|import|embed).*", re.MULTILINE)
 _ELSEWHERE = re.compile(
@@ -36,9 +39,17 @@ class Sources:
     def __contains__(self, path: str) -> bool:
         return path in self._outlines
 
-    def runs_elsewhere(self) -> str | None:
-        """Return a file whose code may run where the tracer's hook is not, as on a device."""
-        return next((path for path, each in self._outlines.items() if _ELSEWHERE.search(each.text)), None)
+    def obstacle(self) -> str | None:
+        """Say why the instrumented build may not show the functions that the plain one executes."""
+        for path, outline in self._outlines.items():
+            if found := _ELSEWHERE.search(outline.text):
+                return f"{path} uses `{found[0]}`, and so may run code where it cannot be watched"
+            if found := _IF_OPTIMISED.search(outline.text):
+                return f"{path} uses `{found[0]}`, and so may run other code when it is optimised"
+        return None
+
+    def state(self) -> State:
+        return State(self._outlines, self.inclusions()[1])
 
     def functions_at(self, path: str, line: int) -> Iterator[Unit]:
         outline = self._outlines[path]
@@ -54,8 +65,11 @@ class Sources:
             for name, text in outline.macros:
                 macros[name] |= set(WORD.findall(text))
         some_calls_unseen = any(_UNSEEN_CALLS.search(outline.text) for outline in self._outlines.values())
+        inlined = self._always_inlined(macros)
         for path, outline in self._outlines.items():
             for function in () if _RENUMBERED.search(outline.text) else outline.functions:
+                if function.identifier in inlined:
+                    continue
                 unit, words = Unit(UnitKind.FUNCTION, path, function.name), set(WORD.findall(function.head))
                 # That nothing entered it is evidence only if it is surely a function, and has the hook.
                 is_plain = not (some_calls_unseen or _UNHOOKED.search(function.head)) and not any(
@@ -63,6 +77,18 @@ class Sources:
                 )
                 if (is_plain or unit in executed) and not _shapes_callers(function, _expanded(words, macros)):
                     yield unit
+
+    def _always_inlined(self, macros: Mapping[str, set[str]]) -> set[str]:
+        """Return the names in declarations that force inlining, which puts the hook in the caller."""
+        forcing = {name for name in macros if any(map(_INLINED.search, _expanded({name}, macros)))}
+        found = set()
+        for outline in self._outlines.values():
+            start = 0
+            for stop in re.finditer(r"[;{}]", outline.text):
+                words, start = outline.words(start, stop.start()), stop.end()
+                if words & forcing or any(map(_INLINED.search, words)):
+                    found |= words
+        return found
 
     def inclusions(self) -> tuple[set[str], dict[str, set[Unit]], set[str]]:
         """Say where files are included.

@@ -29,6 +29,8 @@ class Trace:
     """The files that each process read or looked for."""
     written: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
+    loaded: set[str] = field(default_factory=set)
+    """The shared libraries that a process held when it closed one or ended."""
     unwatched: set[str] = field(default_factory=set)
     """The programs that ran without the tracer. One whose name is not known is an empty string."""
 
@@ -48,6 +50,8 @@ def read_trace(log: bytes) -> Trace:
         match kind:
             case b"F":
                 trace.entered.add(Address(first, second))
+            case b"M":
+                trace.loaded.add(first)
             case b"R":
                 trace.read_by[processes.get(process, Process("", ""))].add(path)
             case b"W":

@@ -95,8 +95,21 @@ void __cyg_profile_func_enter(void *function, void *caller) {
     enter(address);
 }
 
+static int log_module(struct dl_phdr_info *module, size_t size, void *unused) {
+    char path[PATH];
+    const char *name = module->dlpi_name;
+    if (strncmp(name, "/lib", 4) && strncmp(name, "/usr/lib", 8) && realpath(name, path)) append('M', 0, path, "");
+    return 0;
+}
+
+/* A plugin may be loaded and never entered. Wrapping `dlopen` would change the folders that it searches. */
+__attribute__((destructor)) static void log_modules(void) {
+    if (start()) dl_iterate_phdr(log_module, NULL);
+}
+
 /* The next library may be loaded at the same addresses. */
 int dlclose(void *library) {
+    log_modules();
     int result = NEXT(dlclose)(library);
     for (int slot = 0; slot < SLOTS; slot++)
         if (entered[slot]) entered[slot] = 0;
