@@ -1,6 +1,7 @@
 """Code that was commented out: where it ends, what explains it, and how to bring it back."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kernelgate.disabled.markers.kinds import own_comment, reports_fault
@@ -15,7 +16,10 @@ _LIKE_CODE = re.compile(
 )
 _LIKE_PROSE = re.compile(r"(?:TODO|FIXME|NOTE|XXX|BUG)\(|\(?(?:see:? )?https?://", re.IGNORECASE)
 _LONGEST = 300
-_CHECK = re.compile(r"\s*(?:\w+\.)*\w*(?:assert|expect|check|require|verify)\w*[ (]+(.*)", re.IGNORECASE)
+_CHECK = re.compile(
+    r"\s*(?:\w+\.)*(?:\w*(?:assert|expect|check|require|verify)|(?-i:TEST_))\w*[ (]+(.*)", re.IGNORECASE
+)
+_STATEMENT_LINES = 6
 REGISTRATION = r"(?i:\w{0,40}?(?:add|register|run)_?\w{0,40}?test\w{0,40}+|test_\w{1,80}+|\w{1,80}_test)"
 """The name of a function or macro that registers or runs a test, or of a test."""
 
@@ -84,12 +88,24 @@ def is_replaced(source: ScannedFile, found: Commented, sign: str, said: str) -> 
     old = _CHECK.match(squeezed(without_remarks(found.code, sign)))
     if not old or reports_fault(said, source):
         return False
-    for line in (found.line - 1, found.end_line + 1):
-        if new := _CHECK.match(without_remarks(source.line(line), sign)):
+    for lines in _neighbours(source, found, sign):
+        if new := _CHECK.match(squeezed(without_remarks("\n".join(lines), sign))):
             before, after = (re.findall(r"\w+|!|[<>]", check[1]) for check in (old, new))
             if (len(before) > 1 and set(before) <= set(after)) or _checked(old[1]) == _checked(new[1]):
                 return True
     return False
+
+
+def _neighbours(source: ScannedFile, found: Commented, sign: str) -> Iterator[list[str]]:
+    """Yield the lines of the statements just above and just below, each until its brackets pair up."""
+    for nearest, step in ((found.line - 1, -1), (found.end_line + 1, 1)):
+        rows: list[str] = []
+        for line in range(nearest, nearest + step * _STATEMENT_LINES, step):
+            rows.append(source.line(line))
+            code = _QUOTED.sub("", without_remarks("\n".join(rows), sign))
+            if code.count("(") == code.count(")"):
+                break
+        yield rows[::step]
 
 
 def _checked(arguments: str) -> str:

@@ -38,13 +38,15 @@ _SYMPTOM = re.compile(
     |blocked|pending|awaiting|waiting\ (?:for|on))\b|error:|\b(?!import|modulenotfound)[a-z]+error\b""",
     re.VERBOSE,
 )
-# In a comment these are too common to mean anything.
+# In a comment these are too common to mean anything, and so they are beside words of what cannot be done.
 _SYMPTOM_IN_REASON = re.compile(r"(?<!import )\berror\b|\bslow (?:on|with|under)\b")
+_CANNOT = re.compile(r"\b(?:can ?not|can't|unable to|(?:not |im)possible to)\b")
 _UNFINISHED = re.compile(
     r"\b(?:todo|yet|wip|for now|unimplemented|not implemented|disabl(?:e|ing)"
     r"|(?:^|tests? (?:is |are )?)disabled|(?<!is )(?<!are )disabled (?:on|for|due|because|since|as))\b"
 )
 _FOR_NOW = re.compile(r"\b(?:yet|currently|for now)\b")
+_YET = re.compile(r"\byet\b")
 _TODO = re.compile(r"\btodo\b")
 _PROMISE = re.compile(r"\b(?:todo|fixme).{0,80}\b(?:(?:re-?)?enable|remove|(?:un)?skip|xfail|once)\b")
 _CAPABILITY = re.compile(
@@ -214,14 +216,16 @@ def _kind(said: str, nearby: str, condition: str, tracked: bool, default: Kind, 
     if limited or _CAPABILITY.search(said) or _ASKS_FOR_CAPABILITY.search(condition):
         # The comment above a guard is often about the test, so it counts only if it speaks of the marker.
         pending = tracked and (_UNFINISHED.search(said) or _FAULT.search(nearby) or "skip" in nearby)
-        expected = fails and _FOR_NOW.search(said)
-        promised = _TODO.search(said) or _PROMISE.search(nearby)
+        expected = fails and (_FOR_NOW.search(said) or _SYMPTOM.search(said))
+        unfinished = _YET.search(said) and not _ASKS_FOR_CAPABILITY.search(condition)
+        promised = unfinished or _TODO.search(said) or _PROMISE.search(nearby)
         return Kind.DISABLED if pending or expected or promised else Kind.GUARD
     if tracked or _FAULT.search(nearby) or _SYMPTOM.search(said) or _UNFINISHED.search(both):
         return Kind.DISABLED
     if _CAPABILITY.search(nearby) or (not fails and _LIMIT.search(nearby)):
         return Kind.GUARD
-    return Kind.DISABLED if _SYMPTOM.search(nearby) or _SYMPTOM_IN_REASON.search(said) else default
+    symptom = _SYMPTOM_IN_REASON.search(said) and not _CANNOT.search(said)
+    return Kind.DISABLED if symptom or _SYMPTOM.search(nearby) else default
 
 
 def _uncited(text: str) -> str:

@@ -20,7 +20,9 @@ _USES = (r"@(?!pytest\.|unittest\.)", r"\(\*", r"marks ?= ?\[?", r"pytestmark = 
 _USED = [re.compile(rf"{use}(\w+(?:\.\w+)?)") for use in _USES]
 _FROM = re.compile(r"from ([\w.]+) import (\([^()]*+\)|.*)")
 _IMPORT = re.compile(r"\nimport ([\w.]+)(?: as (\w+))?")
-_MAY_BE_A_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = (?:\(|[\w.]*(?:skip|xfail|mark\.disabled))", re.MULTILINE)
+_MAY_BE_A_MARK = re.compile(
+    r"^(\w++)(?::[^=\n]++| *+)= *+(?:\(|[\w.]*(?:skip|xfail|mark\.disabled))", re.MULTILINE
+)
 
 
 class Import(NamedTuple):

@@ -61,13 +61,14 @@ class Marks:
                 case ast.FunctionDef(name):
                     self._functions[name] = statement
 
-    def mark(self, node: ast.expr) -> Mark | None:
-        """Read a decorator, or an item of `pytestmark` or `marks=`."""
-        return self._standard_mark(node) or self._alias(node)
+    def mark(self, node: ast.expr, block: list[ast.stmt] | None = None) -> Mark | None:
+        """Read a decorator, or an item of `pytestmark` or `marks=`. `block` may assign its reason."""
+        return self._standard_mark(node, block) or self._alias(node, block)
 
     def call(self, node: ast.expr, block: list[ast.stmt]) -> Mark | None:
         """Read a call or a raised exception that ends a test early."""
-        return self._standard_call(node, block) or (self._alias(node) if isinstance(node, ast.Call) else None)
+        mark = self._standard_call(node, block)
+        return mark or (self._alias(node, block) if isinstance(node, ast.Call) else None)
 
     def passed_on(self, holder: ast.expr) -> Iterator[tuple[ast.expr, ast.expr, Mark]]:
         """Yield marks that are arguments or items, other than `marks=`, as (call or item, node, mark)."""
@@ -108,7 +109,7 @@ class Marks:
             return Mark(form, reason, fixed_kind=Kind.GUARD)
         return Mark(form, reason=reason, expects_failure="xfail" in form)
 
-    def _standard_mark(self, node: ast.expr) -> Mark | None:
+    def _standard_mark(self, node: ast.expr, block: list[ast.stmt] | None = None) -> Mark | None:
         owner, _, name = self._name(node).rpartition(".")
         positional = node.args if isinstance(node, ast.Call) else []
         named = {word.arg: word.value for word in node.keywords} if isinstance(node, ast.Call) else {}
@@ -126,13 +127,13 @@ class Marks:
                 until.elts if isinstance(until, ast.List | ast.Tuple | ast.Set) else [until] if until else []
             )
             blockers = tuple(self._text([item]) for item in items)
-            return Mark(form, on, self._text(reasons), blockers, fixed_kind=Kind.DISABLED)
+            return Mark(form, on, self._text(reasons, block), blockers, fixed_kind=Kind.DISABLED)
         if positional and isinstance(positional[0], ast.Starred):
             pair = self.named(dotted(positional[0].value)) or Mark("", dotted(positional[0].value))
             condition = f"not ({pair.condition})" if name == "skipUnless" else pair.condition
             return Mark(form, condition, pair.reason, expects_failure=name == "xfail")
         test = None if name == "skip" else named.get("condition", positional[0] if positional else None)
-        reason = self._text(reasons or [argument for argument in positional if argument is not test])
+        reason = self._text(reasons or [argument for argument in positional if argument is not test], block)
         match test:
             case ast.Constant(str(text)):
                 # A string is a condition to evaluate, but is often a reason in the wrong place.
@@ -146,7 +147,7 @@ class Marks:
                 condition = f"not ({condition})" if name == "skipUnless" else condition
         return Mark(form, condition, reason, expects_failure=name in ("xfail", "expectedFailure"))
 
-    def _alias(self, node: ast.expr) -> Mark | None:
+    def _alias(self, node: ast.expr, block: list[ast.stmt] | None = None) -> Mark | None:
         full_name = dotted(node)
         name = full_name.rpartition(".")[2]
         configured = not {name, full_name}.isdisjoint(self._module.source.settings.macros)
@@ -157,7 +158,7 @@ class Marks:
             return None
         if name in ("skip", "skipif", "xfail") and not (configured or defined):
             return None
-        said = self._text(_arguments(node))
+        said = self._text(_arguments(node), block)
         mark = defined or Mark("", name, expects_failure="fail" in name.lower())
         return mark._replace(
             form="python-alias",

@@ -200,6 +200,9 @@ def test_blockers_are_read_in_every_spelling(reason, blockers):
         ("ends with device lost", "disabled"),
         ("does not work on this driver", "disabled"),
         ("will not work without graphs", "guard"),
+        ("ends in an error here", "disabled"),
+        ("with one device the error cannot be provoked", "guard"),
+        ("images are not supported on Acme yet", "disabled"),
     ],
 )
 def test_like_words_tell_of_a_fault_or_of_a_capability(reason, kind):
@@ -214,6 +217,28 @@ def test_like_words_tell_of_a_fault_or_of_a_capability(reason, kind):
 def test_a_comment_on_the_test_adds_no_blocker_to_those_in_the_reason(comment, blockers):
     text = f"# {comment}\n@pytest.mark.skip('#2')\ndef test_a(): f()\n"
     assert " ".join(markers("test_a.py", text, ScanSettings())[0].blockers) == blockers
+
+
+@pytest.mark.parametrize("use", ["request.applymarker(pytest.mark.xfail(reason=why))", "pytest.skip(why)"])
+def test_a_reason_in_a_variable_gives_its_blocker(use):
+    text = f"def test_a():\n    why = '#1'\n    if x:\n        {use}\n    why = '#2'\n    f()\n"
+    assert [marker.blockers for marker in markers("test_a.py", text)] == [("acme/gpu#1",)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "kinds"),
+    [
+        ("test.cpp", "void f() {\n  EXPECT_TRUE(a ==\n    b);\n  // TEST_EQUALITY(a, b);\n}\n", ["intended"]),
+        ("test.cpp", "void f() {\n  EXPECT_TRUE(c == d);\n  // TEST_EQUALITY(a, b);\n}\n", ["disabled"]),
+        ("test.cpp", "void f() {\n  test_sum<int>();\n  // test_sum<float>();\n}\n", ["disabled"]),
+        ("CMakeLists.txt", "add_test(NAME a\n  COMMAND run)\n\n#acme_add_test(a a.c)\n", []),
+        ("CMakeLists.txt", "add_test(NAME b COMMAND a)\n#acme_add_test(a a.c)\n", ["disabled"]),
+        ("gtest/gtest.h", "#define GTEST_TEST_(a, b) x\n#if 0\nTEST(A, B) {}\n#endif\n", []),
+        ("test.cpp", "#define TEST(a, b) x\n#if 0\nTEST(A, B) {}\n#endif\n", ["disabled"]),
+    ],
+)
+def test_code_that_was_replaced_or_only_shows_usage_is_no_disable(path, text, kinds):
+    assert [marker.kind for marker in markers(path, text)] == kinds
 
 
 def test_settings_name_the_server_and_the_repository_of_bare_numbers():
@@ -259,6 +284,8 @@ def test_a_conditional_skip_is_judged_by_what_its_author_wrote(comment, reason, 
         ("xfail(x, reason='one row is missing')", "disabled"),
         ("xfail(x, reason='half is not supported')", "guard"),
         ("xfail(x, reason='half is not supported yet')", "disabled"),
+        ("xfail(x, reason='a mismatch, or a register is not available')", "disabled"),
+        ("skipif(not fp4_supported, reason='not supported yet')", "guard"),
         ("skipif(not fp4_supported, reason=why)", "guard"),
         ("skipif(arm, reason=why)", "guard"),
     ],

@@ -127,7 +127,8 @@ def test_marks_are_followed_into_the_file_that_they_are_imported_from(tmp_path):
     uses = f"@skipIf(*on_clang)\n{A}@marks.wobbles\n@big\n{B}"
     repo.commit(
         {
-            "t/marks.py": "on_clang = (CC == 'clang', 'known to fail')\n# #1\nwobbles = mark.xfail()\n",
+            "t/marks.py": "on_clang: tuple[bool, str] = (CC == 'clang', 'known to fail')\n"
+            "# #1\nwobbles = mark.xfail()\n",
             "t/lib/__init__.py": "big = pytest.mark.skipif(small, reason='needs 8 GB')\n",
             "other/marks.py": "on_clang = (True, 'another file')\n",
             "t/test_a.py": f"from marks import on_clang\nfrom . import marks\nfrom lib import big\n{uses}",

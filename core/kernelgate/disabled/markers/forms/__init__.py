@@ -17,6 +17,7 @@ _MODULES = (
     "cpp_skip",
     "catch2_tags",
     "catch2_wrapper",
+    "cpp_decorators",
     "cpp_dead_block",
     "cpp_conditional",
     "cpp_early_return",

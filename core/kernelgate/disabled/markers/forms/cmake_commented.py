@@ -38,8 +38,21 @@ def _find(source: ScannedFile) -> Iterator[Marker]:
         found = whole or Commented(line, line, source.line(line))
         named = _NAME.search(found.code)
         documents = shows_usage(above) or _DOCUMENTS_IT.match(source.text, match.start())
-        if named and not documents and not _PLACEHOLDER.search(found.code):
+        if not named or documents or _PLACEHOLDER.search(found.code):
+            continue
+        if not _is_replaced(source, found, named[1]):
             yield _marker(source, found, named[1], above, whole=bool(whole) and "##" not in match[0])
+
+
+def _is_replaced(source: ScannedFile, found: Commented, test: str) -> bool:
+    """Return whether the command just before or just after it adds a test of the same name."""
+    start, end = source.offset(found.line), source.offset(found.end_line + 1)
+    return any(
+        command.name == "add_test"
+        and test in [word.text for word in command.words if word.text != "NAME"][:1]
+        and not source.text[min(command.end, end) : max(command.start, start)].strip()
+        for command in commands(source)
+    )
 
 
 def _lists_tests(source: ScannedFile, offset: int, file: str) -> bool:

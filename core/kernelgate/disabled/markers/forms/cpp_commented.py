@@ -98,7 +98,7 @@ def _marker(code: ScannedCode, match: re.Match[str], found: Commented) -> Marker
         is_test, subject = True, instantiation(prefix, suite)
     safe = is_test or match["row"] or stands_alone(source, found, "//")
     classified = classify_commented(source, said)
-    if match["check"] and is_replaced(source, found, "//", said):
+    if (match["check"] or (match["test"] and not is_test)) and is_replaced(source, found, "//", said):
         classified = classified._replace(kind=Kind.INTENDED)
     if match["call"] and subject.scope is Scope.FILE:
         subject = (

@@ -13,9 +13,16 @@ from kernelgate.syntax.cpp import Branch
 from kernelgate.syntax.suffixes import CPP
 
 _WORKAROUND = re.compile(r"(!\s*(?:defined\s*)?\(?\s*(?:defined\s*\()?)?(\w*WORKAROUND_\w+)\)?(\s*==\s*0)?")
+# A copy of a test framework shows its usage under `#if 0`.
+_IS_A_FRAMEWORK = re.compile(
+    r"define (?:GTEST_TEST_\(|G(?:OOGLE)?(?:TEST|MOCK)_INCLUDE_G"
+    r"|INTERNAL_CATCH_TESTCASE\(|DOCTEST_TEST_CASE\()"
+)
 
 
 def _find(source: ScannedFile) -> Iterator[Marker]:
+    if _IS_A_FRAMEWORK.search(source.text):
+        return
     code = code_of(source)
     following = {branch.start: branch for branch in code.branches}
     dead_until = 0

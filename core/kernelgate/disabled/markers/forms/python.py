@@ -17,7 +17,7 @@ from kernelgate.syntax.python import Definition, Function, Place, dotted, just_b
 from kernelgate.syntax.source import Comment, joined
 
 _KEYWORDS = ("skip", "Skip", "xfail", "xpectedFail", "xpected_fail", "known_fail", "mark.disabled")
-_ASSIGNED_MARK = re.compile(r"^(\w+)(?:: [\w.]+)? = \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
+_ASSIGNED_MARK = re.compile(r"^(\w+)(?::[^=\n]++| )= \(?\s*[\w.]*(?:skip|xfail|mark\.disabled)", re.MULTILINE)
 _ASSIGNED_CALLS = ("importorskip", "pytest.skip")
 _LACKS = re.compile(r"not [\w.]+(?:\([^()]*\))?$|[\w.]+ != \S+$|except (?:Import|ModuleNotFound)")
 _SET_UP = re.compile(r"set_?up(?:_?(?:class|method|module|function))?", re.IGNORECASE)
@@ -49,12 +49,13 @@ class _Reader:
             ):
                 yield from self._pytestmark(place, value)
             case ast.Expr(ast.Call(ast.Attribute(_, "applymarker" | "add_marker"), [value])):
-                yield from self._statement(place, value, None if _in_hook(place) else self.marks.mark(value))
+                mark = None if _in_hook(place) else self.marks.mark(value, _earlier(place))
+                yield from self._statement(place, value, mark)
             case ast.Assign(_, ast.Call() as value) if dotted(value).endswith(_ASSIGNED_CALLS):
-                for marker in self._statement(place, value, self.marks.call(value, place.block)):
+                for marker in self._statement(place, value, self.marks.call(value, _earlier(place))):
                     yield replace(marker, removal=())
             case ast.Expr(value) | ast.Raise(ast.expr() as value) | ast.Return(ast.Call() as value):
-                yield from self._statement(place, value, self.marks.call(value, place.block))
+                yield from self._statement(place, value, self.marks.call(value, _earlier(place)))
                 yield from self._parameters(place, value)
                 yield from self._passed_on(place, value)
             case (
@@ -67,7 +68,7 @@ class _Reader:
                 yield from self._passed_on(place, value)
 
     def _decorator(self, place: Place, definition: Definition, node: ast.expr) -> Iterator[Marker]:
-        if not (mark := self.marks.mark(node)) or self._defines_alias(place):
+        if not (mark := self.marks.mark(node, _earlier(place))) or self._defines_alias(place):
             return
         above = self.source.comment_above(node.lineno, "#")
         said = self.module.trailing(node.lineno, last_line(node))
@@ -236,6 +237,12 @@ class _Reader:
 
 def _both(outer: str, inner: str) -> str:
     return f"({outer}) and ({inner})" if outer and inner else outer or inner
+
+
+def _earlier(place: Place) -> list[ast.stmt]:
+    """Return the statements just before one, in its own block and in those around it."""
+    own = just_before(place.block, place.statement.lineno)
+    return [*_earlier(place.parent), *own] if place.parent else own
 
 
 def _in_hook(place: Place) -> bool:
