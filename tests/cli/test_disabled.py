@@ -50,13 +50,14 @@ async def test_markers_are_grouped_by_blocker_and_check_fails_on_a_cleared_one(p
     assert [request.kind for request in project.hub.requests] == ["person"] * 3
     groups = [group.splitlines() for group in done.stdout.split("\n\n")]
     assert [(lines[0], [line.split()[0] for line in lines[1:]]) for lines in groups[:-1]] == [
-        ("== Blockers cleared: 1 test ==", []),
+        ("== Blocker cleared: 1 test ==", []),
         ('acme/kernels#1 "Hangs \\x1b[2J": CLEARED, closed as completed', ["fixed.cpp:2"]),
-        ("== Switched off: 4 tests ==", []),
+        ("== Waiting: 3 tests ==", []),
         ("ACME-123: tracked elsewhere, and cannot be checked", ["outside.cpp:2"]),
         ("acme/absent#1: unreadable, so its state is unknown (private or missing)", ["gone.cpp:2"]),
         ('acme/kernels#2 "Wrong sum": open', ["both.cpp:2"]),
-        ("No blocker", ["untracked.cpp:2"]),
+        ("== No blocker: 1 test ==", []),
+        ("  untracked.cpp:2  since today", []),
     ]
     assert "no longer waits for acme/kernels#1" in groups[5][1]
     assert "Left out: wide.cpp" in done.stdout
@@ -81,8 +82,8 @@ def test_a_long_listing_is_ranked_and_folded_into_a_screen_and_counts_tests(repo
 
     assert len(short.splitlines()) <= 40
     cleared, off, commented, foot = (part.splitlines() for part in short.split("\n\n"))
-    assert (cleared[0], cleared[1].split()[-1]) == ("== Blockers cleared: 1 test ==", "z.cpp:2")
-    assert (off[0], off[1].strip()) == ("== Switched off: 82 tests ==", "30  [acme] in 30 files")
+    assert (cleared[0], cleared[1].split()[-1]) == ("== Blocker cleared: 1 test ==", "z.cpp:2")
+    assert (off[0], off[1].strip()) == ("== No blocker: 82 tests ==", "30  [acme] in 30 files")
     assert off[-1].endswith("not shown")
     assert commented == ["== Commented out: 1 test ==", "      1  in test_c.py:1"]
     assert 'lists: ["/xfail.txt"]' in foot[0]

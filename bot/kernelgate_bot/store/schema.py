@@ -14,7 +14,16 @@ from kernelgate.model.results import AnyReport, Result
 from kernelgate_bot.store.branch_rows import Culprit, Saving, WatchedBranch
 from kernelgate_bot.store.columns import Json, Serial, Words, columns_of
 from kernelgate_bot.store.rows import CellHistory, MergeGroup, Pull, PullNotes, Repo
-from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, TrackedMarker, Tracker
+from kernelgate_bot.store.tracking_rows import (
+    Blocker,
+    Count,
+    News,
+    Observed,
+    Offer,
+    Probe,
+    TrackedMarker,
+    Tracker,
+)
 
 metadata = MetaData()
 
@@ -170,6 +179,7 @@ culprits = Table("culprits", metadata, *columns_of(Culprit, "repository_id", "ke
 savings = Table("savings", metadata, *columns_of(Saving, "repository_id", "run_id"))
 
 trackers = Table("trackers", metadata, *columns_of(Tracker, "repository_id"))
+observations = Table("observations", metadata, *columns_of(Observed, "repository_id"))
 markers = Table("markers", metadata, *columns_of(TrackedMarker, "repository_id", "key"))
 blockers = Table("blockers", metadata, *columns_of(Blocker, "repository_id", "key"))
 Index("blockers_key", blockers.c.key)

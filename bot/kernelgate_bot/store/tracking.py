@@ -5,14 +5,24 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import Table, bindparam, delete, func, or_, select, union
+from sqlalchemy import Table, Text, bindparam, cast, delete, func, or_, select, union
 
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store import schema, tasks
 from kernelgate_bot.store.database import Transaction
-from kernelgate_bot.store.rows import PullNotes, Task, TaskKind
-from kernelgate_bot.store.tracking_rows import Blocker, Count, News, Offer, Probe, Row, TrackedMarker, Tracker
+from kernelgate_bot.store.rows import PullNotes, Repo, Task, TaskKind
+from kernelgate_bot.store.tracking_rows import (
+    Blocker,
+    Count,
+    News,
+    Observed,
+    Offer,
+    Probe,
+    Row,
+    TrackedMarker,
+    Tracker,
+)
 
 DAY = 24 * 3600
 
@@ -26,6 +36,7 @@ _TABLES: dict[type[Row], Table] = {
     Probe: schema.probes,
     Offer: schema.offers,
     Count: schema.counts,
+    Observed: schema.observations,
 }
 
 
@@ -33,7 +44,6 @@ _TABLES: dict[type[Row], Table] = {
 class Listed:
     tracked: TrackedMarker
     probes: list[Probe]
-    """Only from where the marker applies: passes last, otherwise newest first."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +53,19 @@ class Group:
     markers: list[Listed]
 
 
-async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
-    """Group markers under each of their blockers: cleared ones first, markers without one last."""
+async def probes_by_marker(tx: Transaction, repository_id: int) -> defaultdict[str, list[Probe]]:
+    """Return each marker's probes from where it applies: passes last, otherwise newest first."""
     probes = defaultdict(list)
     stored = await read(tx, Probe, repository_id)
     for probe in sorted(stored, key=lambda p: (p.result.outcome is ProbeOutcome.PASSES, -p.ended_at)):
         if probe.result.applies:
             probes[probe.marker_key].append(probe)
+    return probes
+
+
+async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
+    """Group markers under each of their blockers: cleared ones first, markers without one last."""
+    probes = await probes_by_marker(tx, repository_id)
     groups: dict[BlockerStatus | None, list[Listed]] = defaultdict(list)
     for tracked in await markers_of(tx, repository_id):
         for status in tracked.statuses or (None,):
@@ -59,13 +75,23 @@ async def by_blocker(tx: Transaction, repository_id: int) -> list[Group]:
 
 
 async def counts(tx: Transaction, repository_id: int) -> list[Count]:
-    """Return the number of markers after the first scan and after each change, oldest first."""
+    """Return the number of disabled tests after the first scan and after each change, oldest first."""
     return await read(tx, Count, repository_id)
 
 
 async def tracker_of(tx: Transaction, repository_id: int) -> Tracker | None:
     """Return the repository's tracker, or None until its first scan has ended."""
     return next(iter(await read(tx, Tracker, repository_id)), None)
+
+
+async def observed_on(tx: Transaction, repo: Repo) -> Observed | None:
+    """Return what the runs of the present default branch saw off."""
+    found = await read(tx, Observed, repo.id)
+    return next((each for each in found if each.branch == repo.default_branch), None)
+
+
+async def observed_at(tx: Transaction, repository_id: int) -> float:
+    return await tx.scalar(select(schema.observations.c.at).filter_by(repository_id=repository_id)) or 0
 
 
 async def markers_of(tx: Transaction, repository_id: int) -> list[TrackedMarker]:
@@ -106,7 +132,10 @@ async def wake(tx: Transaction, repository_ids: Iterable[int | None]) -> None:
 
 
 async def spread(tx: Transaction, news: Collection[News]) -> None:
-    """Wake the repositories that wait for these issues. News is kept a day, for scans that come later."""
+    """Wake the repositories that wait for these issues, or were offered these pull requests.
+
+    News is kept a day, for scans that come later.
+    """
     if not news:
         return
     await tx.execute(delete(schema.issue_news).where(schema.issue_news.c.at < tx.now() - DAY))
@@ -114,7 +143,10 @@ async def spread(tx: Transaction, news: Collection[News]) -> None:
         await tx.put(schema.issue_news, dict(each))
     keys, known = {each.key for each in news}, schema.blockers.c
     waiting = select(known.repository_id).where(or_(known.key.in_(keys), known.answered_by.in_(keys)))
-    await wake(tx, await tx.scalars(waiting))
+    offers, repos = schema.offers.c, schema.repositories.c
+    offer_key = func.lower(repos.full_name, type_=Text) + "#" + cast(offers.number, Text)
+    offered = select(offers.repository_id).where(offers.repository_id == repos.id, offer_key.in_(keys))
+    await wake(tx, await tx.scalars(union(waiting, offered)))
 
 
 async def news_for(tx: Transaction, repository_id: int) -> dict[str, News]:

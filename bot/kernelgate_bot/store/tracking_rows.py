@@ -4,8 +4,11 @@ from enum import StrEnum
 
 from kernelgate.config.models import Config
 from kernelgate.disabled.blockers.state import BlockerStatus
+from kernelgate.disabled.blockers.statuses import is_cleared
+from kernelgate.disabled.ranking import Probed
 from kernelgate.model.jobs import Cell, Device
 from kernelgate.model.markers import LeftOut, Marker
+from kernelgate.model.observations import Coverage, Observation, Seen
 from kernelgate.model.record import Record
 from kernelgate.model.results import ProbeResult
 from kernelgate_bot.store.rows import Repo
@@ -26,6 +29,18 @@ class Tracker(Row):
     issue_number: int | None = None
     issue_digest: str = ""
     issue_written_at: float = 0
+    observed_at: float = 0
+    """The `Observed.at` that the last scan knew of."""
+    coverage: Coverage | None = None
+    """The full run that it was joined with. None when it rests on markers alone."""
+
+
+class Observed(Row):
+    """What the default branch's latest full run saw off, less what later runs saw running."""
+
+    branch: str
+    at: float
+    observation: Observation
 
 
 class Stage(StrEnum):
@@ -34,6 +49,8 @@ class Stage(StrEnum):
     """Its blockers are gone, and it still fails or has not been shown to pass."""
     WAITING = "waiting"
     UNTRACKED = "untracked"
+    GUARD = "guard"
+    """It is no disable, but a full run saw it skip a test."""
 
 
 class TrackedMarker(Row):
@@ -50,6 +67,12 @@ class TrackedMarker(Row):
     stage: Stage
     finding: str = ""
     """What its probes show, in plain text that quotes runners. Empty while the first is awaited."""
+    probed: Probed = Probed.UNKNOWN
+    seen: Seen = Seen()
+
+    @property
+    def cleared(self) -> bool:
+        return is_cleared(self.marker, self.statuses)
 
 
 class Blocker(Row):
@@ -91,6 +114,8 @@ class Offer(Row):
     commits: tuple[str, ...] = ()
     """The commits that the bot pushed. No other is ever overwritten."""
     declined: bool = False
+    markers: tuple[str, ...] = ()
+    """The keys of the markers that its pull request changes."""
 
 
 class Count(Row):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from kernelgate.config.models import Config
 from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared
 from kernelgate.disabled.probes import Action, Decision, Evidence, decide, ranked_features, suites_to_probe
+from kernelgate.disabled.ranking import Probed
 from kernelgate.engine.places import Place, place_name
+from kernelgate.model.markers import Kind
 from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store.tracking import DAY
 from kernelgate_bot.store.tracking_rows import Probe, Stage, TrackedMarker
@@ -59,6 +61,8 @@ def assess(
 ) -> Assessed:
     """Decide a marker's stage and finding. `contents` must have its file once a probe has passed."""
     marker = tracked.marker
+    if marker.kind is not Kind.DISABLED:
+        return Assessed(tracked, {}, [], Decision(Action.KEEP, ""))
     valid = {key: probe for key, probe in probes.items() if not is_stale_pass(probe, tracked, config, now)}
     suites = suites_to_probe(marker, config.suites)
     counted = [
@@ -75,14 +79,27 @@ def assess(
         stage = Stage.READY
     else:
         stage = Stage.CLEARED if cleared else Stage.WAITING if statuses else Stage.UNTRACKED
-    if valid or not marker.removal:
+    if valid or not (marker.removal or any(place.can_probe(marker, config) for place in places)):
         finding = _finding(decision, valid.values())
     else:
         in_reach = any(place.available and place.may_hold(marker, config) for place in places)
         finding = _OUT_OF_REACH if config.suites and not in_reach else ""
     cleared_at = (tracked.cleared_at or now) if cleared else None
     update = {"statuses": statuses, "cleared_at": cleared_at, "stage": stage, "finding": finding}
-    return Assessed(tracked.model_copy(update=update), probes, counted, decision)
+    holding = [place for place in counted if place.may_hold(marker, config)]
+    probed = Probed.PASSES if stage is Stage.READY else _probed(holding, valid)
+    return Assessed(tracked.model_copy(update={**update, "probed": probed}), probes, counted, decision)
+
+
+def _probed(places: Sequence[Place], probes: Mapping[str, Probe]) -> Probed:
+    """Return whether a marker's tests fail somewhere, or pass everywhere, with or without a patch."""
+    results = [probes[place.key].result for place in places if place.key in probes]
+    outcomes = {result.outcome for result in results if result.applies}
+    if not outcomes.isdisjoint(_FAILING):
+        return Probed.FAILS
+    return (
+        Probed.PASSES if outcomes == {ProbeOutcome.PASSES} and len(results) == len(places) else Probed.UNKNOWN
+    )
 
 
 def _evidence(place: Place, probe: Probe | None, config: Config) -> Evidence:

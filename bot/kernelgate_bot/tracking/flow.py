@@ -7,7 +7,6 @@ from dataclasses import replace
 from gidgethub import BadRequest
 
 from kernelgate.errors import GitError
-from kernelgate.model.jobs import JobState
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store.rows import Task
@@ -42,9 +41,8 @@ async def reconcile(services: Services, task: Task) -> float | None:
 
     await publish_notices(services, github, state)
     problem = problem or await _publish_offers(services, github, state, wanted)
-    # While more is about to change, or GitHub refused the last write, one write a sweep is enough.
-    running = any(job.state is JobState.RUNNING for job in state.jobs)
-    sparing = polled.behind or running or not tracker.issue_digest
+    # While a backlog of blockers is read, or GitHub refused the last write, one write a sweep is enough.
+    sparing = (polled.behind and not (polled.announced or state.newly_probed)) or not tracker.issue_digest
     if not (sparing and state.now < tracker.issue_written_at + services.settings.sweep_seconds):
         await publish_issue(services, github, state, problem)
     return services.now() + _CATCH_UP_SECONDS if polled.behind else None

@@ -1,6 +1,5 @@
 """The one tracking issue, edited in place."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from http import HTTPStatus
 from urllib.parse import quote
@@ -12,8 +11,9 @@ from kernelgate_bot.github.repository import RepositoryApi, ignoring
 from kernelgate_bot.publish import links
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
-from kernelgate_bot.store.tracking_rows import Stage
+from kernelgate_bot.store.tracking_rows import Offer
 from kernelgate_bot.tracking.offers import Proposal, proposals_of
+from kernelgate_bot.tracking.overview import Overview
 from kernelgate_bot.tracking.state import TrackingState
 from kernelgate_bot.tracking.text import render
 
@@ -21,7 +21,6 @@ TITLE = "Disabled tests"
 
 _SIGNATURE = "<!-- kernelgate tracking issue -->"
 _PATCH_BYTES = 25_000
-_MOST_LISTED = 400
 
 
 class _Issue(Record):
@@ -31,21 +30,21 @@ class _Issue(Record):
     repository_url: str
 
 
-def render_issue(state: TrackingState, proposals: Sequence[Proposal], hindrance: str, url: str | None) -> str:
-    groups = defaultdict(list)  # Markers with the same blockers stay together, oldest first.
-    for tracked in sorted((each.tracked for each in state.markers), key=lambda each: each.first_seen):
-        groups[tracked.stage, tracked.statuses].append(tracked)
-    listed = [tracked for group in groups.values() for tracked in group]
-    offers = {m.tracked.key: each.offer for each in proposals if each.offered for m in each.markers}
-    unoffered = [m for each in proposals for m in each.markers if m.tracked.key not in offers]
+def render_issue(
+    state: TrackingState,
+    proposals: Sequence[Proposal],
+    offers: Sequence[Offer],
+    hindrance: str,
+    url: str | None,
+) -> str:
+    overview = Overview([each.tracked for each in state.markers], offers)
+    unoffered = [marker for each in proposals if not each.offered for marker in each.markers]
     patch, whole = _patch(state, state.edited(unoffered))
     return render(
         "issue",
-        _MOST_LISTED,
         tracker=state.tracker,
-        markers=[each.tracked.marker for each in state.markers],
-        stages={stage: [each for each in listed if each.stage is stage] for stage in Stage},
-        offers=offers,
+        overview=overview,
+        sections=overview.on_one_screen(),
         patch=patch,
         whole=whole,
         hindrance=hindrance,
@@ -71,7 +70,9 @@ async def publish_issue(
         return
     public_url = services.settings.public_url
     url = public_url and f"{public_url}{links.repository_path(github.repo)}/disabled"
-    body = f"{render_issue(state, await proposals_of(services, state), problem, url)}\n\n{_SIGNATURE}"
+    async with services.database.read() as tx:
+        offers = await tracking.read(tx, Offer, tracker.repository_id)
+    body = f"{render_issue(state, await proposals_of(services, state), offers, problem, url)}\n\n{_SIGNATURE}"
     if digest(body) == tracker.issue_digest:
         return
     number, written = tracker.issue_number, ""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kernelgate.engine.places import Place, place_key
 from kernelgate.model.jobs import ProbeJob
+from kernelgate.model.markers import Kind
 from kernelgate.model.results import ProbeOutcome
 from kernelgate_bot.store.tracking import DAY
 from kernelgate_bot.store.tracking_rows import TrackedMarker
@@ -33,7 +34,7 @@ def needs_of(state: TrackingState, under_way: Sequence[ProbeJob], to_offer: Coll
         prompt, scheduled = [], []
         for each in state.markers:
             marker = each.tracked.marker
-            if not place.can_probe(marker, state.tracker.config):
+            if marker.kind is not Kind.DISABLED or not place.can_probe(marker, state.tracker.config):
                 continue
             if (queued_at := asked.get((place.key, marker))) is not None:
                 if queued_at < (each.tracked.cleared_at or 0):  # That job's commit may lack the fix.

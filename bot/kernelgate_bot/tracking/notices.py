@@ -17,7 +17,7 @@ from kernelgate_bot.tracking.text import render
 
 
 async def publish_notices(services: Services, github: RepositoryApi, state: TrackingState) -> None:
-    repo, markers = github.repo, [each.tracked.marker for each in state.markers]
+    repo, markers = github.repo, [each.tracked for each in state.markers]
     async with services.database.read() as tx:
         blockers = await tracking.read(tx, Blocker, repo.id)
         active = await repositories.active(tx)
@@ -31,7 +31,7 @@ async def publish_notices(services: Services, github: RepositoryApi, state: Trac
         if name not in homes or not any(each.close_seen for each in naming):
             continue
         keys = {each.key for each in naming}
-        held = [marker for marker in markers if keys & set(map(str.lower, marker.blockers))]
+        held = [each for each in markers if keys & set(map(str.lower, each.marker.blockers))]
         status = max(naming, key=lambda each: each.checked_at).status
         body = render("notice", repo=repo, state=status.state, held=held)
         written = digest(issue, body)

@@ -120,7 +120,8 @@ async def publish_offer(
         written = await github.write("patch", f"/pulls/{pull.number}", text)
     else:
         written = await github.write("post", "/pulls", {**text, "head": branch, "base": repo.default_branch})
-    await save_offer(services, offer, number=written["number"], digest=proposal.digest)
+    keys = tuple(each.tracked.key for each in proposal.markers)
+    await save_offer(services, offer, number=written["number"], digest=proposal.digest, markers=keys)
 
 
 async def _current_branch(github: RepositoryApi, key: str) -> tuple[str, PullRequest | None]:

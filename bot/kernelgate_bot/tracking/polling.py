@@ -21,6 +21,8 @@ _QUOTA_LEFT_FOR_PULLS = 1500
 @dataclass(frozen=True)
 class Polled:
     changed: bool
+    announced: bool
+    """Whether one changed that a webhook had named."""
     behind: bool
     """Whether some were never read, or not since a webhook named them."""
 
@@ -52,6 +54,9 @@ async def poll(services: Services, github: RepositoryApi) -> Polled:
             await tracking.save(tx, [new for _, new in pairs])
     return Polled(
         changed=any(old.status.state is not new.status.state for old, new in pairs),
+        announced=any(
+            old.status.state is not new.status.state and _is_announced(old, news) for old, new in pairs
+        ),
         behind=any(not each.checked_at or _is_announced(each, news) for each in updated),
     )
 

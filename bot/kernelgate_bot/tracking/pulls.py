@@ -12,7 +12,7 @@ from kernelgate.disabled.blockers.statuses import blocker_statuses, is_cleared, 
 from kernelgate.engine.advance import Request
 from kernelgate.engine.places import MARKERS_PER_JOB, places_of, probe_jobs
 from kernelgate.model.jobs import NewJob
-from kernelgate.model.markers import Marker
+from kernelgate.model.markers import UNMARKED, Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
@@ -54,8 +54,10 @@ async def _read(
 ) -> PullNotes:
     changed = {file.new for file in run.plan.files if file.new}
     only = None if closes else list(changed)
-    markers = (await scan_commit(services, github.repo, run.head_sha, run.config, only)).blobs
+    markers = list((await scan_commit(services, github.repo, run.head_sha, run.config, only)).blobs)
     async with services.database.read() as tx:
+        tracked = await tracking.markers_of(tx, github.repo.id) if closes else []
+        markers += (each.marker for each in tracked if each.marker.form == UNMARKED)
         known = await _known(tx, github.repo, references_of(markers))
     fixed = {*closes, *(key for key, each in known.items() if (each.answered_by or "").lower() in closes)}
     return PullNotes(

@@ -1,7 +1,7 @@
 """Keep the stored markers in step with the default branch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,17 +16,20 @@ from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate.disabled.blockers.statuses import references_of
 from kernelgate.disabled.markers.scan import scan
 from kernelgate.disabled.markers.settings import ScanSettings
+from kernelgate.disabled.ranking import Probed, count_tests
 from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.errors import ConfigError
 from kernelgate.git.repository import Repository
 from kernelgate.git.trees import Tree
 from kernelgate.model.markers import Kind, LeftOut, Marker, Scan
+from kernelgate.model.observations import Seen
 from kernelgate_bot.github.repository import RepositoryApi, ignoring
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import branches, runs, tasks, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking_rows import Blocker, Count, Probe, Stage, TrackedMarker, Tracker
+from kernelgate_bot.tracking.observing import joined
 
 ByKey = dict[str, TrackedMarker]
 
@@ -41,6 +44,9 @@ class Scanned:
     blobs: dict[Marker, str]
     """Each disable, in order of path and line, with its file's blob."""
     left_out: tuple[LeftOut, ...]
+    guards: list[Marker]
+    """The markers that are no disables."""
+    tree: Tree
 
 
 def scan_settings(repo: Repo, config: Config) -> ScanSettings:
@@ -72,6 +78,7 @@ async def scan_commit(
 
     blobs: dict[Marker, str] = {}
     left_out: list[LeftOut] = []
+    guards: list[Marker] = []
     for start in range(0, len(paths), _FILES_PER_TURN):
         found = await services.mirrors.read(repo, (sha,), partial(scan_some, start))
         left_out += [LeftOut(_storable(each.path), each.reason) for each in found.left_out]
@@ -80,7 +87,9 @@ async def scan_commit(
                 left_out.append(LeftOut(_storable(marker.path), "its name is not UTF-8"))
             elif marker.kind is Kind.DISABLED:
                 blobs[marker] = tree.files[marker.path].blob
-    return Scanned(config, blobs, tuple(dict.fromkeys(left_out)))
+            else:
+                guards.append(marker)
+    return Scanned(config, blobs, tuple(dict.fromkeys(left_out)), guards, tree)
 
 
 def _storable(path: str) -> str:
@@ -95,30 +104,36 @@ def _config(tree: Tree, earlier: Config) -> Config:
 
 
 async def rescan(services: Services, github: RepositoryApi) -> Tracker | None:
-    """Scan the default branch if it has changed, and return the tracker; None if it is empty."""
+    """Scan the default branch if it or its full run is new. Return the tracker; None if it is empty."""
     repo, tip = github.repo, None
     with ignoring(HTTPStatus.NOT_FOUND):
         tip = await github.branch_tip(repo.default_branch)
     async with services.database.read() as tx:
         old = await tracking.tracker_of(tx, repo.id)
-    if tip is None or (old and (old.head_sha, old.repo) == (tip, repo)):
+        observed_at = await tracking.observed_at(tx, repo.id)
+    if tip is None or (old and (old.head_sha, old.repo, old.observed_at) == (tip, repo, observed_at)):
         return old
     scanned = await scan_commit(services, repo, tip, earlier=old.config if old else NO_CONFIG)
     fields = {"repo": repo, "head_sha": tip, "config": scanned.config, "left_out": scanned.left_out}
+    settings = scan_settings(repo, scanned.config)
+    found = await joined(services, repo, tip, scanned.config, [*scanned.blobs, *scanned.guards], settings)
+    fields |= {"observed_at": observed_at, "coverage": found.coverage}
     tracker = Tracker.model_validate({**dict(old or {}), "repository_id": repo.id, **fields})
     async with services.database.read() as tx:
         known = {each.key: each for each in await tracking.markers_of(tx, repo.id)}
+        counted = [each.disabled for each in await tracking.counts(tx, repo.id)][-1:]
     same_suites = bool(old and old.config.suites == scanned.config.suites)
-    current = _tracked(repo, scanned, known, same_suites, services.now())
+    current = _tracked(repo, scanned.tree, found.seen, known, same_suites, services.now())
     forget = bool(old and old.repo != repo)
     if forget:
         current = {key: each.model_copy(update=_unchecked(each.marker)) for key, each in current.items()}
         tracker = tracker.model_copy(update={"issue_written_at": 0})
+    disabled = count_tests(each for each in current.values() if each.marker.kind is Kind.DISABLED)
     async with services.database.write() as tx:
         await _save_markers(tx, repo.id, known, current)
-        await _save_blockers(tx, repo.id, list(scanned.blobs), forget)
-        if old is None or len(known) != len(current):
-            await tracking.save(tx, [Count(repository_id=repo.id, at=services.now(), disabled=len(current))])
+        await _save_blockers(tx, repo.id, list(found.seen), forget)
+        if counted != [disabled]:
+            await tracking.save(tx, [Count(repository_id=repo.id, at=services.now(), disabled=disabled)])
         await tracking.save(tx, [tracker])
         await branches.wake(tx, [repo.id])
         if old is None or old.config != tracker.config:
@@ -133,35 +148,40 @@ async def _wake_unplanned(tx: Transaction, repository_id: int, writes_per_hour: 
         await tasks.wake(tx, [task], tx.now() + pause * max(0, place + 1 - _PULLS_AT_ONCE))
 
 
-def _tracked(repo: Repo, scanned: Scanned, known: ByKey, same_suites: bool, now: float) -> ByKey:
+def _tracked(
+    repo: Repo, tree: Tree, listed: Mapping[Marker, Seen], known: ByKey, same_suites: bool, now: float
+) -> ByKey:
     """Return the scanned markers by key. Each keeps what is known of it while its meaning is the same."""
     alike: Counter[tuple[str, ...]] = Counter()
     current = {}
-    for marker, blob in scanned.blobs.items():
+    for marker, seen in listed.items():
+        blob = tree.files[marker.path].blob if marker.path in tree.files else ""
         identity = marker.path, marker.test, marker.form, "".join(marker.subject.split())
         alike[identity] += 1
         key = digest(identity, alike[identity])
         old = known.get(key)
-        found: dict[str, Any] = {"marker": marker, "blob": blob, "changed_at": now}
+        found: dict[str, Any] = {"marker": marker, "blob": blob, "changed_at": now, "seen": seen}
         if old is None:
             found |= _unchecked(marker)
             current[key] = TrackedMarker(repository_id=repo.id, key=key, first_seen=now, **found)
         elif _meaning(old.marker) != _meaning(marker):
-            found |= {**_unchecked(marker), "cleared_at": None, "finding": ""}
+            found |= {**_unchecked(marker), "cleared_at": None, "finding": "", "probed": Probed.UNKNOWN}
             current[key] = old.model_copy(update=found)
         else:
             unchanged = same_suites and (old.marker, old.blob) == (marker, blob)
-            current[key] = old if unchanged else old.model_copy(update=found)
+            found["changed_at"] = old.changed_at if unchanged else now
+            current[key] = old if unchanged and old.seen == seen else old.model_copy(update=found)
     return current
 
 
 def _unchecked(marker: Marker) -> dict[str, Any]:
     statuses = tuple(BlockerStatus(text, State.NOT_CHECKED) for text in marker.blockers)
-    return {"statuses": statuses, "stage": Stage.WAITING if statuses else Stage.UNTRACKED}
+    stage = Stage.WAITING if statuses else Stage.UNTRACKED
+    return {"statuses": statuses, "stage": stage if marker.kind is Kind.DISABLED else Stage.GUARD}
 
 
 def _meaning(marker: Marker) -> object:
-    return marker.condition, marker.blockers, marker.reaches
+    return marker.kind, marker.condition, marker.blockers, marker.reaches
 
 
 async def _save_markers(tx: Transaction, repository_id: int, known: ByKey, current: ByKey) -> None:

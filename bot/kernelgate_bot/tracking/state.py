@@ -36,6 +36,7 @@ class TrackingState:
     """The round of probes that is under way."""
     jobs: list[ProbeJob]
     now: float
+    newly_probed: bool = False
 
     @property
     def commits(self) -> set[str]:
@@ -88,7 +89,7 @@ async def load_state(services: Services, task: Task, tracker: Tracker) -> Tracki
             await tracking.save(tx, [probe for key, probe in latest.items() if probe != stored.get(key)])
             await tracking.save(tx, [new for _, new in changed])
             await _wake_pulls(tx, repository_id, flipped)
-    return TrackingState(tracker, assessed, places, contents, run, round_jobs, now)
+    return TrackingState(tracker, assessed, places, contents, run, round_jobs, now, latest != stored)
 
 
 def _reported(

@@ -1,11 +1,10 @@
 """What the tracking issue, the comments on blockers and the re-enabling pull requests share."""
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from kernelgate.disabled.blockers.state import BlockerStatus
-from kernelgate.model.markers import Marker
+from kernelgate.disabled.ranking import count_tests, location
 from kernelgate_bot.publish import markdown
 
 _ON_GITHUB_COM = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+/(?:issues|pull)/\d+)")
@@ -24,16 +23,12 @@ def fenced_patch(patch: str) -> str:
     return f"{ticks}diff\n{patch}{ticks}"
 
 
-def number_of_tests(markers: Iterable[Marker]) -> int:
-    """Count the distinct tests, since one may have several markers."""
-    return len({(marker.path, marker.test) for marker in markers})
-
-
 TEMPLATES = markdown.templates("kernelgate_bot.tracking")
 TEMPLATES.filters.update(
     blocker_link=blocker_link,
     fenced_patch=fenced_patch,
-    number_of_tests=number_of_tests,
+    number_of_tests=count_tests,
+    location=location,
     day=lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}",
 )
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from kernelgate.model.markers import UNMARKED
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import tracking
@@ -19,7 +20,8 @@ async def review_offers(services: Services, github: RepositoryApi, state: Tracki
     offered = {each.offer.key for each in await proposals_of(services, state) if each.offered}
     by_key = defaultdict(list)
     for each in state.markers:
-        by_key[offer_key(each.tracked.marker)].append(each)
+        if each.tracked.stage is not Stage.GUARD and each.tracked.marker.form != UNMARKED:
+            by_key[offer_key(each.tracked.marker)].append(each)
     for offer in offers:
         if offer.number is None or offer.declined:
             continue
@@ -35,7 +37,7 @@ async def review_offers(services: Services, github: RepositoryApi, state: Tracki
         elif not (over := is_withdrawn(pull)):
             await save_offer(services, offer, declined=True)
         if over:
-            await save_offer(services, offer, number=None, digest="")
+            await save_offer(services, offer, number=None, digest="", markers=())
 
 
 def _is_refuted(markers: Sequence[Assessed], state: TrackingState) -> bool:

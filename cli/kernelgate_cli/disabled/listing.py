@@ -10,9 +10,13 @@ from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared, references_of
 from kernelgate.disabled.markers.changes import marker_changes
 from kernelgate.disabled.markers.scan import ScanSettings, scan
-from kernelgate.model.markers import Kind, LeftOut, Marker
+from kernelgate.disabled.ranking import Probed
+from kernelgate.git.trees import Change, Tree
+from kernelgate.model.markers import UNMARKED, Kind, LeftOut, Marker
+from kernelgate.model.observations import Coverage, Seen
 from kernelgate_cli.disabled import github
 from kernelgate_cli.disabled.ages import written_on
+from kernelgate_cli.disabled.observations import find_observation
 from kernelgate_cli.project import Project
 
 
@@ -21,6 +25,8 @@ class Row(NamedTuple):
     change: str | None
     statuses: tuple[BlockerStatus, ...]
     since: date | None
+    seen: Seen = Seen()
+    probed: Probed = Probed.UNKNOWN
 
     @property
     def cleared(self) -> bool:
@@ -33,29 +39,53 @@ class Listing:
     left_out: tuple[LeftOut, ...]
     today: date
     of_change: bool
+    coverage: Coverage | None = None
+    """None when it rests on markers alone."""
 
 
 def list_markers(
     project: Project, settings: ScanSettings, *, ask_github: bool, ask_drivers: bool, age_seconds: float
 ) -> Listing:
     found: list[tuple[Marker, str | None]]
+    seen: dict[Marker, Seen] = {}
+    coverage = None
     if change := project.change:
         found = [(changed.marker, changed.change) for changed in marker_changes(change, settings)]
         scanned = scan(change.head, settings, change.paths)
     else:
         scanned = scan(project.head, settings)
-        found = [(marker, None) for marker in scanned.markers]
+        seen, coverage = _with_observation(project, scanned.markers, settings)
+        found = [(marker, None) for marker in seen]
     disables = [(marker, how) for marker, how in found if marker.kind is Kind.DISABLED]
-    ages = written_on(project.head, (marker for marker, how in disables if how != "removed"), age_seconds)
+    written = (marker for marker, how in disables if how != "removed" and marker.form != UNMARKED)
+    ages = written_on(project.head, written, age_seconds)
     removed = (marker for marker, how in disables if how == "removed")
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
     facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
     rows = []
     for marker, how in found:
-        since = (old_ages if how == "removed" else ages).get((marker.path, marker.line))
+        dates = {} if marker.form == UNMARKED else old_ages if how == "removed" else ages
+        since = dates.get((marker.path, marker.line))
         known = (blocker_statuses(marker, facts), since) if marker.kind is Kind.DISABLED else ((), None)
-        rows.append(Row(marker, how, *known))
-    return Listing(rows, scanned.left_out, facts.today, of_change=change is not None)
+        rows.append(Row(marker, how, *known, seen.get(marker, Seen())))
+    return Listing(rows, scanned.left_out, facts.today, change is not None, coverage)
+
+
+def _with_observation(
+    project: Project, markers: Sequence[Marker], settings: ScanSettings
+) -> tuple[dict[Marker, Seen], Coverage | None]:
+    """Return every marker and each test that is off without one, with what the nearest record saw."""
+    head = project.head
+    is_snapshot = head.repository is not project.repository
+    observation = find_observation(project.repository, "HEAD" if is_snapshot else head.revision)
+    if observation is None or project.optional_config is None:
+        return dict.fromkeys(markers, Seen()), None
+    from kernelgate.disabled.observed import gone_in, join  # Slow to import.
+
+    gone = gone_in(Change(Tree(head.repository, observation.coverage.commit), head), settings)
+    seen = join(markers, observation, project.optional_config.suites, settings, gone)
+    seen |= {marker: Seen() for marker in markers if marker.kind is not Kind.DISABLED and marker not in seen}
+    return dict(sorted(seen.items(), key=lambda each: (each[0].path, each[0].line))), observation.coverage
 
 
 def _facts(

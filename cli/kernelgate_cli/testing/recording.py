@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from kernelgate.engine.observing import observe
 from kernelgate.engine.plan.planning import plan_everything
 from kernelgate.engine.run import Run
 from kernelgate.model.jobs import Cell, JobState, TestJob
+from kernelgate_cli.disabled.observations import keep_observation
 from kernelgate_cli.local_run import run_locally
 from kernelgate_cli.project import Project
 from kernelgate_cli.terminal import one_line
@@ -39,6 +41,7 @@ def record_here(project: Project, devices: Sequence[LocalDevice], *, quiet: bool
         project.head,  # With a base, paths into the work tree lead to the copy.
         partial(progress_bar, quiet=quiet),
     )
+    keep_observation(observe(step.state))
     return [_kept(job, commit) for job in step.state.tests]
 
 

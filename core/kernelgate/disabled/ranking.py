@@ -7,15 +7,43 @@ from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.markers.forms import form_of
-from kernelgate.model.markers import Marker
+from kernelgate.model.markers import UNMARKED, Kind, Marker
+from kernelgate.model.observations import Seen
 
 
 class Rank(StrEnum):
     """The sections of a listing, the most useful first."""
 
+    READY = "ready"
     CLEARED = "cleared"
-    OFF = "off"
+    STILL_FAILING = "still_failing"
+    PASSING = "passing"
+    NOWHERE = "nowhere"
+    WAITING = "waiting"
+    UNTRACKED = "untracked"
     COMMENTED_OUT = "commented_out"
+    GUARDED = "guarded"
+
+
+TITLES = {
+    Rank.READY: "Ready to re-enable",
+    Rank.CLEARED: "Blocker cleared",
+    Rank.STILL_FAILING: "Blocker cleared but still failing",
+    Rank.PASSING: "Passing when probed",
+    Rank.NOWHERE: "Running on no device",
+    Rank.WAITING: "Waiting",
+    Rank.UNTRACKED: "No blocker",
+    Rank.COMMENTED_OUT: "Commented out",
+    Rank.GUARDED: "Skipped by a guard",
+}
+
+
+class Probed(StrEnum):
+    """What an entry's probes show, taken together."""
+
+    UNKNOWN = "unknown"
+    PASSES = "passes"
+    FAILS = "fails"
 
 
 class Entry(Protocol):
@@ -30,6 +58,12 @@ class Entry(Protocol):
     @property
     def cleared(self) -> bool: ...
 
+    @property
+    def probed(self) -> Probed: ...
+
+    @property
+    def seen(self) -> Seen: ...
+
 
 E = TypeVar("E", bound=Entry)
 
@@ -37,7 +71,7 @@ E = TypeVar("E", bound=Entry)
 class Shared(NamedTuple):
     """What the entries of a group have in common."""
 
-    by: Literal["blocker", "file", "condition"]
+    by: Literal["blocker", "file", "condition", "reason"]
     value: str
 
 
@@ -60,8 +94,16 @@ class Section(NamedTuple, Generic[E]):
 
 def rank_of(entry: Entry) -> Rank:
     if entry.cleared:
-        return Rank.CLEARED
-    return Rank.COMMENTED_OUT if form_of(entry.marker).commented_out else Rank.OFF
+        return {Probed.PASSES: Rank.READY, Probed.FAILS: Rank.STILL_FAILING}.get(entry.probed, Rank.CLEARED)
+    if entry.probed is Probed.PASSES:
+        return Rank.PASSING
+    if entry.seen.nowhere:
+        return Rank.NOWHERE
+    if entry.marker.kind is not Kind.DISABLED:
+        return Rank.GUARDED
+    if form_of(entry.marker).commented_out:
+        return Rank.COMMENTED_OUT
+    return Rank.WAITING if entry.statuses else Rank.UNTRACKED
 
 
 def ranked(entries: Iterable[E]) -> dict[Rank, list[E]]:
@@ -85,14 +127,31 @@ def folded(entries: Iterable[E], room: int) -> list[Section[E]]:
     ]
 
 
-def count_tests(entries: Iterable[Entry]) -> int:
-    """Count each test once, however many markers it has. A marked class, file or folder counts as one."""
-    return len({test for entry in entries for test in _tests_of(entry.marker)})
+def count_tests(entries: Iterable[Entry], rank: Rank | None = None) -> int:
+    """Count each test once, however many markers it has. Under a rank, count those that it is about.
+
+    A marked class, file or folder counts as one, unless a full run has shown its tests.
+    """
+    if rank is Rank.NOWHERE:
+        return count_nowhere(entries)
+    return len({test for entry in entries for test in _tests_of(entry)})
 
 
-def _tests_of(marker: Marker) -> Iterable[tuple[str, str]]:
+def count_nowhere(entries: Iterable[Entry]) -> int:
+    return len({test for entry in entries for test in entry.seen.nowhere})
+
+
+def location(marker: Marker) -> str:
+    """Return a marker's file and line, or its suite where the test's tool names no file."""
+    return f"{marker.path}:{marker.line}" if marker.line else marker.path or marker.subject
+
+
+def _tests_of(entry: Entry) -> Iterable[tuple[str, str]]:
+    marker = entry.marker
+    if len(entry.seen.tests) >= len(marker.tests):
+        return (("", test) for test in entry.seen.tests)
     # Lists for different devices name the same tests, while two source files can each have a `test_basic`.
-    home = "" if form_of(marker).crosses_suites else marker.path
+    home = "" if form_of(marker).crosses_suites or marker.test == marker.path else marker.path
     return ((home, test) for test in marker.tests)
 
 
@@ -104,12 +163,14 @@ def _groups(rank: Rank, entries: list[E]) -> list[Group[E]]:
     for entry, each in zip(entries, choices, strict=True):
         members[max(each, key=sizes.__getitem__)].append(entry)
     groups = (Group(shared, found) for shared, found in members.items())
-    return sorted(groups, key=lambda group: (-count_tests(group.entries), group.shared))
+    return sorted(groups, key=lambda group: (-count_tests(group.entries, rank), group.shared))
 
 
 def _choices(rank: Rank, entry: Entry) -> list[Shared]:
     blockers = [Shared("blocker", status.blocker) for status in entry.statuses]
-    if rank is Rank.CLEARED:
+    if rank in (Rank.READY, Rank.CLEARED, Rank.STILL_FAILING):
         return blockers
-    condition = [Shared("condition", entry.marker.condition)] if entry.marker.condition else []
-    return [*blockers, Shared("file", entry.marker.path), *condition]
+    marker = entry.marker
+    reason = [Shared("reason", marker.reason)] if marker.form == UNMARKED and marker.reason else []
+    condition = [Shared("condition", marker.condition)] if marker.condition else []
+    return [*blockers, *reason, Shared("file", marker.path or marker.subject), *condition]

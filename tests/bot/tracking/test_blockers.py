@@ -8,7 +8,7 @@ from tests.bot.tracking.scenes import OFF, disabled, own, push, section, sweep
 from tests.support.bench import CONFIG, FILES, SUITE, open_bench
 from tests.support.hub import create_project, eventually
 
-CLEARED = "Blocker cleared but still failing"
+CLEARED = "Blocker cleared"
 
 
 async def test_a_blocker_that_closes_gets_one_comment_and_reopening_withdraws_it(bench):
@@ -70,7 +70,8 @@ async def test_installing_on_5000_markers_makes_one_issue_and_no_other_write(hub
         await sweep(bench)
         (issue,) = await own(bench)
 
-    assert issue.body.startswith("250 tests are disabled on `main`, by 5,000 markers.")
+    assert issue.body.startswith("250 tests are disabled on `main`.")
+    assert len(issue.body.splitlines()) < 50
     assert len(issue.body.encode()) < 65_536
     assert [(it.method, it.path.rpartition("/")[2]) for it in project.app_writes()] == [("POST", "issues")]
     asked = [it for it in hub.requests if it.kind == "installation" and "/issues/" in it.path]

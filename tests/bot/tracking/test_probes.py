@@ -23,7 +23,7 @@ from tests.support.hub import eventually
 from tests.support.opencl import DEBIAN, WHEEL, need_device
 from tests.support.repos import ROOT
 
-READY, CLEARED = "Ready to re-enable", "Blocker cleared but still failing"
+READY, CLEARED = "Ready to re-enable", "Blocker cleared"
 NEWER = CPU.model_copy(update={"driver_version": "3.1"})
 
 
@@ -45,7 +45,7 @@ async def test_a_cleared_blocker_is_probed_in_every_variant_and_the_issue_carrie
     ready = await section(bench, READY)
     assert "test_broken` at" not in ready
     assert '\n-@pytest.mark.disabled(until="#1", reason="broken")\n def test_fixed' in ready
-    assert "still fails on" in await section(bench, CLEARED)
+    assert "still fails on" in await section(bench, f"{CLEARED} but still failing")
     assert await queued_probes(bench) == []
     assert await own(bench, pulls=True) == []
 
@@ -86,7 +86,7 @@ async def test_a_device_that_nobody_offers_holds_up_no_probe_and_proves_nothing(
 
     await probe(bench, await bench.wire(GPU))
 
-    assert "test_a" in await section(bench, READY)
+    assert "test_a" in await section(bench, "Passing when probed")
 
 
 async def test_scheduled_probes_keep_to_their_period_and_budget(bench):

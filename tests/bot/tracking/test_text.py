@@ -6,6 +6,7 @@ from kernelgate.disabled.blockers.state import BlockerStatus, State
 from kernelgate.disabled.probes import Action, Decision
 from kernelgate.engine.plan.configs import NO_CONFIG
 from kernelgate.model.markers import Kind, Marker, Scope
+from kernelgate.model.observations import Seen, Sighting
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.store.tracking_rows import Stage, TrackedMarker, Tracker
 from kernelgate_bot.tracking.assessing import Assessed
@@ -30,13 +31,14 @@ def test_no_text_of_a_marker_mentions_or_links_in_the_tracking_issue(name, remar
         statuses=[BlockerStatus(remark, State.UNREADABLE, title=name, detail=remark)],
         stage=stage,
         finding=remark,
+        seen=Seen((name,), (), (Sighting("cpu", "default", "skipped", remark),)),
     )
     tracker = Tracker(repository_id=1, repo=REPO, head_sha="", config=NO_CONFIG)
     state = TrackingState(
         tracker, [Assessed(tracked, {}, [], Decision(Action.KEEP, ""))], [], {}, None, [], 0
     )
 
-    blocks = MarkdownIt().parse(render_issue(state, [], "", None))
+    blocks = MarkdownIt().parse(render_issue(state, [], [], "", None))
 
     tokens = [token for block in blocks for token in block.children or ()]
     assert not set("@#<") & set("".join(token.content for token in tokens if token.type == "text"))

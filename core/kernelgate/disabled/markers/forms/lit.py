@@ -14,8 +14,9 @@ from kernelgate.disabled.markers.kinds import (
     is_unexplained,
     own_comment,
 )
+from kernelgate.disabled.markers.patch import apply_edits
 from kernelgate.disabled.markers.references import blockers_in, stated_blockers
-from kernelgate.disabled.markers.settings import ScannedFile
+from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
 from kernelgate.model.markers import Edit, Kind, Marker, Scope
 from kernelgate.syntax.source import Comment, SourceFile, in_order, joined, squeezed
 from kernelgate.syntax.suffixes import CPP
@@ -225,12 +226,26 @@ def _unsatisfiable(source: ScannedFile, marker: Marker, explained: tuple[int, ..
 
 
 def _narrow(marker: Marker, content: bytes, condition: str) -> tuple[Edit, ...]:
-    """Return the edit that replaces a directive's condition, unless that runs over several lines."""
+    """Return the edits that replace a directive's condition, unless that runs over several lines."""
     source = SourceFile(marker.path, content)
     line, start = source.line(marker.line), source.offset(marker.line)
     keyword = re.search("XFAIL:|UNSUPPORTED:", line)
     found = keyword and _CONDITION.fullmatch(line, keyword.start())
-    return (source.edit(start + found.start(1), start + found.end(1), condition),) if found else ()
+    if not (keyword and found):
+        return ()
+    narrowed = source.edit(start + found.start(1), start + found.end(1), condition)
+    if _is_disable(marker, apply_edits(content, [narrowed])):
+        return (narrowed,)
+    # `UNSUPPORTED: true` needs no explanation to be a disable, while `UNSUPPORTED: pocl` reads as a guard.
+    sign = line[: keyword.start()].replace("/*", "//")
+    ending = "\r\n" if b"\r\n" in content else "\n"
+    comment = f"{sign if sign.strip() else 'COM: '}Disabled where it still fails.{ending}"
+    return (source.edit(start, start, comment), narrowed)
+
+
+def _is_disable(marker: Marker, content: bytes) -> bool:
+    found = _find(ScannedFile(marker.path, content, ScanSettings()))
+    return any(each.line == marker.line and each.kind is Kind.DISABLED for each in found)
 
 
 _FORM = Form(may_hide_tests=False)
