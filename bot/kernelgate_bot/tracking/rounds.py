@@ -1,18 +1,22 @@
 """Queue probes. A round is a run on the default branch's tip, and lasts until its jobs have ended."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
+from kernelgate.disabled.observed import is_shared
 from kernelgate.engine.advance import Request, advance
 from kernelgate.engine.fleet import Fleet
-from kernelgate.engine.places import MARKERS_PER_JOB, place_key
+from kernelgate.engine.places import MARKERS_PER_JOB, Place, place_key
 from kernelgate.engine.run import Purpose
 from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import JobState, NewJob, ProbeJob
+from kernelgate.model.markers import Marker
 from kernelgate_bot.scheduler.queue import save_step
 from kernelgate_bot.store import jobs, runners, runs, tracking
 from kernelgate_bot.store.database import Database, Transaction
 from kernelgate_bot.store.rows import StoredRun, Task, Urgency
 from kernelgate_bot.store.tracking import DAY
+from kernelgate_bot.store.tracking_rows import TrackedMarker
 from kernelgate_bot.tracking.needs import Needs, needs_of
 from kernelgate_bot.tracking.state import TrackingState
 
@@ -35,7 +39,7 @@ async def queue_probes(
     async with database.read() as tx:
         spent = await tracking.seconds_spent(tx, task.repository_id, _SCHEDULED, state.now - DAY)
     planned = [
-        each.place.job(tracker.config, [m.marker for m in each.prompt[start : start + MARKERS_PER_JOB]])
+        each.place.job(tracker.config, _markers(each.place, each.prompt[start:]))
         for each in needs
         for start in range(0, len(each.prompt), MARKERS_PER_JOB)
     ]
@@ -62,6 +66,16 @@ async def _settle(tx: Transaction, run: StoredRun) -> None:
     while not (step := advance(RunState(run, await jobs.of_run(tx, run.id), tx.now(), fleet))).settled:
         await save_step(tx, step, Urgency.LOW)
         run = run.model_copy(update=step.run_changes)
+
+
+def _markers(place: Place, wanted: Sequence[TrackedMarker]) -> list[Marker]:
+    """Return one job's markers. One in a hook or a fixture carries the tests that were seen under it."""
+    return [
+        replace(each.marker, seen=each.seen.tests)
+        if place.overrides and is_shared(each.marker)
+        else each.marker
+        for each in wanted[:MARKERS_PER_JOB]
+    ]
 
 
 def _is_outdated(run: StoredRun, state: TrackingState, needs: Sequence[Needs]) -> bool:
@@ -92,7 +106,7 @@ def _scheduled(
     # Every available place has its share kept for it, so that one whose runner is away holds up no other.
     ways = sum(place.available for place in state.places) - len(busy)
     return [
-        place.job(state.tracker.config, [m.marker for m in due[:MARKERS_PER_JOB]], seconds / ways).model_copy(
+        place.job(state.tracker.config, _markers(place, due), seconds / ways).model_copy(
             update={"fingerprint": _SCHEDULED}
         )
         for place, due in (shares if seconds >= 1 else ())

@@ -61,7 +61,7 @@ def _causes(
     listed = [_listed(test) for test in tests]
     skips = [marker for marker in markers if can_override(marker)]
     present, removed = (MarkerIndex(each, listed, suite.type) for each in (skips, gone.markers))
-    shared, shared_removed = ([m for m in each if _is_shared(m)] for each in (skips, gone.markers))
+    shared, shared_removed = ([m for m in each if is_shared(m)] for each in (skips, gone.markers))
 
     @cache
     def giving(reason: str) -> tuple[list[Marker], bool]:
@@ -101,7 +101,7 @@ def _explaining(
     return [replace(stand_in, test=test.id.partition("[")[0])]  # It is never probed, so its cases share it.
 
 
-def _is_shared(marker: Marker) -> bool:
+def is_shared(marker: Marker) -> bool:
     """Return whether a marker lies in a hook, a fixture or a value, where only its reason shows its tests."""
     name = marker.test.rpartition("::")[2]
     return marker.form == "python-mark-value" or (
