@@ -1,6 +1,6 @@
 """Join what a full run saw off with the markers, so that each test has one explanation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -45,14 +45,18 @@ def join(
 ) -> dict[Marker, Seen]:
     """Return every disable, each guard that held, and a stand-in for each test that is off with no marker.
 
-    A disable that names no blocker takes those that the tool printed for all of its tests.
+    A disable that names no blocker takes those that the tool printed for all the tests that it alone holds.
     """
     held: dict[Marker, list[OffTest]] = {marker: [] for marker in markers if marker.kind is Kind.DISABLED}
     for name, suite in suites.items():
         tests = [test for test in observation.tests if test.suite == name and test.path not in gone.paths]
         for marker, test in _causes(markers, tests, suite, settings, gone):
             held.setdefault(marker, []).append(test)
-    return {_with_blockers(marker, tests, settings): _seen(tests) for marker, tests in held.items()}
+    causes = Counter((test.suite, test.id) for tests in held.values() for test in tests)
+    return {
+        _with_blockers(marker, [t for t in tests if causes[t.suite, t.id] == 1], settings): _seen(tests)
+        for marker, tests in held.items()
+    }
 
 
 def _causes(

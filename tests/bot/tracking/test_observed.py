@@ -60,6 +60,7 @@ async def test_a_test_that_a_hook_skips_is_tracked_flagged_and_probed_until_it_r
     assert "test_marked" not in (await own(bench))[0].body, "a removed marker leaves no unmarked test behind"
     for wire in (cpu, gpu):
         await wire.work(report({}, [ONE, MARKED]))
+    await bench.settle()
     page = await (await guest(bench)).get(f"{HOME}/disabled")
     assert "1 test runs on no device. 0 tests are disabled" in page.text
     assert ONE not in page.text + (await own(bench))[0].body
@@ -67,9 +68,11 @@ async def test_a_test_that_a_hook_skips_is_tracked_flagged_and_probed_until_it_r
 
 async def test_a_long_list_is_folded_and_a_device_that_is_absent_leaves_no_test_dark(bench):
     wire = await bench.wire(capabilities=protocol.CAPABILITIES)
-    await push(bench, {CONFIG: WATCHED + "devices: {gpu: {match: gpu, required: false, wait_minutes: 0}}\n"})
+    await push(bench, {CONFIG: WATCHED + "devices: {gpu: {match: gpu, required: false, wait_minutes: 1}}\n"})
 
     await wire.work(report({f"{ONE}[{n}]": "crashes" for n in range(400)}, [TWO]))
+    await bench.settle()
+    bench.skip(90)
 
     (issue,) = await own(bench)
     assert "cannot show which tests run on no device: unit on gpu did not report" in issue.body

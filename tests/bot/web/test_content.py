@@ -134,7 +134,7 @@ async def test_disabled_tests_are_grouped_by_blocker_beside_the_flaky_ones_and_e
     page = await visitor.get(f"{HOME}/disabled")
 
     assert re.search(
-        "Passing when probed .* test_b .* #1 <b>Wrong</b> sum open .* test_a .* waiting .* fails cpu with",
+        "Passing when probed .* test_b .*#1 <b>Wrong</b> sum open .* test_a .* waiting .* fails cpu with",
         page.text,
     )
     assert re.search(r'aria-label="Disabled tests over time: 0 on [\d-]+, 2 now"', page.body)

@@ -69,6 +69,12 @@ def test_a_marked_class_counts_its_tests_and_takes_the_blocker_that_they_print()
     assert joined({"t.py": source}, reasons) == {"TestA": ("disabled", ("a/b#3",), 4)}
 
 
+def test_a_marker_does_not_take_the_blocker_of_another_on_its_test():
+    source = "@pytest.mark.skipif(amd, reason='hangs')\nclass TestA:\n"
+    source += "    @pytest.mark.skip(reason='see #3')\n    def test_a(self): pass\n"
+    assert joined({"t.py": source}, {"t.py::TestA::test_a": "see #3"})["TestA"] == ("disabled", (), 1)
+
+
 def test_a_guard_on_a_test_hides_no_fault_that_a_hook_reports():
     files = {"t.py": "@pytest.mark.skipif(not fp64, reason='needs fp64')\ndef test_a(): pass\n"}
     assert joined(files, {A: "needs fp64"}) == {"test_a": ("guard", (), 1)}

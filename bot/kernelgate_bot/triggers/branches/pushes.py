@@ -16,6 +16,7 @@ from kernelgate_bot.publish.shared_check import close_superseded, report_check
 from kernelgate_bot.store import branches, runs
 from kernelgate_bot.store.rows import StoredRun
 from kernelgate_bot.subject import State
+from kernelgate_bot.tracking.observing import note_run
 from kernelgate_bot.triggers.branches.planning import plan_push
 from kernelgate_bot.triggers.branches.watch import Watch
 from kernelgate_bot.triggers.driver import drive
@@ -75,6 +76,7 @@ async def _learn(watch: Watch, state: State) -> None:
             {each.cell: passes_after(before[each.cell], each, run) for each in cells},
         )
     )
+    await note_run(watch.services, watch.github.repo, state)
     full_run_id = run.id if run.plan.everything and got_through(state) else watch.row.full_run_id
     new = [each for each in branch.regressions if each.bad == run.head_sha]
     async with database.write() as tx:
