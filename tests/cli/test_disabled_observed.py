@@ -28,7 +28,7 @@ class TestOff:
 """
 
 
-def test_a_record_adds_hooked_and_guarded_tests_and_forgets_those_whose_marker_is_gone(repo, tmp_path_factory):
+def test_a_record_adds_hooked_and_guarded_tests_and_forgets_a_removed_marker(repo, tmp_path_factory):
     outside = tmp_path_factory.mktemp("outside")
     (outside / "runner.yml").write_text(json.dumps(DECLARED_CPU))
     config = "suites: {unit: {type: pytest, root: tests}}"

@@ -85,12 +85,16 @@ def _explaining(
 ) -> Sequence[Marker]:
     """Return the markers under which to list a test: its disables, or else one other."""
     reasons = _reasons(test)
+    own = [marker for marker in on_it if any(_gives(marker, reason) for reason in reasons)]
     if disables := [marker for marker in on_it if marker.kind is Kind.DISABLED]:
-        return disables
+        # A conditional disable did not hold if the tool gave only guards' reasons.
+        guarded = own and all(any(_gives(marker, reason) for marker in own) for reason in reasons)
+        if not (guarded and all(marker.condition and marker not in own for marker in disables)):
+            return disables
     if reasons == [_INVERTED]:
         return []
     stand_in = _stand_in(test, settings)
-    matching = [*(m for m in on_it if any(_gives(m, reason) for reason in reasons)), *elsewhere]
+    matching = [*own, *elsewhere]
     if disables := [marker for marker in matching if marker.kind is Kind.DISABLED]:
         return disables[:1]
     # A guard on the test does not explain a fault that a hook reports, perhaps on another device.

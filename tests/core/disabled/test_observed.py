@@ -81,6 +81,15 @@ def test_a_guard_on_a_test_hides_no_fault_that_a_hook_reports():
     assert joined(files, {A: "hangs, #3"}) == {A: ("disabled", ("a/b#3",), 1)}
 
 
+def test_a_disable_whose_condition_did_not_hold_is_not_blamed_for_a_guards_skip():
+    marks = "@pytest.mark.skipif(intel, reason='crashes')\n"
+    marks += "@pytest.mark.skipif(not fp64, reason='needs fp64')\n"
+    markers = scan_file("t.py", f"{marks}def test_a(): pass\n".encode(), SETTINGS)
+    test = OffTest("unit", A, (Sighting("cpu", "default", "skipped", "needs fp64"),), "t.py", 1)
+    found = join(markers, Observation(Coverage("c"), (test,)), CONFIG.suites, SETTINGS, Since())
+    assert {marker.kind: seen.tests for marker, seen in found.items()} == {"disabled": (), "guard": (A,)}
+
+
 def test_a_skip_in_a_fixture_is_listed_once_with_the_tests_that_give_its_reason():
     files = {"conftest.py": "@pytest.fixture\ndef queue():\n    pytest.skip('hangs, see #3')\n"}
     reasons = dict.fromkeys([A, "t.py::test_b"], "hangs, see #3")
