@@ -10,6 +10,7 @@ from kernelgate.engine.observing import observe
 from kernelgate.engine.plan.planning import plan_everything
 from kernelgate.engine.run import Run
 from kernelgate.model.jobs import Cell, JobState, TestJob
+from kernelgate.model.recording import NOT_RECORDED
 from kernelgate_cli.disabled.observations import keep_observation
 from kernelgate_cli.local_run import run_locally
 from kernelgate_cli.project import Project
@@ -51,7 +52,9 @@ def _kept(job: TestJob, commit: str) -> RecordedCell:
         return RecordedCell(cell, missing="this machine has no such device", failed=job.rule.required)
     if not report.recordings:
         problem = next((problem.summary for problem in report.problems), "")
-        return RecordedCell(cell, missing=problem or "this suite cannot be recorded", failed=bool(problem))
+        reasons = (note.partition(NOT_RECORDED)[2] for note in report.notes if NOT_RECORDED in note)
+        reason = next(reasons, "this suite cannot be recorded")
+        return RecordedCell(cell, missing=problem or reason, failed=bool(problem))
     file = keep(report.recordings[0].model_copy(update={"commit": commit}))
     return RecordedCell(cell, file, len(report.results), sum(r.status.is_failure for r in report.results))
 

@@ -1,17 +1,21 @@
 """Edits that break a test which never enters the edited function."""
 
+import json
 import subprocess
 
 import pytest
 
+from kernelgate.config import CONFIG_PATH
 from kernelgate.syntax import cpp_state
 from kernelgate.syntax.cpp_functions import Outline
 from kernelgate.syntax.cpp_tokens import tokens
-from kernelgate_runner.adapters.base import SuiteError
 from tests.runner.adapters.test_ctest_recording import need_tools
-from tests.support.native_traps import BUILD
+from tests.support import native_traps
+from tests.support.needs import need_program
 from tests.support.recorded_native import STATIC, picked, record
+from tests.support.repos import kernelgate
 
+BUILD = {**native_traps.BUILD, "configure": "cmake -S . -B build -G Ninja"}
 FILES = {
     "CMakeLists.txt": """
 cmake_minimum_required(VERSION 3.21)
@@ -84,19 +88,21 @@ BREAKING = [
 ]
 
 
-async def test_code_that_asks_whether_it_is_optimised_is_not_recorded(tmp_path):
+def test_record_says_why_code_that_asks_whether_it_is_optimised_gets_none(repo, tmp_path):
     need_tools()
+    need_program("ninja")
     files = {
         "CMakeLists.txt": "project(p C)\nenable_testing()\nadd_executable(a a.c)\nadd_test(a a)\n",
         "a.c": "int main(void) {\n#ifdef __OPTIMIZE__\nreturn 0;\n#endif\n}",
     }
-    with pytest.raises(SuiteError, match=r"a\.c uses `__OPTIMIZE__`"):
-        await record(tmp_path, files, **BUILD)
+    repo.commit({**files, CONFIG_PATH: json.dumps({"suites": {"s": {**BUILD, "root": "."}}})})
+    done = kernelgate("record", "-C", repo.path, env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
+    assert "no record: a.c uses `__OPTIMIZE__`" in done.stdout, done.stderr
 
 
 def plain_failures(root):
     """Build, and return the ids that fail when each binary runs whole."""
-    subprocess.run(["make", "-C", root / "build"], check=True, capture_output=True)
+    subprocess.run(["ninja", "-C", root / "build"], check=True, capture_output=True)
     env = {"HOME": "/", "PATH": "/usr/bin:/bin"}
     output = subprocess.run(
         ["ctest", "-V"], cwd=root / "build", env=env, capture_output=True, text=True
@@ -107,6 +113,7 @@ def plain_failures(root):
 
 async def test_what_plain_ctest_fails_is_picked(tmp_path):
     need_tools()
+    need_program("ninja")
     recording = await record(tmp_path, FILES, **BUILD)
     assert not recording.blind
     for path, old, new in BREAKING:
@@ -117,6 +124,7 @@ async def test_what_plain_ctest_fails_is_picked(tmp_path):
         (tmp_path / "repo" / path).write_text(FILES[path])
     assert picked(recording, FILES, "check.cpp", "return 5", "return Enrolled<int>::done") == STATIC
     assert picked(recording, FILES, "ops.c", "return 30", "return 0") == STATIC
+    assert picked(recording, FILES, "ops.c", "return 20", 'return !remove("libplugin.so") + 19') == STATIC
     harmless = picked(recording, FILES, "ops.c", "return a + b;", "int all = abs(a) + b; return all;")
     assert harmless == {"check::A.Add": "executes `add`"}
 

@@ -21,6 +21,10 @@ from kernelgate.syntax.cpp_state import names, reaches_further
 from kernelgate.syntax.cpp_tokens import string_content, tokens
 
 SUFFIXES = (*suffixes.CPP, *suffixes.HEADERS, *suffixes.OPENCL, ".sycl")
+_FILE_CALLS = frozenset(
+    {"fopen", "freopen", "open", "creat", "ofstream", "fstream", "filesystem", "system", "popen"}
+    | {"remove", "remove_all", "unlink", "rename", "truncate", "mkdir", "rmdir", "chmod"}
+)
 
 
 def diff_native(edit: Edit, recording: Recording) -> list[Hit]:
@@ -97,5 +101,7 @@ def _through_names(old: list[str], new: list[str], hit: Hit, recording: Recordin
     for name in sorted(names(old) ^ names(new)):
         if Unit(UnitKind.SYMBOL, name=name) in recording.outside:
             raise CannotVouch(f"the use of `{name}` may change what is linked")
+    if hit.tests and (gained := (names(new) - names(old)) & _FILE_CALLS):
+        raise CannotVouch(f"with `{min(gained)}`, it may now change a file that another test uses")
     if reaches_further(old, new):
         yield from neighbours(recording, hit.tests, anything=True)
