@@ -103,7 +103,10 @@ async def test_a_job_that_ran_out_of_time_is_not_tried_again(bench):
 
 @pytest.mark.parametrize("commands", [["/retest", "/retest"], ["/retest everything"], ["/retest failed"]])
 async def test_shards_that_failed_on_two_drivers_are_retested_on_both(bench, commands):
-    wires = [await bench.wire(CPU), await bench.wire(NEWER)]
+    wires = [
+        await bench.wire(CPU, capabilities=CAPABILITIES),
+        await bench.wire(NEWER, capabilities=CAPABILITIES),
+    ]
     tests = (ONE, "tests/test_b.py::test_one")
     both = bench.edit() | {"tests/test_b.py": "def test_one(): 1\n"}
     passing = report_of(dict.fromkeys(tests, "passed"))
