@@ -223,11 +223,13 @@ def test_a_fault_selects_the_tests_that_rely_on_it_and_no_others(recorded, proje
         project.commit()
         found[number] = picked(project, recorded[2])
         project.git("reset", "-q", "--hard", "HEAD^")
-    # A child that reads no variable of its own is taken to read them all.
-    forked = {"child", "fork"}
-    assert {
-        n: tests and tests - ALWAYS - (forked if n < 109 or n == 119 else set()) for n, tests in found.items()
-    } == {number: tests for number, (_, tests) in FAULTS.items()}
+    # A fork is taken to read every variable, so it runs with each earlier test that changes one.
+    forked = {"fork", "cached_1", "memo_1", "singleton_1", "holder_1"}
+    for number, (_, tests) in FAULTS.items():
+        if tests is STATIC:
+            assert found[number] is STATIC, number
+        else:
+            assert tests <= found[number] - ALWAYS <= tests | (forked if tests & forked else set()), number
     assert found[115] == ALWAYS
 
 

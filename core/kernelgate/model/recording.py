@@ -22,6 +22,8 @@ class UnitKind(StrEnum):
     """A path that was read, or looked for."""
     FOLDER = "folder"
     """A folder that was listed."""
+    LEFT = "left"
+    """The name of a Python variable that a test left changed, or of a function that reads it."""
     KERNEL = "kernel"
     SOURCE = "source"
     """A file of declarations that the instrumented build compiled. Its users load it as part of a plugin.

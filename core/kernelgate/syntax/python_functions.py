@@ -27,11 +27,18 @@ class SplitModule:
         }
         self.bodies: dict[str, list[str]] = defaultdict(list)
         """By qualified name. A nested function is part of the one around it."""
+        self.names: dict[str, set[str]] = defaultdict(set)
+        """The variables and attributes that each function names."""
         self.handed_on: set[str] = set()
         """The functions that other code gets hold of, and may compile or call from a native thread."""
         for name, function in list(_functions(tree, "")):
             docstring = function.body[:1] if ast.get_docstring(function, clean=False) is not None else []
             self.bodies[name].append(ast.dump(ast.Module(function.body, [])))
+            self.names[name].update(
+                node.id if isinstance(node, ast.Name) else node.attr
+                for node in ast.walk(function)
+                if isinstance(node, ast.Name | ast.Attribute)
+            )
             decorators = {dotted(each).rpartition(".")[2] for each in function.decorator_list}
             if decorators - _PLAIN_DECORATORS or (function.name in values and not decorators):
                 self.handed_on.add(name)

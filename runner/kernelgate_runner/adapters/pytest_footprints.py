@@ -50,23 +50,41 @@ class Trace:
         (self._device_work.setdefault(test, set()) if test else self._on_import).update(units)
 
     def footprints(self, environment: Mapping[str, str]) -> Footprints:
-        """Give each test what it used, and what earlier tests used to fill the stores that it read."""
+        """Give each test what it used, and what those used with which it shares a store.
+
+        A reader relies on the work that filled the store, and may fail only after the test that did it.
+        """
         footprints = Footprints()
         outside: set[Raw] = set(self._on_import)
         stores: dict[tuple[str, str], set[Raw]] = defaultdict(set)
+        teardowns: dict[str, set[Raw]] = defaultdict(set)
+        known: dict[Raw, Raw] = {}  # So that all tests share one copy of a unit.
+        runs = []
         for line in _lines(self.folder):
+            for fixture, used in line.pop("teardowns").items():
+                teardowns[fixture].update(map(tuple, used))
             outside.update(map(tuple, line["outside"]))
             if (test := line.get("test")) not in self._device_work:
                 continue
             kernels = self._device_work[test]
-            units: set[Raw] = {*map(tuple, line["units"]), *kernels}
+            units: set[Raw] = {
+                known.setdefault(unit, unit) for unit in (*map(tuple, line.pop("units")), *kernels)
+            }
             units.update(*(stores[tuple(store)] for store in line["reads"]))
             for store in line["writes"]:
-                stores[tuple(store)] |= units
+                stores[tuple(store)].update(_handed_on(units))
             for store in line["set_up"]:
                 stores[tuple(store)].update(kernels)
             if line["imported"]:
                 outside.update(kernels)
+            runs.append((test, units, line))
+        stores.clear()
+        while runs:
+            test, units, line = runs.pop()
+            units.update(*(teardowns[fixture] for fixture in line["fixtures"]))
+            units.update(*(stores[tuple(store)] for store in line["writes"]))
+            for store in line["reads"]:
+                stores[tuple(store)].update(_handed_on(units))
             footprints.add(test, _units(units - {_BLIND}))
             if _BLIND in units:
                 footprints.watched.discard(test)
@@ -77,6 +95,10 @@ class Trace:
         footprints.outside = set(_units(unit for unit in outside if unit[0] not in ("variable", "blind")))
         footprints.languages = () if _BLIND in outside else ("python",)
         return footprints
+
+
+def _handed_on(units: Iterable[Raw]) -> Iterator[Raw]:
+    return (unit for unit in units if unit[0] != "left")
 
 
 def _units(raw: Iterable[Raw]) -> Iterator[Unit]:

@@ -28,6 +28,10 @@ class SharedState:
         self._process = _process_state()
         self._modules: dict[str, dict[str, int]] = {}
         self._test_files: set[str] = set()
+        self._in_test_files: dict[str, dict[str, int]] = {}
+        self._fixtures: dict[str, tuple[object, int]] = {}
+        """The value of each fixture that outlives a test, and its checksum when it was made."""
+        self._ended: dict[str, int] = {}
         self._import_folders: set[str] = set()
         self._in_others_import = False
         self._load = vars(_bootstrap)["_load_unlocked"]
@@ -38,12 +42,30 @@ class SharedState:
         self._process = _process_state()
 
     def collecting(self, file: Path) -> None:
-        """Note a test file. Its own variables are not shared: a test that imports it is selected with it."""
+        """Note a test file. Its variables count only before a gap: its importers are selected with it."""
         self._test_files.add(str(file))
         self._note_import_folder(file)
         for name, module in list(sys.modules.items()):
             if name not in self._modules and self._is_shared(module):
                 self._modules[name] = self._variables(module)
+
+    def collected(self) -> None:
+        for name, module in list(sys.modules.items()):
+            if str(_attributes(module).get("__file__")) in self._test_files:
+                self._in_test_files[name] = self._variables(module)
+
+    def fixture_made(self, name: str, value: object) -> None:
+        self._fixtures[name] = value, self._checksum(self._describe(value, _DEPTH, {}))
+
+    def fixture_ending(self, name: str) -> None:
+        self._ended.update(self._fixture_changes([name]))
+        self._fixtures.pop(name, None)
+
+    def changes_before_gap(self) -> dict[str, int]:
+        """Return the changes that matter when the next test is left out: also in fixtures and test files."""
+        ended, self._ended = self._ended, {}
+        found = {**ended, **self._fixture_changes(list(self._fixtures))}
+        return {**found, **self._module_changes(self._in_test_files), **self.changes()}
 
     def changes(self) -> dict[str, int]:
         """Return the name of all that differs now, each with a checksum that another checkout would share."""
@@ -52,10 +74,23 @@ class SharedState:
             for name, value in _differing(self._process, _process_state()).items()
             if name != "$PYTEST_CURRENT_TEST" and name not in self._import_folders
         }
-        for name, before in list(self._modules.items()):
-            now = self._variables(sys.modules.get(name))
-            found.update({f"{name}.{key}": value or 0 for key, value in _differing(before, now).items()})
+        found.update(self._module_changes(self._modules))
         return {name.replace(self._root, ""): checksum for name, checksum in found.items()}
+
+    def _module_changes(self, modules: dict[str, dict[str, int]]) -> dict[str, int]:
+        return {
+            f"{name}.{key}": value or 0
+            for name, before in list(modules.items())
+            for key, value in _differing(before, self._variables(sys.modules.get(name))).items()
+        }
+
+    def _fixture_changes(self, names: list[str]) -> dict[str, int]:
+        found = {}
+        for name in self._fixtures.keys() & names:
+            value, before = self._fixtures[name]
+            if (now := self._checksum(self._describe(value, _DEPTH, {}))) != before:
+                found[f"the fixture {name}"] = now
+        return found
 
     def _load_and_note(self, spec: Any) -> Any:
         """Import a module. What a `conftest.py` or an installed package sets up is not a test's doing."""

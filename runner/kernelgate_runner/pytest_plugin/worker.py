@@ -16,7 +16,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import _bootstrap_external, import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -168,6 +168,14 @@ class WorkerPlugin:
         if call.excinfo and made.get_result().failed:
             self._held += outcomes.numbers_held(call.excinfo.tb, self._root)
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        yield
+        if self._state and fixturedef.scope != "function":
+            name = f"{fixturedef.baseid}::{fixturedef.argname}".lstrip(":")
+            self._state.fixture_made(name, (fixturedef.cached_result or [None])[0])
+            fixturedef.addfinalizer(partial(self._state.fixture_ending, name))
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._reports.append(report)
 
@@ -186,10 +194,14 @@ class WorkerPlugin:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = self._announce(session.items)
         self._keep_asserted_values()
+        ids = list(items)
+        in_order = {ids[index]: test for index, test in enumerate(ids[1:])}
         for line in self._channel.makefile("rb"):
             test, following = json.loads(line)
             self._run(test, items[test], items.get(following))
-            if self._state:
+            if self._state and in_order.get(test, following) != following:
+                self._send(left=self._state.changes_before_gap())
+            elif self._state:
                 ends_file = following not in items or items[following].path != items[test].path
                 self._send(left=self._state.changes() if ends_file else {})
         return True
@@ -207,6 +219,8 @@ class WorkerPlugin:
             listed = {"id": test, "path": self._path(item.path), "line": line, "off": off, "reason": reason}
             listed["tie"] = self._parallel.tie(test, item)
             self._send(test=listed, once=not isinstance(item, pytest.Function))
+        if self._state:
+            self._state.collected()
         left = self._state.changes() if self._state else {}
         self._send(
             ready=True,

@@ -26,6 +26,9 @@ def diff_python(edit: Edit, recording: Recording) -> list[Hit]:
         hits.append(executing(recording, path, name))
         if name in old.handed_on and not hits[-1].tests:
             raise CannotVouch(f"`{name}` may be used without being called from Python")
+        for used in sorted(new.names[name]) if hits[-1].tests else ():
+            if writers := recording.tests_of(Unit(UnitKind.LEFT, name=used)):
+                hits.append(Hit(writers, f"leaves state that `{name}` may read"))
     readers = recording.tests_of(text)
     return [*hits, Hit(readers, f"reads `{path}`")] if readers else hits
 

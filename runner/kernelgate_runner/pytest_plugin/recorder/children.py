@@ -14,7 +14,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from .tracer import FOLDER_VARIABLE, Tracer
+from .tracer import FOLDER_VARIABLE, PACKAGE, Tracer
 
 CODE = "code"
 _STARTUP = f"from {__package__}.children import start_in_child\nstart_in_child(__file__)\n"
@@ -43,7 +43,7 @@ class Log:
             self._write([CODE, str(Path(code.co_filename).absolute()), line])
 
     def on_event(self, kind: str, path: str) -> None:
-        if (kind, path) not in self._events and path != self._file:
+        if (kind, path) not in self._events and path != self._file and kind != PACKAGE:
             self._events.add((kind, path))
             self._write([kind, path])
 

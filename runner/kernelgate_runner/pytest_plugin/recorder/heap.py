@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from logging import Handler, Logger
 from operator import is_
 from types import CodeType, FrameType, ModuleType
@@ -14,8 +16,11 @@ Key = tuple[str, str]
 """A variable's file and name. A fixture's file is empty."""
 
 _OPAQUE = (ModuleType, CodeType, FrameType, Logger, Handler, str, bytes, int, float, complex, type(None))
-_SELF_CONTAINED = ("_abc", "typing", "mako", "jinja2", "_pytest", "pluggy")
-"""What these packages' objects keep follows from their own input, and not from a test's work."""
+_SELF_CONTAINED = ("_abc.", "typing.", "mako.template.", "mako.runtime.", "_pytest.", "pluggy.")
+"""What these modules' objects keep follows from their own input, and not from a test's work."""
+_HOLD_DATA = {"numpy.ndarray", "builtins.bytearray", "array.array", "mmap.mmap", "sqlite3.Connection"}
+_MOST_BYTES = 1 << 24
+"""A larger buffer is not read, and counts as changed by every test."""
 _MOST_OBJECTS = 500_000
 
 
@@ -28,6 +33,8 @@ class Heap:
         self._objects: dict[int, object] = {}
         self._parts: dict[int, list[object]] = {}
         self._holders: dict[int, set[int | Key]] = defaultdict(set)
+        self._contents: dict[int, object] = {}
+        """For each object that holds data rather than references, a value that changes with the data."""
         self._flat: list[object] | None = None
         self.overflowed = False
 
@@ -64,7 +71,10 @@ class Heap:
                 if not _same(gc.get_referents(each), self._parts[address])
             ]
         self._flat = flat
-        changed = self._keys_above([address for address in moved if not self._is_bookkeeping(address)])
+        before = self._contents
+        self._contents = {address: _content(self._objects[address]) for address in before}
+        filled = [address for address, content in self._contents.items() if content != before[address]]
+        changed = self._keys_above([*filled, *(each for each in moved if not self._is_bookkeeping(each))])
         for address in moved:
             if address in self._objects:
                 old, new = self._parts[address], gc.get_referents(self._objects[address])
@@ -103,6 +113,8 @@ class Heap:
                 self._holders[id(each)].add(holder)
                 self._objects[id(each)], self._parts[id(each)] = each, gc.get_referents(each)
                 pending += ((id(each), part) for part in self._parts[id(each)])
+                if _holds_data(type(each)):
+                    self._contents[id(each)] = _content(each)
 
     def _unlink(self, first: int | Key, parts: Iterable[object]) -> None:
         """Let go of what only this held, which may be a device's memory."""
@@ -113,6 +125,7 @@ class Heap:
                 self._holders[address].discard(holder)
                 if not self._holders[address]:
                     del self._objects[address], self._holders[address]
+                    self._contents.pop(address, None)
                     pending += ((address, id(part)) for part in self._parts.pop(address))
 
     def _may_hold_state(self, value: object) -> bool:
@@ -122,8 +135,23 @@ class Heap:
         if type(value) is dict and ("__builtins__" in value or "__build_class__" in value):
             return False  # A module's variables, which each function refers to.
         home = str(getattr(kind, "__module__", ""))
-        is_closed = home.partition(".")[0] in _SELF_CONTAINED and not home.startswith("_pytest.mark")
+        is_closed = f"{home}.".startswith(_SELF_CONTAINED) and not home.startswith("_pytest.mark")
         return not (is_closed or issubclass(kind, _OPAQUE))
+
+
+def _holds_data(kind: type) -> bool:
+    return any(f"{each.__module__}.{each.__name__}" in _HOLD_DATA for each in kind.__mro__)
+
+
+def _content(value: Any) -> object:
+    """Return a checksum of a buffer, or a database's count of changes. What cannot be read equals nothing."""
+    with suppress(Exception):
+        if hasattr(type(value), "total_changes"):
+            return value.total_changes
+        with memoryview(value) as view:
+            if view.nbytes <= _MOST_BYTES:
+                return zlib.crc32(view if view.c_contiguous else view.tobytes())
+    return object()
 
 
 def _same(one: list[object], other: list[object]) -> bool:

@@ -14,16 +14,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import _bootstrap
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType
 from typing import Any
 
 import pytest
 
 from .children import CODE, Children, Log
 from .device import device_work
+from .disk import Disk
 from .heap import Heap, Key
-from .sources import ANYWHERE, MODULE, Sources, variables_of
-from .tracer import BLIND, LISTED, PROBED, READ, VARIABLE, WRITTEN, Tracer
+from .packages import Packages, variables
+from .sources import ANYWHERE, MODULE, Sources, names_in, variables_of
+from .tracer import BLIND, FORKED, FOUND, LISTED, MADE, PACKAGE, PROBED, READ, VARIABLE, WRITTEN, Tracer
 
 Unit = tuple[str, str, str]
 _BLIND = (BLIND, "", "")
@@ -50,6 +52,8 @@ class Recorder:
         self._lines = (folder / f"{os.getpid()}.jsonl").open("a", buffering=1)
         self._children = Children(folder / f"{os.getpid()}.children", self._root)
         self._sources, self._heap = Sources(self._root), Heap(self._is_own_class)
+        self._disk, self._packages = Disk(folder, self._root), Packages()
+        self._process: object = None
         self._codes: dict[int, CodeType] = {}
         self._events: set[tuple[str, str]] = set()
         self._known: dict[int, tuple[CodeType, Unit, set[Key]]] = {}
@@ -57,6 +61,8 @@ class Recorder:
         self._open = [self._outside]
         """What is under way, outermost first: the session, a test, fixtures and imports."""
         self._fixtures: dict[str, Uses] = {}
+        self._teardowns: dict[str, Uses] = {}
+        """What the fixtures that ended during this test did to end. That belongs to their own users."""
         self._values: dict[str, Any] = {}
         self._set_up: list[str] = []
         self._written: set[Key] = set()
@@ -72,6 +78,7 @@ class Recorder:
     def _start(self) -> None:
         def forked() -> None:
             self._log, self._lock = Log(str(self._children.folder), self._root), threading.RLock()
+            self._log.on_event(FORKED, "")
 
         self._load = vars(_bootstrap)["_load_unlocked"]
         vars(_bootstrap)["_load_unlocked"] = self._import
@@ -112,12 +119,11 @@ class Recorder:
                 uses.units.update(("file", template, "") for template in templates)
 
     def _is_own_class(self, kind: type) -> bool:
-        module = sys.modules.get(str(vars(kind).get("__module__")))
-        return self._path_of(module) is not None
+        module = str(vars(kind).get("__module__"))
+        return self._path_of(sys.modules.get(module)) is not None or self._packages.has(module)
 
     def _path_of(self, module: object) -> str | None:
-        is_module = issubclass(type(module), ModuleType)
-        file = object.__getattribute__(module, "__dict__").get("__file__") if is_module else None
+        file = variables(module).get("__file__")
         return self._sources.path(file) if isinstance(file, str) else None
 
     def _import(self, spec: Any) -> Any:
@@ -132,9 +138,23 @@ class Recorder:
             module = self._load(spec)
         if (path := self._path_of(module)) is not None:
             self._imported |= before is not None and before != self._device_work()
-            with self._unwatched():
-                self._heap.watch(path, object.__getattribute__(module, "__dict__"))
+            self._watch(path, module)
+        elif self._packages.has(spec.name):
+            self._watch_package(spec.name)
         return module
+
+    def _watch(self, path: str, module: object) -> None:
+        """Watch one of the repository's modules, and the packages that it imports."""
+        with self._unwatched():
+            self._heap.watch(path, variables(module))
+            if self._packages.note_imports(self._sources.text(path)):
+                for name in self._packages.modules():
+                    self._watch_package(name)
+
+    def _watch_package(self, name: str) -> None:
+        with self._unwatched():
+            if self._path_of(module := sys.modules.get(name)) is None:
+                self._heap.watch(f"<{name.partition('.')[0]}>", variables(module))
 
     def _device_work(self) -> object:
         with self._unwatched():
@@ -148,13 +168,19 @@ class Recorder:
 
     @contextmanager
     def _during(self, uses: Uses) -> Iterator[None]:
-        self._flush()
-        self._open.append(uses)
+        self._enter(uses)
         try:
             yield
         finally:
-            self._flush()
-            del self._open[max(index for index, each in enumerate(self._open) if each is uses)]
+            self._leave(uses)
+
+    def _enter(self, uses: Uses) -> None:
+        self._flush()
+        self._open.append(uses)
+
+    def _leave(self, uses: Uses) -> None:
+        self._flush()
+        del self._open[max(index for index, each in enumerate(self._open) if each is uses)]
 
     def _flush(self) -> None:
         """Charge all since the last call to what is under way."""
@@ -165,20 +191,22 @@ class Recorder:
             uses = self._outside if self._outside in self._open[1:] else self._open[-1]
             for address in list(self._codes):
                 self._add_code(uses, self._codes.pop(address))
-            while self._events:
-                self._add_event(uses, *self._events.pop())
-            for lasting, (kind, path, *rest) in self._children.take():
+            entries = [(False, [*self._events.pop()]) for _ in range(len(self._events))]
+            entries += self._children.take()
+            self._disk.made.update(entry[1] for _, entry in entries if entry[0] == MADE)
+            for lasting, (kind, path, *rest) in entries:
                 target = self._outside if lasting else uses
                 if kind != CODE:
                     self._add_event(target, kind, path)
                 elif (own := self._sources.path(path)) is not None:
                     target.units.add(("function", own, self._sources.function(own, rest[0])))
-                    target.reads.add((ANYWHERE, ANYWHERE))  # A fork has its parent's variables.
+            self._tracer.forget_packages()
             if not self._tracer.is_intact():
                 uses.units.add(_BLIND)
 
     def _add_code(self, uses: Uses, code: CodeType) -> None:
         if (path := self._sources.path(code.co_filename)) is None:
+            uses.reads |= names_in(code)
             return
         if id(code) not in self._known:
             name = MODULE if code.co_name == MODULE else self._sources.function(path, code.co_firstlineno)
@@ -192,6 +220,12 @@ class Recorder:
     def _add_event(self, uses: Uses, kind: str, path: str) -> None:
         if kind == BLIND:
             uses.units.add(_BLIND)
+        elif kind in (MADE, FOUND):
+            uses.units.update([_BLIND] if self._disk.is_unexplained(path) else [])
+        elif kind == FORKED:
+            uses.reads.add((ANYWHERE, ANYWHERE))  # It has its parent's variables.
+        elif kind == PACKAGE:
+            uses.reads.add((f"<{path}>", ANYWHERE))
         elif kind == VARIABLE:
             name, _, file = path.partition("=")
             own = self._sources.path(file)
@@ -219,8 +253,12 @@ class Recorder:
         with self._unwatched():
             self._values[fixturedef.argname] = (fixturedef.cached_result or [None])[0]
             self._heap.accept(self._values)
+        fixturedef.addfinalizer(lambda: self._enter(self._teardowns.setdefault(fixturedef.argname, Uses())))
 
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if (teardown := self._teardowns.get(fixturedef.argname)) and teardown in self._open:
+            self._leave(teardown)
+            self._open[-1].add(teardown)  # Later tests may rely on what it restores.
         if fixturedef.scope != "function" and self._values.pop(fixturedef.argname, None) is not None:
             with self._unwatched():
                 self._heap.accept(self._values)
@@ -252,8 +290,11 @@ class Recorder:
         with self._unwatched():
             for module in list(sys.modules.values()):
                 if (path := self._path_of(module)) is not None:
-                    self._heap.watch(path, object.__getattribute__(module, "__dict__"))
+                    self._watch(path, module)
+            for name in self._packages.modules():
+                self._watch_package(name)
             self._heap.changes()
+            self._process = _process_state()
 
     def _note_threads(self) -> None:
         """Count the functions that earlier tests left running in threads."""
@@ -271,9 +312,11 @@ class Recorder:
                 uses.add(self._fixtures[name])
         self._add_templates(uses)
         reads = [store for store in self._written if _may_read(uses.reads, store)]
-        writes = (
-            self._heap.changes() | uses.writes | ({(ANYWHERE, ANYWHERE)} if self._heap.overflowed else set())
-        )
+        changed = self._heap.changes()
+        before, self._process = self._process, _process_state()
+        affects_all = self._heap.overflowed or before != self._process
+        writes = changed | uses.writes | ({(ANYWHERE, ANYWHERE)} if affects_all else set())
+        uses.units.update(("left", "", name) for name in self._ways_to(changed, uses))
         set_up = [("", name) for name in self._set_up]
         self._written.update(writes, set_up)
         self._send(
@@ -283,12 +326,29 @@ class Recorder:
             writes=list(writes),
             set_up=set_up,
             imported=self._imported,
+            fixtures=list(added),
         )
 
+    def _ways_to(self, changed: set[Key], uses: Uses) -> set[str]:
+        """Return the names of some variables, and of the functions through which a test reached them."""
+        names = {name for file, name in changed if file}
+        for _, unit, reads in list(self._known.values()) if names else ():
+            if unit in uses.units and any(_may_read(reads, store) for store in changed):
+                names.update(unit[2].split("."))
+        return names
+
     def _send(self, **line: object) -> None:
+        ended, self._teardowns = self._teardowns, {}
+        line["teardowns"] = {name: list(uses.units) for name, uses in ended.items()}
         self._add_templates(self._outside)
         outside, self._sent = self._outside.units - self._sent, set(self._outside.units)
         self._lines.write(json.dumps({**line, "outside": list(outside)}) + "\n")
+
+
+def _process_state() -> object:
+    """Return what any code may read without naming a variable of the repository."""
+    environ = {name: value for name, value in vars(os.environ)["_data"].items() if name[:7] != b"PYTEST_"}
+    return environ, os.path.realpath("/proc/self/cwd"), list(sys.path)
 
 
 def _may_read(reads: set[Key], store: Key) -> bool:

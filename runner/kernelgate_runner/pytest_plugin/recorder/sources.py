@@ -77,6 +77,11 @@ def _spans(node: ast.AST, prefix: str) -> Iterator[tuple[int, int, str]]:
             yield from _spans(child, f"{prefix}{child.name}." if isinstance(child, ast.ClassDef) else prefix)
 
 
+def names_in(code: CodeType) -> set[tuple[str, str]]:
+    """Return the variables that code without a module may read, such as a doctest's or a template's."""
+    return {(ANYWHERE, name) for name in (*code.co_names, *code.co_consts) if isinstance(name, str)}
+
+
 def variables_of(code: CodeType, path: str) -> set[tuple[str, str]]:
     """Return the file and name of each global variable that code may read. Either may be ANYWHERE."""
     found = set()

@@ -11,17 +11,25 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
+from stat import S_ISREG
 from types import CodeType, FrameType
 from typing import Any
 
 FOLDER_VARIABLE = "KERNELGATE_TRACE"
 READ, PROBED, LISTED, WRITTEN, VARIABLE, BLIND = "read", "probed", "listed", "written", "variable", "blind"
+MADE, FOUND, PACKAGE, FORKED = "made", "found", "package", "forked"
+"""A file was created; the project's code used an existing one; a package's code ran; the process forked."""
 
-_LIBRARY = os.__file__.rpartition(os.sep)[0]
+LIBRARY = os.__file__.rpartition(os.sep)[0]
 _HERE = __file__.rpartition(os.sep)[0]
 _BUILT_AT = "/kernelgate/src/"
 """The link by which an editable install knows a sandbox's checkout."""
-_RUNNERS = ("_pytest", "pluggy", "coverage", "kernelgate_worker")
+RUNNERS = ("_pytest", "pluggy", "coverage", "kernelgate_worker")
+KEYED_BY_INPUT = {"pyopencl", "pycuda", "cupy", "numba", "triton", "torch", "jax", "mako", "hypothesis"}
+KEYED_BY_INPUT |= {"numpy", "scipy", "sympy", "mpmath", "pandas", "matplotlib", "pytest"}
+"""These packages find what they cache by all that it was made from, so a later test makes that again."""
+_COMPILERS = ("pyopencl", "pycuda", "cupy", "numba", "triton")
+"""The same holds for what these keep on disk."""
 _SHOW_SOURCE = ("warnings", "traceback", "logging", "tracemalloc")
 """These read source only to print it."""
 _TOOLS = re.compile(
@@ -43,14 +51,15 @@ class Tracer:
         on_event: Callable[[str, str], None],
     ) -> None:
         self._root, self._on_code, self._on_event = root, on_code, on_event
-        self._on_call = _call_hook(on_code)
+        self._installed: set[str] = set()
+        self._on_call = _call_hook(on_code, on_event, self._installed)
         self._paused = threading.local()
         self._handlers: dict[str, Callable[..., None]] = {
             "open": self._opened,
             "os.listdir": lambda path: self._touch(LISTED, path or "."),
             "os.scandir": lambda path: self._touch(LISTED, path or "."),
             "os.rename": lambda old, new, *_: self._touch(WRITTEN, new),
-            "sqlite3.connect": lambda path: self._touch(READ, path),
+            "sqlite3.connect": lambda path: self._opened(path, "", os.O_RDWR),
             "ctypes.dlopen": lambda path: self._touch(READ, path),
             "object.__getattr__": self._inspected,
             "sys.settrace": self._displaced,
@@ -75,6 +84,10 @@ class Tracer:
             yield
         finally:
             self._paused.on = before
+
+    def forget_packages(self) -> None:
+        """Report each package anew when its code next runs."""
+        self._installed.clear()
 
     def is_intact(self) -> bool:
         return self._on_call in (sys.gettrace(), sys.getprofile())
@@ -132,11 +145,24 @@ class Tracer:
             is_code = whole.endswith((".py", ".pyc"))
             if not ((is_code or kind != READ) and _is_routine(sys._getframe(1))):
                 self._on_event(kind, whole)
+                if kind == WRITTEN and not _is_file(whole):
+                    self._on_event(MADE, whole)
+                elif kind in (READ, PROBED) and self._is_for_project(sys._getframe(1)) and _is_file(whole):
+                    self._on_event(FOUND, whole)
+
+    def _is_for_project(self, frame: FrameType | None) -> bool:
+        """Return whether the project's code is behind this call, so that a file may stand in for its work."""
+        while frame and _package(frame) not in (*_COMPILERS, *RUNNERS):
+            file = frame.f_code.co_filename
+            if file.startswith((self._root, _BUILT_AT)) and not _is_installed(file):
+                return True
+            frame = None if file.startswith("<frozen importlib") else frame.f_back
+        return False
 
     def _inspected(self, owner: object, name: str) -> None:
         """Count a function as executed when a package takes its bytecode, as a JIT compiler does."""
         frame = sys._getframe(2)
-        if not (_is_library(frame) or _package(frame) in _RUNNERS):
+        if not (_is_library(frame) or _package(frame) in RUNNERS):
             for code in gc.get_referents(owner):  # Asking for the attribute would be audited again.
                 if isinstance(code, CodeType):
                     self._on_code(code)
@@ -150,8 +176,8 @@ class Tracer:
         words = [os.fsdecode(word) for word in ([argv] if isinstance(argv, (str, bytes)) else argv)]
         name = os.fsdecode(program).rpartition(os.sep)[2] if not isinstance(program, int) else ""
         if _TOOLS.fullmatch(name):
-            for word in words[1:]:
-                self._touch(READ, word)
+            for index, word in enumerate(words[1:]):
+                self._touch(WRITTEN if words[index] == "-o" else READ, word)
             return
         variables = os.environ if env is None else env
         search = str(variables.get("PYTHONPATH", "")).split(os.pathsep)
@@ -161,21 +187,36 @@ class Tracer:
             self._on_event(BLIND, "")
 
 
-def _call_hook(on_code: Callable[[CodeType], None]) -> Callable[[FrameType, str, Any], None]:
-    installed: set[str] = set()
-
+def _call_hook(
+    on_code: Callable[[CodeType], None], on_event: Callable[[str, str], None], installed: set[str]
+) -> Callable[[FrameType, str, Any], None]:
     def on_call(frame: FrameType, event: str, argument: object) -> None:
         # `f_code` and `id` are audited, which is too slow for every call.
         file = frame.f_globals.get("__file__")
         if type(file) is not str:
             on_code(frame.f_code)
         elif file not in installed:
-            if "site-packages" in file or file.startswith((_LIBRARY, _HERE)):
+            if "site-packages" in file or "/dist-packages/" in file:
+                installed.add(file)
+                on_event(PACKAGE, _package(frame))
+            elif file.startswith((LIBRARY, _HERE)):
                 installed.add(file)
             else:
                 on_code(frame.f_code)
 
     return on_call
+
+
+def _is_installed(file: str) -> bool:
+    return "site-packages" in file or "/dist-packages/" in file
+
+
+def _is_file(path: str, stat: Callable[[str], os.stat_result] = os.stat) -> bool:
+    """Return whether a regular file exists, asking the `stat` that is not watched."""
+    try:
+        return S_ISREG(stat(path).st_mode)
+    except OSError:
+        return False
 
 
 def _package(frame: FrameType) -> str:
@@ -185,7 +226,7 @@ def _package(frame: FrameType) -> str:
 def _is_library(frame: FrameType) -> bool:
     """Return whether a frame is the standard library's or the recorder's."""
     file = frame.f_code.co_filename
-    return file.startswith(("<frozen", _HERE)) or (file.startswith(_LIBRARY) and "-packages" not in file)
+    return file.startswith(("<frozen", _HERE)) or (file.startswith(LIBRARY) and "-packages" not in file)
 
 
 def _caller(frame: FrameType | None) -> FrameType | None:
@@ -202,4 +243,4 @@ def _is_routine(frame: FrameType | None) -> bool:
         if importing or code.co_name == "getframeinfo" or _package(frame) in _SHOW_SOURCE:
             return True
         frame = frame.f_back
-    return frame is None or _package(frame) in _RUNNERS
+    return frame is None or _package(frame) in RUNNERS
