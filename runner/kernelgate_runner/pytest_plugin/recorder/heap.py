@@ -16,7 +16,15 @@ Key = tuple[str, str]
 """A variable's file and name. A fixture's file is empty."""
 
 _OPAQUE = (ModuleType, CodeType, FrameType, Logger, Handler, str, bytes, int, float, complex, type(None))
-_SELF_CONTAINED = ("_abc.", "typing.", "mako.template.", "mako.runtime.", "_pytest.", "pluggy.")
+_SELF_CONTAINED = (
+    "_abc.",
+    "typing.",
+    "mako.template.",
+    "mako.runtime.",
+    "grunnur._template.",
+    "_pytest.",
+    "pluggy.",
+)
 """What these modules' objects keep follows from their own input, and not from a test's work."""
 _HOLD_DATA = {"numpy.ndarray", "builtins.bytearray", "array.array", "mmap.mmap", "sqlite3.Connection"}
 _MOST_BYTES = 1 << 24

@@ -191,6 +191,7 @@ class Recorder:
             uses = self._outside if self._outside in self._open[1:] else self._open[-1]
             for address in list(self._codes):
                 self._add_code(uses, self._codes.pop(address))
+            entries: list[tuple[bool, list[Any]]]
             entries = [(False, [*self._events.pop()]) for _ in range(len(self._events))]
             entries += self._children.take()
             self._disk.made.update(entry[1] for _, entry in entries if entry[0] == MADE)

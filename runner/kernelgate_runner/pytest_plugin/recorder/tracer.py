@@ -26,7 +26,7 @@ _BUILT_AT = "/kernelgate/src/"
 """The link by which an editable install knows a sandbox's checkout."""
 RUNNERS = ("_pytest", "pluggy", "coverage", "kernelgate_worker")
 KEYED_BY_INPUT = {"pyopencl", "pycuda", "cupy", "numba", "triton", "torch", "jax", "mako", "hypothesis"}
-KEYED_BY_INPUT |= {"numpy", "scipy", "sympy", "mpmath", "pandas", "matplotlib", "pytest"}
+KEYED_BY_INPUT |= {"numpy", "scipy", "sympy", "mpmath", "pandas", "matplotlib", "grunnur", "pytest"}
 """These packages find what they cache by all that it was made from, so a later test makes that again."""
 _COMPILERS = ("pyopencl", "pycuda", "cupy", "numba", "triton")
 """The same holds for what these keep on disk."""
