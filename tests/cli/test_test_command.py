@@ -148,7 +148,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_process(repo, command, t
     pid = tmp_path / "pid"
     repo.commit({CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a") + hanging(pid)})
     screen, terminal = pty.openpty()
-    argv = [sys.executable, "-m", "kernelgate_cli", *command]
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    argv = ["env", "--default-signal=INT", sys.executable, "-m", "kernelgate_cli", *command]
     with subprocess.Popen(argv, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as process:
         try:
             shown, deadline = b"", time.monotonic() + 120

@@ -311,11 +311,10 @@ def _keep_bytecode_out_of(root: Path, folder: Path) -> None:
 def _recorder(folder: Path, trace: Path, worker: WorkerPlugin) -> object:
     """Start the recorder, from the folder in which child processes find it too."""
     sys.path.append(str(folder / "startup"))
-    # The recorder names its files by process id, which is the same for every worker in a sandbox.
+    # Not named by process id, which is the same for every worker in a sandbox.
     (own := trace / folder.name).mkdir()
-    recorder = import_module("kernelgate_recorder.plugin").Recorder(own, lambda: worker.running)
-    (own / f"{os.getpid()}.jsonl").rename(trace / f"{folder.name}.jsonl")
-    return recorder
+    lines = trace / f"{folder.name}.jsonl"
+    return import_module("kernelgate_recorder.plugin").Recorder(own, lines, lambda: worker.running)
 
 
 def main() -> None:

@@ -47,9 +47,9 @@ class Uses:
 
 
 class Recorder:
-    def __init__(self, folder: Path, running: Callable[[], str]) -> None:
+    def __init__(self, folder: Path, lines: Path, running: Callable[[], str]) -> None:
         self._root, self._running = f"{Path.cwd()}{os.sep}", running
-        self._lines = (folder / f"{os.getpid()}.jsonl").open("a", buffering=1)
+        self._lines = lines.open("a", buffering=1)
         self._children = Children(folder / f"{os.getpid()}.children", self._root)
         self._sources, self._heap = Sources(self._root), Heap(self._is_own_class)
         self._disk, self._packages = Disk(folder, self._root), Packages()
