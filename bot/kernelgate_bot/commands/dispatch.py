@@ -17,7 +17,7 @@ from kernelgate_bot.store import commands, repositories, runs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import StoredCommand, StoredRun, Task
 from kernelgate_bot.subject import Decider, Decision, State, Subject
-from kernelgate_bot.tracking.scanning import scan_commit
+from kernelgate_bot.tracking.pulls import disables_at
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +65,7 @@ async def _decide_stored(
     labels = await github.labels() if command.reads_labels else []
     call = Invocation(stored, await github.access(stored.author), subject.author, state, labels)
     if command.reads_markers and call.access >= command.needs:
-        call = replace(
-            call, markers=(await scan_commit(services, github.repo, run.head_sha, run.config)).blobs
-        )
+        call = replace(call, markers=await disables_at(services, github.repo, run))
     if command.reads_base and call.access >= command.needs:
         call = replace(call, base_tip=await github.branch_tip(run.base_ref))
     try:

@@ -1,6 +1,6 @@
 """/probe"""
 
-from kernelgate.disabled.probes import is_named
+from kernelgate.disabled.probes import named_among
 from kernelgate.engine.places import MARKERS_PER_JOB
 from kernelgate_bot.commands.base import Command, Effect, Invocation, Refusal, read_options, require_approved
 from kernelgate_bot.publish.markdown import code
@@ -13,7 +13,7 @@ def decide(call: Invocation) -> Effect:
     run = call.state.run
     if run.plan_error:
         raise Refusal("This commit cannot be tested; the results comment says why.")
-    chosen = [marker for marker in call.markers if not glob or is_named(marker, [glob])]
+    chosen = list(named_among(call.markers, [glob]) if glob else call.markers)
     if not chosen:
         raise Refusal(f"No disabled test matches {code(glob)}." if glob else "No test is disabled.")
     changed = {file.new for file in run.plan.files}

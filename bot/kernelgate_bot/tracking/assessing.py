@@ -5,8 +5,15 @@ from dataclasses import dataclass
 
 from kernelgate.config.models import Config
 from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_statuses, is_cleared
-from kernelgate.disabled.probes import Action, Decision, Evidence, decide, ranked_features, suites_to_probe
-from kernelgate.disabled.ranking import Probed
+from kernelgate.disabled.probes import (
+    Action,
+    Decision,
+    Evidence,
+    decide,
+    overall,
+    ranked_features,
+    suites_to_probe,
+)
 from kernelgate.engine.places import Place, place_name
 from kernelgate.model.markers import Kind
 from kernelgate.model.results import ProbeOutcome
@@ -87,19 +94,8 @@ def assess(
     cleared_at = (tracked.cleared_at or now) if cleared else None
     update = {"statuses": statuses, "cleared_at": cleared_at, "stage": stage, "finding": finding}
     holding = [place for place in counted if place.may_hold(marker, config)]
-    probed = Probed.PASSES if stage is Stage.READY else _probed(holding, valid)
+    probed = overall(decision, [valid[p.key].result if p.key in valid else None for p in holding])
     return Assessed(tracked.model_copy(update={**update, "probed": probed}), probes, counted, decision)
-
-
-def _probed(places: Sequence[Place], probes: Mapping[str, Probe]) -> Probed:
-    """Return whether a marker's tests fail somewhere, or pass everywhere, with or without a patch."""
-    results = [probes[place.key].result for place in places if place.key in probes]
-    outcomes = {result.outcome for result in results if result.applies}
-    if not outcomes.isdisjoint(_FAILING):
-        return Probed.FAILS
-    return (
-        Probed.PASSES if outcomes == {ProbeOutcome.PASSES} and len(results) == len(places) else Probed.UNKNOWN
-    )
 
 
 def _evidence(place: Place, probe: Probe | None, config: Config) -> Evidence:

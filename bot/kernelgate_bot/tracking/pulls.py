@@ -9,10 +9,11 @@ from kernelgate.disabled.blockers.lookup import look_up_all
 from kernelgate.disabled.blockers.parse import Reference
 from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.blockers.statuses import blocker_statuses, is_cleared, references_of
+from kernelgate.disabled.observed import disables_in
 from kernelgate.engine.advance import Request
 from kernelgate.engine.places import MARKERS_PER_JOB, places_of, probe_jobs
 from kernelgate.model.jobs import NewJob
-from kernelgate.model.markers import UNMARKED, Marker
+from kernelgate.model.markers import Marker
 from kernelgate_bot.github.models import PullRequest
 from kernelgate_bot.github.repository import RepositoryApi
 from kernelgate_bot.services import Services
@@ -20,7 +21,8 @@ from kernelgate_bot.store import runners, runs, tracking
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import PullNotes, Repo, StoredRun
 from kernelgate_bot.subject import Decision, State
-from kernelgate_bot.tracking.scanning import scan_commit
+from kernelgate_bot.tracking.observing import joined
+from kernelgate_bot.tracking.scanning import scan_commit, scan_settings
 from kernelgate_bot.tracking.state import blocker_context
 
 _MOST_TOUCHED = 1000
@@ -49,15 +51,24 @@ async def note_markers(
     return Decision(request, partial(runs.change, run_id=run.id, notes=notes))
 
 
+async def disables_at(services: Services, repo: Repo, run: StoredRun) -> list[Marker]:
+    """Return the head's disables, joined with what the default branch's runs saw off."""
+    scanned = await scan_commit(services, repo, run.head_sha, run.config)
+    markers, settings = [*scanned.blobs, *scanned.guards], scan_settings(repo, run.config)
+    return disables_in((await joined(services, repo, run.head_sha, run.config, markers, settings)).seen)
+
+
 async def _read(
     services: Services, github: RepositoryApi, run: StoredRun, closes: tuple[str, ...]
 ) -> PullNotes:
     changed = {file.new for file in run.plan.files if file.new}
-    only = None if closes else list(changed)
-    markers = list((await scan_commit(services, github.repo, run.head_sha, run.config, only)).blobs)
+    if closes:
+        markers = await disables_at(services, github.repo, run)
+    else:
+        markers = list(
+            (await scan_commit(services, github.repo, run.head_sha, run.config, list(changed))).blobs
+        )
     async with services.database.read() as tx:
-        tracked = await tracking.markers_of(tx, github.repo.id) if closes else []
-        markers += (each.marker for each in tracked if each.marker.form == UNMARKED)
         known = await _known(tx, github.repo, references_of(markers))
     fixed = {*closes, *(key for key, each in known.items() if (each.answered_by or "").lower() in closes)}
     return PullNotes(

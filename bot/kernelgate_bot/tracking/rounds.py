@@ -1,12 +1,11 @@
 """Queue probes. A round is a run on the default branch's tip, and lasts until its jobs have ended."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
-from kernelgate.disabled.observed import is_shared
+from kernelgate.disabled.observed import with_seen
 from kernelgate.engine.advance import Request, advance
 from kernelgate.engine.fleet import Fleet
-from kernelgate.engine.places import MARKERS_PER_JOB, Place, place_key
+from kernelgate.engine.places import MARKERS_PER_JOB, place_key
 from kernelgate.engine.run import Purpose
 from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import JobState, NewJob, ProbeJob
@@ -39,7 +38,7 @@ async def queue_probes(
     async with database.read() as tx:
         spent = await tracking.seconds_spent(tx, task.repository_id, _SCHEDULED, state.now - DAY)
     planned = [
-        each.place.job(tracker.config, _markers(each.place, each.prompt[start:]))
+        each.place.job(tracker.config, _markers(each.prompt[start:]))
         for each in needs
         for start in range(0, len(each.prompt), MARKERS_PER_JOB)
     ]
@@ -68,14 +67,9 @@ async def _settle(tx: Transaction, run: StoredRun) -> None:
         run = run.model_copy(update=step.run_changes)
 
 
-def _markers(place: Place, wanted: Sequence[TrackedMarker]) -> list[Marker]:
-    """Return one job's markers. One in a hook or a fixture carries the tests that were seen under it."""
-    return [
-        replace(each.marker, seen=each.seen.tests)
-        if place.overrides and is_shared(each.marker)
-        else each.marker
-        for each in wanted[:MARKERS_PER_JOB]
-    ]
+def _markers(wanted: Sequence[TrackedMarker]) -> list[Marker]:
+    """Return one job's markers."""
+    return [with_seen(each.marker, each.seen) for each in wanted[:MARKERS_PER_JOB]]
 
 
 def _is_outdated(run: StoredRun, state: TrackingState, needs: Sequence[Needs]) -> bool:
@@ -106,7 +100,7 @@ def _scheduled(
     # Every available place has its share kept for it, so that one whose runner is away holds up no other.
     ways = sum(place.available for place in state.places) - len(busy)
     return [
-        place.job(state.tracker.config, _markers(place, due), seconds / ways).model_copy(
+        place.job(state.tracker.config, _markers(due), seconds / ways).model_copy(
             update={"fingerprint": _SCHEDULED}
         )
         for place, due in (shares if seconds >= 1 else ())

@@ -23,9 +23,13 @@ async def review_offers(services: Services, github: RepositoryApi, state: Tracki
         if each.tracked.stage is not Stage.GUARD and each.tracked.marker.form != UNMARKED:
             by_key[offer_key(each.tracked.marker)].append(each)
     for offer in offers:
-        if offer.number is None or offer.declined:
+        markers = by_key[offer.key]
+        if offer.number is None or (offer.declined and not markers):
             continue
-        pull, markers = await github.pull(offer.number), by_key[offer.key]
+        pull = await github.pull(offer.number)
+        declined = pull.state == "closed" and not (pull.merged_at or is_withdrawn(pull))
+        if declined != offer.declined:
+            offer = await save_offer(services, offer, declined=declined)
         if pull.state == "open":
             over = pull.head.sha in offer.commits and _is_refuted(markers, state)
             if over:
@@ -34,8 +38,8 @@ async def review_offers(services: Services, github: RepositoryApi, state: Tracki
                 await github.write("patch", f"/pulls/{pull.number}", closing)
         elif pull.merged_at:
             over = offer.key not in offered  # Until then, the scan is from before the merge.
-        elif not (over := is_withdrawn(pull)):
-            await save_offer(services, offer, declined=True)
+        else:
+            over = not declined
         if over:
             await save_offer(services, offer, number=None, digest="", markers=())
 

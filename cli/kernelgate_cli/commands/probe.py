@@ -35,6 +35,7 @@ def command(
     A test that still fails is no error. Exits 1 when a suite could not be run at all.
     """
     from kernelgate_cli.disabled import probes_output
+    from kernelgate_cli.disabled.kept_probes import keep_probes
     from kernelgate_cli.disabled.probes import Wanted, probe_here
     from kernelgate_cli.project import open_project
     from kernelgate_runner import settings
@@ -45,6 +46,10 @@ def command(
         here = devices.find_devices(settings.load(runner_config))
         wanted = Wanted(device, suite, tuple(test or ()))
         findings = probe_here(project, here, wanted, runs, probes_output.show_progress)
+        try:
+            keep_probes(project, ((each.marker, each.outcome) for each in findings.markers))
+        except OSError as error:
+            typer.echo(f"The results could not be kept for `kernelgate disabled`: {error}", err=True)
     if as_json:
         typer.echo(probes_output.as_json(findings))
     else:

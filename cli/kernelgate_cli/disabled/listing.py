@@ -11,12 +11,12 @@ from kernelgate.disabled.blockers.statuses import BlockerContext, blocker_status
 from kernelgate.disabled.markers.changes import marker_changes
 from kernelgate.disabled.markers.scan import ScanSettings, scan
 from kernelgate.disabled.ranking import Probed
-from kernelgate.git.trees import Change, Tree
 from kernelgate.model.markers import UNMARKED, Kind, LeftOut, Marker
 from kernelgate.model.observations import Coverage, Seen
 from kernelgate_cli.disabled import github
 from kernelgate_cli.disabled.ages import written_on
-from kernelgate_cli.disabled.observations import find_observation
+from kernelgate_cli.disabled.kept_probes import kept_probes, probe_key
+from kernelgate_cli.disabled.observations import with_observation
 from kernelgate_cli.project import Project
 
 
@@ -54,7 +54,7 @@ def list_markers(
         scanned = scan(change.head, settings, change.paths)
     else:
         scanned = scan(project.head, settings)
-        seen, coverage = _with_observation(project, scanned.markers, settings)
+        seen, coverage = with_observation(project, scanned.markers, settings)
         found = [(marker, None) for marker in seen]
     disables = [(marker, how) for marker, how in found if marker.kind is Kind.DISABLED]
     written = (marker for marker, how in disables if how != "removed" and marker.form != UNMARKED)
@@ -62,30 +62,19 @@ def list_markers(
     removed = (marker for marker, how in disables if how == "removed")
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
     facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
+    probed = {} if change else kept_probes(project)
     rows = []
     for marker, how in found:
         dates = {} if marker.form == UNMARKED else old_ages if how == "removed" else ages
         since = dates.get((marker.path, marker.line))
         known = (blocker_statuses(marker, facts), since) if marker.kind is Kind.DISABLED else ((), None)
-        rows.append(Row(marker, how, *known, seen.get(marker, Seen())))
+        row = Row(marker, how, *known, seen.get(marker, Seen()))
+        if probed:
+            from kernelgate.disabled.observed import with_seen  # Slow to import.
+
+            row = row._replace(probed=probed.get(probe_key(with_seen(marker, row.seen)), Probed.UNKNOWN))
+        rows.append(row)
     return Listing(rows, scanned.left_out, facts.today, change is not None, coverage)
-
-
-def _with_observation(
-    project: Project, markers: Sequence[Marker], settings: ScanSettings
-) -> tuple[dict[Marker, Seen], Coverage | None]:
-    """Return every marker and each test that is off without one, with what the nearest record saw."""
-    head = project.head
-    is_snapshot = head.repository is not project.repository
-    observation = find_observation(project.repository, "HEAD" if is_snapshot else head.revision)
-    if observation is None or project.optional_config is None:
-        return dict.fromkeys(markers, Seen()), None
-    from kernelgate.disabled.observed import gone_in, join  # Slow to import.
-
-    gone = gone_in(Change(Tree(head.repository, observation.coverage.commit), head), settings)
-    seen = join(markers, observation, project.optional_config.suites, settings, gone)
-    seen |= {marker: Seen() for marker in markers if marker.kind is not Kind.DISABLED and marker not in seen}
-    return dict(sorted(seen.items(), key=lambda each: (each[0].path, each[0].line))), observation.coverage
 
 
 def _facts(

@@ -197,5 +197,5 @@ def _summary(listing: Listing, disables: list[Row]) -> Iterator[str]:
     if unreadable := {s.blocker for row in present for s in row.statuses if s.state is State.UNREADABLE}:
         checks = "GITHUB_TOKEN, https_proxy, and --repo for a bare #12"
         yield f"Unreadable blockers: {len(unreadable):,}. Check {checks}."
-    if any(row.cleared for row in present):
+    if any(rank_of(row) is Rank.CLEARED for row in present):
         yield "Run `kernelgate probe` to see whether those tests pass now."

@@ -2,12 +2,17 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from kernelgate.disabled.markers.settings import ScanSettings
 from kernelgate.errors import KernelgateError
 from kernelgate.git.repository import Repository
-from kernelgate.model.observations import Observation
+from kernelgate.git.trees import Change, Tree
+from kernelgate.model.markers import Kind, Marker
+from kernelgate.model.observations import Coverage, Observation, Seen
+from kernelgate_cli.project import Project
 
 _COMMITS_SEARCHED = 1000
 
@@ -27,6 +32,23 @@ def keep_observation(observation: Observation) -> None:
         Path(part.name).replace(folder / f"{observation.coverage.commit}.json")
     except OSError as error:
         raise KernelgateError(f"cannot keep the record in {folder}: {error.strerror}") from None
+
+
+def with_observation(
+    project: Project, markers: Sequence[Marker], settings: ScanSettings
+) -> tuple[dict[Marker, Seen], Coverage | None]:
+    """Return every marker and each test that is off without one, with what the nearest record saw."""
+    head = project.head
+    is_snapshot = head.repository is not project.repository
+    observation = find_observation(project.repository, "HEAD" if is_snapshot else head.revision)
+    if observation is None or project.optional_config is None:
+        return dict.fromkeys(markers, Seen()), None
+    from kernelgate.disabled.observed import gone_in, join  # Slow to import.
+
+    gone = gone_in(Change(Tree(head.repository, observation.coverage.commit), head), settings)
+    seen = join(markers, observation, project.optional_config.suites, settings, gone)
+    seen |= {marker: Seen() for marker in markers if marker.kind is not Kind.DISABLED and marker not in seen}
+    return dict(sorted(seen.items(), key=lambda each: (each[0].path, each[0].line))), observation.coverage
 
 
 def find_observation(repository: Repository, head: str) -> Observation | None:

@@ -7,9 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from kernelgate.config.models import Config, DeviceRule
+from kernelgate.disabled import ranking
 from kernelgate.disabled.markers.patch import edited_files, unified_diff
 from kernelgate.disabled.markers.scan import scan
-from kernelgate.disabled.probes import Decision, Evidence, decide, lies_in, suites_to_probe
+from kernelgate.disabled.observed import disables_in
+from kernelgate.disabled.probes import Decision, Evidence, decide, lies_in, overall, suites_to_probe
 from kernelgate.engine.advance import Request
 from kernelgate.engine.fleet import Fleet, id_feature, matches
 from kernelgate.engine.narrowing import device_choices
@@ -18,9 +20,10 @@ from kernelgate.engine.probe_results import results_of
 from kernelgate.engine.run import Purpose, Run
 from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Cell, Device, Job, NewJob, ProbeJob
-from kernelgate.model.markers import Kind, LeftOut, Marker
+from kernelgate.model.markers import UNMARKED, LeftOut, Marker
 from kernelgate.model.results import ProbeReport, ProbeResult, Report
 from kernelgate_cli.disabled.github import scan_settings
+from kernelgate_cli.disabled.observations import with_observation
 from kernelgate_cli.disabled.probes_choice import Choice, choose
 from kernelgate_cli.local_run import local_fleet, run_locally
 from kernelgate_cli.project import Project
@@ -42,6 +45,7 @@ class Probed(NamedTuple):
     results: list[tuple[Cell, ProbeResult]]
     """Only from where the marker applies. A cell's device is an id on this machine."""
     decision: Decision
+    outcome: ranking.Probed
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,9 @@ def probe_here(
     visited = [place for place in places if place.device in chosen and place.cell.suite in suites]
     markers = [
         marker
-        for marker in scanned.markers
-        if marker.kind is Kind.DISABLED and wanted.suite in (None, *suites_to_probe(marker, config.suites))
+        for marker in disables_in(with_observation(project, scanned.markers, settings)[0])
+        if wanted.suite in (None, *suites_to_probe(marker, config.suites))
+        and not (wanted.tests and marker.form == UNMARKED)  # `choose` sees those afresh.
     ]
     run = partial(_run, project, config, devices, progress)
     markers, earlier = (
@@ -84,9 +89,7 @@ def probe_here(
         for name in suites
         if not wanted.device
         and all(place.cell.suite != name for place in visited)
-        and (
-            (wanted.tests and not markers) or any(lies_in(marker, config.suites[name]) for marker in markers)
-        )
+        and ((wanted.tests and not markers) or any(_belongs_to(marker, name, config) for marker in markers))
     ]
     problems += dict.fromkeys(
         f"{job.spec.cell.suite} on {_name(job.spec.cell)}: {problem.summary}"
@@ -102,6 +105,10 @@ def probe_here(
     ]
     edited = edited_files(contents, ((found.marker.path, found.decision.edits) for found in probed))
     return Findings(probed, unified_diff(contents, edited), problems, scanned.left_out)
+
+
+def _belongs_to(marker: Marker, suite: str, config: Config) -> bool:
+    return marker.subject == suite if marker.form == UNMARKED else lies_in(marker, config.suites[suite])
 
 
 def _run(
@@ -173,4 +180,6 @@ def _conclude(
     found = [(place, results.get((place.cell, marker))) for place in places if place.cell.suite in suites]
     evidence = [Evidence(_name(place.cell), place.features, result) for place, result in found]
     applying = [(place.cell, result) for place, result in found if result and result.applies]
-    return Probed(marker, applying, decide(marker, content, evidence))
+    decision = decide(marker, content, evidence)
+    holding = [result for place, result in found if place.may_hold(marker, config)]
+    return Probed(marker, applying, decision, overall(decision, holding))

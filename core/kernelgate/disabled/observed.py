@@ -117,6 +117,16 @@ def is_shared(marker: Marker) -> bool:
     )
 
 
+def with_seen(marker: Marker, seen: Seen) -> Marker:
+    """Return a marker as a probe needs it: one in a hook or a fixture carries the tests seen under it."""
+    return replace(marker, seen=seen.tests) if seen.tests and is_shared(marker) else marker
+
+
+def disables_in(joined: Mapping[Marker, Seen]) -> list[Marker]:
+    """Return what can be probed of a join's result."""
+    return [with_seen(marker, seen) for marker, seen in joined.items() if marker.kind is Kind.DISABLED]
+
+
 def _gives(marker: Marker, reason: str) -> bool:
     """Return whether a tool's reason is the marker's own, which a comment may follow."""
     return f"{marker.reason} ".startswith(f"{reason} ")

@@ -1,13 +1,14 @@
 """What a marker's probes prove, and what to do with the marker."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
 
 from kernelgate.config.models import Suite
 from kernelgate.disabled.markers.forms import form_of
 from kernelgate.disabled.markers.narrowing import applies_with, narrower_condition
+from kernelgate.disabled.ranking import Probed
 from kernelgate.globs import id_matches
 from kernelgate.model.jobs import Device
 from kernelgate.model.markers import UNMARKED, Edit, Marker, Scope
@@ -60,6 +61,20 @@ def is_named(marker: Marker, globs: Sequence[str]) -> bool:
     return any(id_matches(name, globs) for name in names_of(marker))
 
 
+def named_among(markers: Iterable[Marker], globs: Sequence[str]) -> Iterator[Marker]:
+    """Yield the markers that the globs name, themselves or by a test that a run saw them hold."""
+
+    def is_wanted(test_id: str) -> bool:
+        function = test_id.partition("[")[0]
+        return any(id_matches(name, globs) for name in (test_id, function, function.rpartition("::")[2]))
+
+    for marker in markers:
+        if is_named(marker, globs) or (marker.form == UNMARKED and is_wanted(marker.test)):
+            yield marker
+        elif wanted := tuple(filter(is_wanted, marker.seen)):
+            yield replace(marker, seen=wanted)
+
+
 def can_override(marker: Marker) -> bool:
     """Return whether a marker's tests may be run in spite of it: they exist, and it holds them whole."""
     return marker.scope is not Scope.CHECK and not form_of(marker).commented_out
@@ -87,7 +102,7 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
     passing = _with_outcome(evidence, ProbeOutcome.PASSES)
     failing = _with_outcome(evidence, ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
     unproven = _with_outcome(evidence, ProbeOutcome.NOT_PROBED) + _unvisited(marker, evidence)
-    if not (marker.removal or passing or failing or marker.form == UNMARKED):
+    if not (marker.removal or passing or failing or marker.seen or marker.form == UNMARKED):
         return Decision(Action.KEEP, NO_REMOVAL)
     if failing and not passing:
         return Decision(Action.KEEP, f"still fails on {_names(failing)}")
@@ -109,6 +124,19 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
     if condition and narrow and (edits := narrow(marker, content, condition)):
         return Decision(Action.NARROW, reason, condition, edits)
     return Decision(Action.KEEP, f"{reason}; its condition cannot be narrowed to that")
+
+
+def overall(decision: Decision, results: Sequence[ProbeResult | None]) -> Probed:
+    """Return whether a marker's tests fail somewhere, or pass everywhere, with or without a patch.
+
+    `results` has an entry for each place where the marker may hold.
+    """
+    if decision.action is not Action.KEEP:
+        return Probed.PASSES
+    outcomes = {result.outcome for result in results if result and result.applies}
+    if outcomes & {ProbeOutcome.FAILS, ProbeOutcome.FLAKY}:
+        return Probed.FAILS
+    return Probed.PASSES if outcomes == {ProbeOutcome.PASSES} and all(results) else Probed.UNKNOWN
 
 
 def _with_outcome(evidence: Sequence[Evidence], *outcomes: ProbeOutcome) -> list[Evidence]:

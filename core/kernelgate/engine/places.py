@@ -57,7 +57,7 @@ class Place:
         spec = ProbeSpec(
             cell=self.cell,
             suite=config.suites[self.cell.suite],
-            probes=tuple(markers),
+            probes=tuple(each if self.overrides else replace(each, seen=()) for each in markers),
             probe_runs=config.disabled.probe_runs,
             probe_seconds=seconds,
         )

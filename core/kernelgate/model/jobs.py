@@ -210,7 +210,7 @@ class ProbeSpec(JobSpec):
 
     @property
     def requires(self) -> frozenset[str]:
-        unmarked = any(marker.form == UNMARKED for marker in self.probes)
+        unmarked = any(marker.form == UNMARKED or marker.seen for marker in self.probes)
         return super().requires | ({OVERRIDES} if unmarked else set())
 
     @property

@@ -6,10 +6,22 @@ from playwright.async_api import expect
 from kernelgate.model import protocol
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import AnyReport, ListedTest, Result
-from tests.bot.tracking.scenes import OFF, OFFERING, disabled, names, own, probe, probed, push, section
+from tests.bot.tracking.scenes import (
+    OFF,
+    OFFERING,
+    disabled,
+    names,
+    own,
+    probe,
+    probed,
+    push,
+    queued_probes,
+    section,
+)
 from tests.bot.tracking.test_offers import writer  # noqa: F401
 from tests.bot.web.visiting import HOME, chromium, guest
 from tests.support.bench import CONFIG, GPU, ONE, TWO, WATCHED_SUITE
+from tests.support.hub import eventually
 
 WATCHED = WATCHED_SUITE.replace("[cpu]", "[cpu, gpu]") + "branches: {}\ndisabled: {probe_budget_minutes: 0}\n"
 NOWHERE = "Running on no device"
@@ -64,6 +76,67 @@ async def test_a_test_that_a_hook_skips_is_tracked_flagged_and_probed_until_it_r
     page = await (await guest(bench)).get(f"{HOME}/disabled")
     assert "1 test runs on no device. 0 tests are disabled" in page.text
     assert ONE not in page.text + (await own(bench))[0].body
+
+
+HOOKS = """\
+import pytest
+
+KNOWN = dict(zip(["test_one"], ["hangs, see #1"]))
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.name == "test_a.py" and (why := KNOWN.get(item.name)):
+            item.add_marker(getattr(pytest.mark, "sk" + "ip")(reason=why))
+
+def pytest_runtest_setup(item):
+    if item.name == "test_two":
+        pytest.skip("crashes, see #2")
+"""
+HOOKED = {
+    CONFIG: WATCHED_SUITE + "branches: {}\ndisabled: {probe_budget_minutes: 0, probe_runs: 1}\n",
+    "tests/conftest.py": HOOKS,
+    "tests/test_a.py": "def test_one(): assert 1 < 2\ndef test_two(): assert 1 == 2\n",
+}
+
+
+async def test_a_real_runner_overrides_a_hook_when_its_blocker_closes_and_on_command(bench):
+    blocker = await bench.maintainer.open_issue("Hangs")
+    await push(bench, HOOKED)
+    await bench.runner()
+
+    async def listed_under(title):
+        return await own(bench) and ONE in await section(bench, title)
+
+    await eventually(lambda: listed_under(NOWHERE), timeout=120)
+    await bench.maintainer.close(blocker)
+    await eventually(lambda: listed_under("Ready to re-enable"), timeout=120)
+    number = await bench.pull({"README.md": "Words\n"})
+    await bench.say(number, "/probe")
+
+    async def answered():
+        comment = await bench.comment(number)
+        return "waiting for an idle device" not in comment and comment
+
+    comment = await eventually(answered, timeout=120)
+    assert f"`{ONE}` at `tests/test_a.py:1`: passes on" in comment
+    assert "`pytest_runtest_setup` at `tests/conftest.py:12`: fails on" in comment
+
+
+async def test_a_pull_request_reaches_the_tests_of_a_hook_by_name_or_by_blocker(bench):
+    wire = await bench.wire(capabilities=protocol.CAPABILITIES)
+    assert [await bench.maintainer.open_issue("Hangs") for _ in range(2)] == [1, 2]
+    await push(bench, HOOKED)
+    await wire.work(report({ONE: "hangs, see #1", TWO: "crashes, see #2"}, [WIDE]))
+    await bench.settle()
+    number = await bench.pull({"README.md": "Words\n"})
+    for name in ("test_one", "test_two"):
+        await bench.say(number, f"/probe test={name}")
+    await bench.pull({"README.md": "Other words\n"}, body="Fixes #2")
+
+    jobs = await queued_probes(bench)
+    assert all("overrides" in job.spec.requires for job in jobs), "a released runner cannot read them"
+    asked = [[(each.test, each.seen) for each in job.spec.probes] for job in jobs]
+    assert sorted(asked) == [[("pytest_runtest_setup", (TWO,))]] * 2 + [[(ONE, ())]]
 
 
 async def test_a_long_list_is_folded_and_a_device_that_is_absent_leaves_no_test_dark(bench):

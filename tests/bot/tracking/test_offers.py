@@ -83,6 +83,11 @@ async def test_a_closed_offer_stays_closed_and_a_crash_duplicates_none(writer):
     assert [each.state for each in await own(writer, pulls=True)] == ["closed"]
     assert f"declined in #{pull.number}" in await section(writer, READY)
 
+    await writer.maintainer.reopen(pull.number)
+
+    assert f"(see #{pull.number})" in await section(writer, READY)
+    assert [each.title for each in await own(writer, pulls=True)] == ["Re-enable test_a and 1 more"]
+
 
 async def test_an_offer_grows_with_its_blocker_until_a_person_pushes_to_it(writer):
     wire = await writer.wire()
