@@ -74,12 +74,12 @@ async def keep(folder: Path | None, runner_config: Path | None) -> None:
     settings = load(runner_config)
     devices = await asyncio.to_thread(chosen_devices, settings)
     _introduce(devices)
-    source = folder or story.sample_files()
-    async with open_stage(source, devices, paced=True, runner_settings=settings) as stage:
+    source, issues = folder or story.story_files(), [] if folder else [story.BLOCKER_TITLE]
+    async with open_stage(source, devices, paced=True, issues=issues, runner_settings=settings) as stage:
         if folder is None:
             await story.open_broken_pull(stage)
             await story.open_outsiders_pull(stage)
-        _tell(f"\nPull requests:   {stage.hub.url}/{REPOSITORY}")
+        _tell(f"\nThe repository:  {stage.hub.url}/{REPOSITORY}")
         _tell(f"The bot's pages: {stage.bot_url}\nCtrl-C stops it all.\n")
         addresses = {
             "api": stage.hub.api,

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kernelgate_bot.github.repository import CHECK_NAME
 from kernelgate_bot.server import running_bot
 from kernelgate_bot.settings import Settings
 from kernelgate_bot.store import runners
@@ -52,6 +53,7 @@ async def open_stage(
         repo = await hub.create_repo(
             REPOSITORY, source=source if isinstance(source, Path) else None, open_pushes=True
         )
+        repo.required_check = CHECK_NAME
         accounts = hub.create_user("maintainer"), hub.create_user("outsider")
         hub.add_collaborator(repo, accounts[0], "admin")
         maintainer, outsider = (hub.person(account, repo) for account in accounts)

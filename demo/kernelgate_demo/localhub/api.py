@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from aiohttp import web
+from yarl import URL
 
 from kernelgate_demo.localhub.access import Caller, identify
 from kernelgate_demo.localhub.calls import Call, Route, World
@@ -24,6 +25,7 @@ from kernelgate_demo.localhub.routes import (
     pulls,
     repos,
 )
+from kernelgate_demo.localhub.state import Account, Token
 
 ROUTES = [
     route
@@ -90,6 +92,12 @@ class Api:
             headers["Content-Type"] = "application/json; charset=utf-8"
         return web.Response(status=status, body=content, headers=headers)
 
+    async def act(self, user: Account, method: str, path: str, **fields: object) -> None:
+        """Serve a request that a page makes for a user. Raise ApiError if it is refused."""
+        await self._serve(
+            Call(self.world, Caller(token=Token(user)), method, URL(path), Fields(fields)), path
+        )
+
     async def _serve(self, call: Call, path: str) -> tuple[int, object]:
         in_repo = _REPO.fullmatch(path)
         creates = call.method == "POST" and in_repo is not None
@@ -114,6 +122,9 @@ class Api:
             raise call.redirect(repo, match["below"] or "")
         if route.needs:
             call.caller.require(repo, route.needs, route.role)
+
+
+API = web.AppKey("api", Api)
 
 
 def _parse(content: bytes) -> object:

@@ -12,7 +12,7 @@ from yarl import URL
 
 from kernelgate_demo.localhub.access import new_key, register_app
 from kernelgate_demo.localhub.calls import WORLD
-from kernelgate_demo.localhub.pages import render
+from kernelgate_demo.localhub.pages.serving import render
 from kernelgate_demo.localhub.refusals import ApiError, Fields
 from kernelgate_demo.localhub.state import App, Code, Json, State, Token
 from kernelgate_demo.localhub.webhooks import on_loopback, unpermitted
@@ -36,7 +36,11 @@ def _send_back(request: web.Request, address: str, code: Code) -> web.HTTPFound:
 async def register(request: web.Request) -> web.Response:
     """Show an App's manifest, and register the App when it is posted again with `confirm`."""
     state, form = request.app[WORLD].state, await request.post()
-    text = str(form.get("manifest", ""))
+    text, form_id = str(form.get("manifest", "")), str(form.get("form_id") or secrets.token_hex(8))
+    # Nothing is awaited after this, so that the two requests of a double click cannot both register.
+    key = await asyncio.to_thread(new_key) if "confirm" in form else None
+    if form_id in state.registrations:
+        raise web.HTTPFound(state.registrations[form_id])
     try:
         manifest = Fields(dict(json.loads(text)))
         manifest.need("url", str)
@@ -53,16 +57,17 @@ async def register(request: web.Request) -> web.Response:
         if any(app.slug == slug for app in state.apps):
             raise ValueError("name is already taken")
     except (ValueError, TypeError, ApiError) as error:
-        detail = error.body["errors"][0]["message"] if isinstance(error, ApiError) else error
+        detail = error.reason if isinstance(error, ApiError) else error
         raise web.HTTPUnprocessableEntity(text=f"Invalid GitHub App configuration: {detail}") from None
-    if "confirm" not in form:
-        return render(
-            "manifest", title=f"Register {name}", manifest=text, permissions=permissions, events=events
-        )
-    owner, key = request.match_info.get("org", "app-owner"), await asyncio.to_thread(new_key)
+    if key is None:
+        shown = {"manifest": text, "permissions": permissions, "events": events, "form_id": form_id}
+        return render("manifest", 200, title=f"Register {name}", **shown)
+    owner = request.match_info.get("org", "app-owner")
     app = register_app(state, slug, owner, key, permissions, events, webhook_url)
     app.callback_urls = callback_urls
-    raise _send_back(request, back, Code(app, time.time() + 3600))
+    redirect = _send_back(request, back, Code(app, time.time() + 3600))
+    state.registrations[form_id] = str(redirect.location)
+    raise redirect
 
 
 def _client(state: State, client_id: object) -> App:
@@ -81,7 +86,7 @@ async def authorize(request: web.Request) -> web.Response:
     back = request.query.get("redirect_uri") or next(iter(app.callback_urls), "")
     if app.callback_urls and back not in app.callback_urls:
         raise web.HTTPBadRequest(text="The redirect_uri is not associated with this application.")
-    users = {user.login: user for user in state.accounts.values() if user.type == "User"}
+    users = state.users()
     user = users.get(str((await request.post()).get("login")))
     if user is None:
         return render("sign_in", title=f"Sign in to {app.slug}", logins=users)

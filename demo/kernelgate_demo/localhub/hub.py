@@ -11,18 +11,19 @@ import aiohttp
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
-from kernelgate_demo.localhub import browser_flows, lfs, pages, smart_http
+from kernelgate_demo.localhub import browser_flows, lfs, smart_http
 from kernelgate_demo.localhub.access import Caller, new_key, register_app
-from kernelgate_demo.localhub.api import ROUTES, Api
+from kernelgate_demo.localhub.api import API, ROUTES, Api
 from kernelgate_demo.localhub.calls import WORLD, World
+from kernelgate_demo.localhub.installing import install
+from kernelgate_demo.localhub.pages import apps, code, threads
 from kernelgate_demo.localhub.person import Person
 from kernelgate_demo.localhub.quota import Limits, Quota
-from kernelgate_demo.localhub.shapes import Shapes, identity
+from kernelgate_demo.localhub.shapes import Shapes
 from kernelgate_demo.localhub.state import (
     Account,
     App,
     Installation,
-    Json,
     Repo,
     Role,
     State,
@@ -46,7 +47,7 @@ class LocalGitHub:
     world_type = World
     person_type: type[Person] = Person
     api_routes = ROUTES
-    web_modules = (browser_flows, lfs, smart_http, pages)
+    web_modules = (browser_flows, lfs, smart_http, apps, threads, code)
 
     def __init__(self, folder: Path, *, limits: Limits | None = None, log_limit: int | None = 10_000) -> None:
         self.state = State(folder.resolve())
@@ -60,7 +61,7 @@ class LocalGitHub:
 
     async def __aenter__(self) -> Self:
         app = web.Application(client_max_size=2**31)
-        app[WORLD] = self._world
+        app[WORLD], app[API] = self._world, self._api
         app.router.add_route("*", "/api/v3/{path:.*}", self._api.handle)
         app.router.add_post("/api/graphql", self._api.handle)
         for family in self.web_modules:
@@ -137,32 +138,4 @@ class LocalGitHub:
         repo.roles[user] = role
 
     def install(self, app: App, repo: Repo) -> Installation:
-        """Install the App on a repository, extending the owner's installation if there is one."""
-        for installation in self.state.installations.values():
-            if (installation.app, installation.account) == (app, repo.owner):
-                installation.repos.append(repo)
-                self._announce_added(installation, repo)
-                return installation
-        installation = Installation(app, repo.owner, [repo], dict(app.permissions))
-        self.state.installations[installation.id] = installation
-        self._announce(installation, "created")
-        return installation
-
-    def _announce(self, installation: Installation, action: str) -> None:
-        repos = [_brief(repo) for repo in installation.repos]
-        payload = {"installation": self._shapes.installation(installation), "repositories": repos}
-        self.webhooks.emit_to(installation.app, "installation", action, installation.account, payload)
-
-    def _announce_added(self, installation: Installation, repo: Repo) -> None:
-        payload: Json = {
-            "installation": self._shapes.installation(installation),
-            "repository_selection": "selected",
-            "repositories_added": [_brief(repo)],
-            "repositories_removed": [],
-            "requester": None,
-        }
-        self.webhooks.emit_to(installation.app, "installation_repositories", "added", repo.owner, payload)
-
-
-def _brief(repo: Repo) -> Json:
-    return {**identity(repo), "name": repo.name, "full_name": repo.full_name, "private": repo.private}
+        return install(self._world, app, repo)

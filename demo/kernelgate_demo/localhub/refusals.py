@@ -18,6 +18,11 @@ class ApiError(Exception):
         self.headers = dict(headers or {})
         self.body: Json = {"message": message, "documentation_url": "", "status": str(status), **more}
 
+    @property
+    def reason(self) -> str:
+        """Return the most specific message."""
+        return str(self.body["errors"][0]["message"] if "errors" in self.body else self)
+
 
 def invalid(field: str, message: str, code: str = "custom") -> ApiError:
     return ApiError(422, "Validation Failed", errors=[{"field": field, "code": code, "message": message}])

@@ -110,6 +110,18 @@ class Pull(Issue):
     merged_by: Account | None = None
     merge_sha: str | None = None
 
+    @property
+    def unmet_requirement(self) -> str | None:
+        """Return why the check that the base branch requires holds up a merge, if it does."""
+        name = self.repo.required_check
+        if name is None or self.base_ref != self.repo.default_branch:
+            return None
+        conclusions = {run.conclusion for run in self.repo.latest_runs(self.head_sha) if run.name == name}
+        if conclusions and conclusions <= {"success", "neutral", "skipped"}:
+            return None
+        state = "expected" if not conclusions else "in progress" if None in conclusions else "failing"
+        return f'Required status check "{name}" is {state}'
+
 
 @dataclass(frozen=True)
 class Annotation:
@@ -164,6 +176,7 @@ class Repo(Record):
     default_branch: str
     private: bool = False
     open_pushes: bool = False  # Not on GitHub: any signed-in user may push all but the default branch.
+    required_check: str | None = None  # For merging into the default branch. Admins may bypass it.
     parent: "Repo | None" = field(default=None, repr=False)
     roles: dict[Account, Role] = field(default_factory=dict, repr=False)
     issues: dict[int, Issue] = field(default_factory=dict, repr=False)
@@ -231,6 +244,7 @@ class State:
     names: dict[str, Repo] = field(default_factory=dict)  # By lower-case full name, former ones too.
     tokens: dict[str, Token] = field(default_factory=dict)
     codes: dict[str, Code] = field(default_factory=dict)
+    registrations: dict[str, str] = field(default_factory=dict)  # Where each form sent the browser.
 
     @property
     def api(self) -> str:
@@ -239,6 +253,9 @@ class State:
     def owner(self, login: str) -> Account:
         """Return the account of that name, creating an organisation if there is none."""
         return self.accounts.setdefault(login.lower(), Account(login, "Organization"))
+
+    def users(self) -> dict[str, Account]:
+        return {user.login: user for user in self.accounts.values() if user.type == "User"}
 
     def installed_on(self, repo: Repo) -> list[Installation]:
         return [each for each in self.installations.values() if repo in each.repos]

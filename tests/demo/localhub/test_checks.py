@@ -1,5 +1,6 @@
 import pytest
 
+from kernelgate_demo.localhub.refusals import ApiError
 from tests.demo.localhub.conftest import Client
 
 NOTE = {
@@ -67,7 +68,7 @@ async def test_a_completed_run_stays_completed_and_a_new_one_takes_its_place(pro
 
 async def test_buttons_reach_the_app_once_the_run_completes(hub, project, bot, run, inbox):
     repo, user = project.repo, project.account("maintainer")
-    with pytest.raises(ValueError, match="once it completes"):
+    with pytest.raises(ApiError, match="once it completes"):
         hub.click_rerun(repo, run["id"], user)
     await bot(f"PATCH ~/check-runs/{run['id']}", {"conclusion": "failure", "actions": [BUTTON]})
     assert (await inbox.names())[-3:] == ["check_run.created", "check_run.completed", "check_suite.completed"]

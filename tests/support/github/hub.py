@@ -1,4 +1,4 @@
-"""The local GitHub with what only tests need: faults, Actions, merge queues, and the buttons of web pages."""
+"""The local GitHub with what only tests need: faults, Actions, merge queues, and admins' actions."""
 
 import textwrap
 import time
@@ -8,10 +8,11 @@ from kernelgate.config import CONFIG_PATH
 from kernelgate_demo.localhub import Installation, LocalGitHub, Person, Repo
 from kernelgate_demo.localhub.changes import refs_moved, set_state
 from kernelgate_demo.localhub.gitdir import Commit
+from kernelgate_demo.localhub.installing import announce_installation
 from kernelgate_demo.localhub.refusals import found
-from kernelgate_demo.localhub.routes.checks import announce_run, announce_suite
+from kernelgate_demo.localhub.routes.checks import request_action, rerun, rerun_suite
 from kernelgate_demo.localhub.shapes import simple_commit
-from kernelgate_demo.localhub.state import Account, CheckRun, Issue, Json
+from kernelgate_demo.localhub.state import Account, Issue, Json
 from tests.support.github import actions, oidc
 from tests.support.github.faults import Faults
 from tests.support.github.workflow_runs import ActionsWorld, WorkflowRun
@@ -67,15 +68,15 @@ class FullGitHub(LocalGitHub):
 
     def suspend(self, installation: Installation) -> None:
         installation.suspended = time.time()
-        self._announce(installation, "suspend")
+        announce_installation(self._world, installation, "suspend")
 
     def unsuspend(self, installation: Installation) -> None:
         installation.suspended = None
-        self._announce(installation, "unsuspend")
+        announce_installation(self._world, installation, "unsuspend")
 
     def uninstall(self, installation: Installation) -> None:
         del self.state.installations[installation.id]
-        self._announce(installation, "deleted")
+        announce_installation(self._world, installation, "deleted")
 
     def expire_tokens(self) -> None:
         """Expire every token that an App was given. People's own stay valid."""
@@ -131,32 +132,16 @@ class FullGitHub(LocalGitHub):
         await self.destroy_merge_group(group, "merged")
 
     def click_rerun(self, repo: Repo, run_id: int, user: Account, *, whole_suite: bool = False) -> None:
-        run = _clickable(repo, run_id, user)
-        if whole_suite:
-            announce_suite(self._world, run.suite, "rerequested", user)
-        else:
-            announce_run(self._world, run, "rerequested", user)
+        (rerun_suite if whole_suite else rerun)(self._world, repo.check_runs[run_id], user)
 
     def click_action(self, repo: Repo, run_id: int, user: Account, label: str) -> None:
-        """Click the button with this label or identifier."""
-        run = _clickable(repo, run_id, user)
-        action = next((action for action in run.actions if label in (action.label, action.identifier)), None)
-        if action is None:
-            raise ValueError(f"the check has no button {label!r}, only {run.actions}")
-        announce_run(
-            self._world, run, "requested_action", user, requested_action={"identifier": action.identifier}
-        )
+        run = repo.check_runs[run_id]
+        (identifier,) = (action.identifier for action in run.actions if action.label == label)
+        request_action(self._world, run, user, identifier)
 
     async def dispatched(self) -> WorkflowRun:
         """Wait for the next dispatched run. The caller plays the runner: `start()`, then `complete()`."""
         return await self._world.dispatched.get()
-
-
-def _clickable(repo: Repo, run_id: int, user: Account) -> CheckRun:
-    run = repo.check_runs[run_id]
-    if run.status != "completed" or repo.role(user) not in ("write", "maintain", "admin"):
-        raise ValueError("GitHub shows a check's buttons only once it completes, to those with write access")
-    return run
 
 
 def _group(group: MergeGroup) -> Json:

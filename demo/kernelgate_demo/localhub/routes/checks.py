@@ -1,4 +1,4 @@
-"""Check runs and suites."""
+"""Check runs and suites, and their buttons."""
 
 import re
 import time
@@ -22,6 +22,30 @@ def announce_run(world: World, run: CheckRun, action: str, sender: Account, **mo
 def announce_suite(world: World, suite: CheckSuite, action: str, sender: Account) -> None:
     shape = world.shapes.suite(suite)
     world.webhooks.emit(suite.repo, "check_suite", action, sender, only=suite.app, check_suite=shape)
+
+
+def _allow_click(run: CheckRun, user: Account) -> None:
+    if run.suite.repo.role(user) not in ("write", "maintain", "admin"):
+        raise ApiError(403, "Must have write access to the repository")
+    if run.status != "completed":
+        raise ApiError(422, "A check has buttons only once it completes")
+
+
+def rerun(world: World, run: CheckRun, user: Account) -> None:
+    _allow_click(run, user)
+    announce_run(world, run, "rerequested", user)
+
+
+def rerun_suite(world: World, run: CheckRun, user: Account) -> None:
+    _allow_click(run, user)
+    announce_suite(world, run.suite, "rerequested", user)
+
+
+def request_action(world: World, run: CheckRun, user: Account, identifier: str) -> None:
+    _allow_click(run, user)
+    if all(action.identifier != identifier for action in run.actions):
+        raise ApiError(422, "The check has no such button")
+    announce_run(world, run, "requested_action", user, requested_action={"identifier": identifier})
 
 
 def _app(call: Call, suite: CheckSuite | None = None) -> App:

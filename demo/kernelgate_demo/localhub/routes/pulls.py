@@ -104,6 +104,8 @@ async def merge_pull(call: Call) -> Json:
             raise ApiError(405, "Pull Request is not mergeable")
         if call.body.get("sha", str) not in (None, pull.head_sha):
             raise ApiError(409, "Head branch was modified. Review and try the merge again.")
+        if pull.unmet_requirement and call.repo.role(call.actor) != "admin":
+            raise ApiError(405, pull.unmet_requirement)
         base, message = found(git.branch(pull.base_ref)), f"{pull.title} (#{pull.number})"
         try:
             sha = await git.merge(base, pull.head_sha, message, call.actor.login, squash=squash)
