@@ -28,7 +28,7 @@ def decide(call: Invocation) -> Effect:
 COMMAND = Command(
     "probe",
     "test=*conv*",
-    "Run the disabled tests with their markers taken out. Optional: `test=` (a glob).",
+    "Run the disabled tests, to see whether they pass now. Optional: `test=` (a glob).",
     decide,
     reads_markers=True,
 )

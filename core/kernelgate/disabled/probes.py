@@ -16,7 +16,7 @@ from kernelgate.model.results import ProbeOutcome, ProbeResult
 
 OUT_OF_TIME = "the time for probing ran out before its turn"
 """The message of a result that says nothing new: keep any earlier one, and probe the marker again."""
-NO_REMOVAL = "the marker cannot be removed mechanically"
+NO_REMOVAL = "the marker has to be taken out by hand before the test can be tried"
 _NO_PATCH = "its skip is stale, and has to be taken out by hand"
 
 
@@ -102,7 +102,8 @@ def decide(marker: Marker, content: bytes, evidence: Sequence[Evidence]) -> Deci
     passing = _with_outcome(evidence, ProbeOutcome.PASSES)
     failing = _with_outcome(evidence, ProbeOutcome.FAILS, ProbeOutcome.FLAKY)
     unproven = _with_outcome(evidence, ProbeOutcome.NOT_PROBED) + _unvisited(marker, evidence)
-    if not (marker.removal or passing or failing or marker.seen or marker.form == UNMARKED):
+    tried = any(e.result and e.result.message != NO_REMOVAL for e in evidence)
+    if not (marker.removal or tried or marker.seen or marker.form == UNMARKED):
         return Decision(Action.KEEP, NO_REMOVAL)
     if failing and not passing:
         return Decision(Action.KEEP, f"still fails on {_names(failing)}")

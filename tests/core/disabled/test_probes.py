@@ -1,4 +1,5 @@
 import subprocess
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from kernelgate.disabled.markers.narrowing import narrower_condition
 from kernelgate.disabled.markers.patch import apply_edits, edited_files, unified_diff
 from kernelgate.disabled.markers.scan import ScanSettings, scan_file
-from kernelgate.disabled.probes import Action, Evidence, decide
+from kernelgate.disabled.probes import NO_REMOVAL, Action, Evidence, decide
 from kernelgate.features import satisfies
 from kernelgate.model.markers import Edit
 from kernelgate.model.results import ProbeResult
@@ -103,6 +104,23 @@ def test_a_narrowed_condition_separates_the_devices_whenever_features_can(passin
     else:
         assert all(satisfies(features, condition) for features in failing)
         assert not any(satisfies(features, condition) for features in passing)
+
+
+@pytest.mark.parametrize(
+    ("result", "reason"),
+    [
+        ({"outcome": "not_probed", "message": NO_REMOVAL}, NO_REMOVAL),
+        ({"outcome": "not_probed", "message": "the device fell sick"}, "not probed on pocl"),
+        ({"outcome": "not_probed", "applies": False}, "switches off no test on any device that was probed"),
+        ({"outcome": "fails"}, "still fails on pocl"),
+    ],
+)
+def test_a_marker_with_no_edit_is_said_to_prevent_a_probe_only_if_it_did(result, reason):
+    content = b"import pytest\n@pytest.mark.skip\ndef test_a(): pass\n"
+    (marker,) = scan_file("test_a.py", content, ScanSettings())
+    evidence = Evidence("pocl", FEATURES["pocl"], ProbeResult(path=marker.path, line=2, test="", **result))
+
+    assert decide(replace(marker, removal=()), content, [evidence]).reason == reason
 
 
 @given(st.binary(max_size=30), st.lists(st.tuples(st.integers(0, 30), st.integers(0, 10))))
