@@ -33,7 +33,7 @@ from kernelgate_bot.store.rows import Task
 from kernelgate_bot.triggers.handlers import HANDLERS, SCHEDULES
 from kernelgate_bot.triggers.worker import TaskWorker
 from kernelgate_bot.web import monitoring
-from kernelgate_bot.web.routes import page_routes
+from kernelgate_bot.web.routes import add_pages
 from kernelgate_bot.webhooks.inbox import dispatch_waiting
 from kernelgate_bot.webhooks.intake import Intake
 
@@ -71,7 +71,7 @@ def _application(services: Services, matcher: Matcher) -> web.Application:
     application.router.add_post(f"{protocol.PREFIX}/actions/token", Exchange(services).grant)
     application.add_routes(Transfers(services).routes())
     application.add_routes(monitoring.routes)
-    application.add_routes(page_routes(services))
+    add_pages(application, services)
     return application
 
 

@@ -14,6 +14,8 @@ In each dump:
     #12       is an outsider's, and held
 """
 
+import re
+
 from tests.release import viewing
 from tests.release.recorded import assert_kept, recorded
 from tests.release.replaying import post, replay
@@ -31,6 +33,14 @@ async def test_an_upgraded_bot_shows_all_that_the_release_showed(hub, tmp_path, 
     async with upgraded(hub, tmp_path, database_url) as bench:
         await assert_shows(bench, shown)
         assert_kept(shown["runners"], await viewing.runners(database_url))
+
+        async with viewing.signed_in(bench) as browser:
+            triage = await (await browser.get(f"{bench.url}{viewing.HOME}?label=Testing")).text()
+        rows = dict(re.findall(r'<tr id="pull-(\d+)">(.*?)</tr>', triage, re.DOTALL))
+        assert ">urgency_high<" in rows["5"]
+        assert "/retest failed" in rows["6"]
+        assert "/override REASON" in rows["7"]
+        assert f"/ok-to-test {await bench.maintainer.head_sha(12)}" in rows["12"]
 
 
 async def test_an_upgraded_bot_finishes_the_leased_and_queued_jobs_as_the_release_did(

@@ -79,8 +79,13 @@ class PullRequest(Record):
         return self.state == "open" and not self.draft
 
     @property
+    def label_names(self) -> tuple[str, ...]:
+        return tuple(sorted(label.name for label in self.labels))
+
+    @property
     def version(self) -> str:
-        return f"{self.updated_at} {self.head.sha} {self.base.ref} {self.active}"
+        """Return a value that changes with it. A label can be renamed or deleted without updating it."""
+        return f"{self.updated_at} {self.head.sha} {self.base.ref} {self.active} {self.label_names}"
 
 
 class Issue(Record):

@@ -179,7 +179,9 @@ async def holding(tx: Transaction, lease_id: str, runner_id: int) -> Holding | N
 
 
 async def add_piece(tx: Transaction, job_id: int, sequence: int, piece: AnyReport) -> None:
-    await tx.execute(insert(report_pieces).values(job_id=job_id, sequence=sequence, piece=piece))
+    failures = sum(result.status.is_failure for result in piece.results)
+    row = {"job_id": job_id, "sequence": sequence, "piece": piece, "failures": failures}
+    await tx.execute(insert(report_pieces).values(**row))
 
 
 async def piece_count(tx: Transaction, job_id: int) -> int:

@@ -65,6 +65,39 @@ class Urgency(StrEnum):
     BLOCKER = "blocker"
 
 
+class NextStep(StrEnum):
+    """What moves a run on."""
+
+    READY_FOR_REVIEW = "ready_for_review"
+    WAIT = "wait"
+    APPROVE = "approve"
+    FIX = "fix"
+    FIX_BASE = "fix_base"
+    FIX_OR_RETEST = "fix_or_retest"
+    NAME_BLOCKER = "name_blocker"
+    OVERRIDE = "override"
+    ADD_RUNNER = "add_runner"
+    FIX_ENVIRONMENT = "fix_environment"
+    RETEST = "retest"
+    SEE_LOG = "see_log"
+    """The bot itself keeps failing on the pull request."""
+    NOTHING = "nothing"
+
+
+class Progress(Record):
+    """A run as last judged, in brief. Judging every open pull request for each page would be too slow."""
+
+    run_id: int = 0
+    step: NextStep
+    failed: int = 0
+    lost: int = 0
+    """This and `failed` count each test once, on however many devices."""
+    broken: int = 0
+    """The number of suites that could not be built or run."""
+    devices: tuple[str, ...] = ()
+    """Where any of that happened."""
+
+
 class Pull(Record):
     repository_id: int
     number: int
@@ -73,6 +106,8 @@ class Pull(Record):
     open: bool = True
     draft: bool = False
     urgency: Urgency = Urgency.NORMAL
+    labels: tuple[str, ...] = ()
+    progress: Progress | None = None
     label_choices: dict[str, bool] = {}
     """Labels that a person turned on or off, oldest choice first."""
     last_label_event: int = 0

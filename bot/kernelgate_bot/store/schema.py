@@ -69,6 +69,8 @@ github_writes = _numbered(
     Index("github_writes_installation", "installation_id", "at"),
 )
 
+sessions = Table("sessions", metadata, *_keys(id=Text), *_required(expires_at=Double))
+
 repositories = Table("repositories", metadata, *columns_of(Repo, "id"))
 pulls = Table("pulls", metadata, *columns_of(Pull, "repository_id", "number"))
 merge_groups = Table("merge_groups", metadata, *columns_of(MergeGroup, "repository_id", "head_sha"))
@@ -104,7 +106,10 @@ jobs = _numbered(
 )
 
 report_pieces = Table(
-    "report_pieces", metadata, *_keys(job_id=BigInteger, sequence=Integer), *_required(piece=Json(AnyReport))
+    "report_pieces",
+    metadata,
+    *_keys(job_id=BigInteger, sequence=Integer),
+    *_required(piece=Json(AnyReport), failures=Integer),
 )
 
 files = _numbered(

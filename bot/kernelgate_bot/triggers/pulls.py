@@ -20,13 +20,14 @@ from kernelgate_bot.publish.check import report_breakdown
 from kernelgate_bot.publish.comment import publish_comment
 from kernelgate_bot.publish.labelling import claims_fix, find_urgency, publish_labels
 from kernelgate_bot.publish.labels import note_choices
+from kernelgate_bot.publish.next_step import progress_of
 from kernelgate_bot.publish.report import render_report
 from kernelgate_bot.publish.shared_check import close_superseded, report_check
 from kernelgate_bot.publish.urgency import Reasoned
 from kernelgate_bot.scheduler.queue import HEAD_START
 from kernelgate_bot.services import Services
 from kernelgate_bot.store import jobs, repositories
-from kernelgate_bot.store.rows import Pull, StoredRun, Task
+from kernelgate_bot.store.rows import NextStep, Progress, Pull, StoredRun, Task
 from kernelgate_bot.subject import State, Subject
 from kernelgate_bot.tracking.pulls import note_markers
 from kernelgate_bot.triggers.branches.savings import note_saving
@@ -73,7 +74,7 @@ async def _gather(services: Services, task: Task) -> _Facts | None:
         task, pull.head.sha, pull.base.ref, pull.active, author=pull.author, claims_fix=claims_fix(pull)
     )
     run = await current_run(services, github, subject, plan=pull.state == "open")
-    described = {"title": pull.title, "author": pull.author, "draft": pull.draft, "settled": ""}
+    described = _described(pull)
     if run is None:
         await close_superseded(services, github, task)
         async with services.database.write() as tx:
@@ -85,6 +86,11 @@ async def _gather(services: Services, task: Task) -> _Facts | None:
         row = note_choices(await repositories.pull(tx, task.repository_id, pull.number), events, login)
         await repositories.save_pull(tx, row.model_copy(update={**described, "open": True}))
     return _Facts(github, pull, replace(subject, trusted=trusted, urgency=row.urgency), events)
+
+
+def _described(pull: PullRequest) -> dict[str, object]:
+    shown = {"title": pull.title, "author": pull.author, "draft": pull.draft, "labels": pull.label_names}
+    return {**shown, "settled": ""}
 
 
 async def _rank(services: Services, facts: _Facts, state: State) -> tuple[Pull, Reasoned]:
@@ -104,6 +110,9 @@ async def _publish(services: Services, facts: _Facts, step: Step[StoredRun]) -> 
     github, pull, task = facts.github, facts.pull, facts.subject.task
     state, summary, run = step.state, step.summary, step.state.run
     row, urgency = await _rank(services, facts, state)
+    if (progress := progress_of(state, summary)) != row.progress:
+        async with services.database.write() as tx:
+            await repositories.change_pull(tx, task, progress=progress)
     report = render_report(state, summary, urgency, links.run_url(services.settings, github.repo, run.id))
     check = partial(report_check, services, github, state, summary, report)
     stage, news = _stage(state, summary, urgency), _has_news(state)
@@ -129,6 +138,9 @@ async def _publish(services: Services, facts: _Facts, step: Step[StoredRun]) -> 
 async def give_up(services: Services, task: Task) -> None:
     github, pull = await _read_pull(services, task)
     if pull.active:
+        stuck = Progress(step=NextStep.SEE_LOG)
+        async with services.database.write() as tx:
+            await repositories.change_pull(tx, task, **_described(pull), open=True, progress=stuck)
         await report_breakdown(github, pull.head.sha)
 
 

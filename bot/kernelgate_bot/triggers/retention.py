@@ -1,11 +1,11 @@
-"""Delete old logs, events and files. Verdicts and statuses stay."""
+"""Delete old logs, events, sessions and files. Verdicts and statuses stay."""
 
 import asyncio
 
 from kernelgate import limits
 from kernelgate.model.files import FileKind
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import branches, files, upkeep
+from kernelgate_bot.store import branches, files, sessions, upkeep
 from kernelgate_bot.store.rows import Task
 
 _BATCH = 20
@@ -17,6 +17,7 @@ async def expire(services: Services, task: Task) -> float:
         if await upkeep.expire(tx, tx.now() - kept_seconds, _BATCH):
             return tx.now()
         await branches.expire_savings(tx)
+        await sessions.expire(tx)
     await asyncio.to_thread(services.mirrors.discard_old)
     await _expire_files(services)
     return services.now() + min(3600, kept_seconds)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from http import HTTPStatus
 
 from async_lru import alru_cache
 from gidgethub import BadRequest
@@ -17,6 +18,10 @@ from kernelgate_bot.web.cookies import Visitor
 RECHECK_SECONDS = 15.0
 _ASKED_AT_ONCE = 6
 """The most look-ups at once, which leaves most connections to GitHub for checks and comments."""
+
+
+class TokenRefused(Exception):
+    """GitHub no longer takes the visitor's token: it has expired, or was revoked."""
 
 
 class _Seen(Record):
@@ -40,12 +45,24 @@ class Access:
 
     async def _ask(self, asker: Visitor | int, full_name: str) -> _Seen | None:
         """Return the repository as GitHub shows it to a visitor, or to the installation with this id."""
+        found = await self._get(asker, f"/repos/{full_name}")
+        return _Seen.model_validate(found) if found else None
+
+    async def _get(self, asker: Visitor | int, path: str) -> object:
         services = self._services
         api = services.app.installation(asker) if isinstance(asker, int) else api_as(services, asker.token)
         async with self._asking:
-            with suppress(BadRequest, InstallationGone):
-                return _Seen.model_validate(await api.getitem(f"/repos/{full_name}"))
+            try:
+                with suppress(InstallationGone):
+                    return await api.getitem(path)
+            except BadRequest as refusal:
+                if isinstance(asker, Visitor) and refusal.status_code == HTTPStatus.UNAUTHORIZED:
+                    raise TokenRefused from None
         return None
+
+    async def check_token(self, visitor: Visitor) -> None:
+        """Raise TokenRefused if GitHub refuses the visitor's token."""
+        await self._get(visitor, "/user")
 
     async def _seen_by(self, visitor: Visitor | None, full_name: str) -> _Seen | None:
         return await self._look_up(visitor, full_name.lower()) if visitor else None

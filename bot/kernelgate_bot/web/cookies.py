@@ -15,14 +15,19 @@ from kernelgate_bot.settings import Settings
 class Cookie(Record):
     name: ClassVar[str]
     seconds: ClassVar[int]
+    lingers: ClassVar[int] = 0
+    """How long the browser keeps it after it has expired."""
 
 
 class Visitor(Cookie):
     name = "kernelgate_session"
     seconds = 8 * 3600  # As long as GitHub's user tokens last.
+    lingers = 30 * 24 * 3600  # So that an expired session can be told from none.
 
     login: str
     token: str = Field(repr=False)
+    session: str = ""
+    """The id of its row in the store."""
 
 
 class Attempt(Cookie):
@@ -50,6 +55,10 @@ class Jar:
     def _cipher(self, kind: type[Cookie]) -> Fernet:
         return Fernet(base64.urlsafe_b64encode(hmac.digest(self._secret, kind.name.encode(), "sha256")))
 
+    def has(self, request: web.Request, kind: type[Cookie]) -> bool:
+        """Return whether the browser sent such a cookie, good or not."""
+        return bool(request.cookies.get(self._name(kind)))
+
     def read(self, request: web.Request, kind: type[C]) -> C | None:
         sealed = request.cookies.get(self._name(kind), "")
         try:
@@ -59,7 +68,7 @@ class Jar:
 
     def put(self, response: web.StreamResponse, cookie: Cookie) -> None:
         sealed = self._cipher(type(cookie)).encrypt(cookie.model_dump_json().encode())
-        self._set(response, type(cookie), sealed.decode(), cookie.seconds)
+        self._set(response, type(cookie), sealed.decode(), cookie.seconds + cookie.lingers)
 
     def drop(self, response: web.StreamResponse, kind: type[Cookie]) -> None:
         self._set(response, kind, "", 0)

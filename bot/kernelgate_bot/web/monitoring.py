@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 
 from kernelgate.model.jobs import JobState
 from kernelgate_bot.errors import StoreUnavailable
-from kernelgate_bot.scheduler.roster import state_of
+from kernelgate_bot.scheduler.roster import with_states
 from kernelgate_bot.services import SERVICES
 from kernelgate_bot.store import upkeep
 
@@ -45,7 +45,7 @@ async def metrics(request: web.Request) -> web.Response:
         jobs = await upkeep.count_jobs(tx, JobState.QUEUED, JobState.RUNNING)
     online = {device.runner_id for device in devices if device.is_online(now)}
     states = Counter({"online": 0, "sick": 0, "offline": 0})
-    states.update(state_of(device, now) for device in devices)
+    states.update(state for _, state in with_states(devices, now))
     quotas = {str(key): api.quota for key, api in services.app.installations.items() if api.quota is not None}
     gauge("inbox_lag_seconds", "Age of the oldest event not yet handled", lags.inbox)
     gauge("task_lag_seconds", "How long the most overdue task has been due", lags.tasks)

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from kernelgate.model.jobs import JobState
-from kernelgate_bot.scheduler.roster import state_of
+from kernelgate_bot.scheduler.roster import with_states
 from kernelgate_bot.store import overview, runners
 from kernelgate_bot.web.visit import Visit
 
@@ -11,17 +11,19 @@ from kernelgate_bot.web.visit import Visit
 async def show_runners(visit: Visit) -> web.Response:
     repo = await visit.repository()
     if not await visit.site.access.is_insider(visit.visitor, repo):
-        return await visit.render("refusal", 403, repo=repo, cause="insiders_only", tab="runners")
+        cause = "session_ended" if visit.session_ended else "insiders_only"
+        return await visit.render("refusal", 403, repo=repo, cause=cause, tab="runners")
     async with visit.site.database.read() as tx:
         now, in_service = tx.now(), await runners.in_service(tx)
         granted = await runners.granted(tx, [runner.id for runner in in_service])
         devices = sorted(await runners.devices_for(tx, repo.id), key=lambda each: each.device_id)
+        devices += await runners.builders_for(tx, repo.id)
         running = await overview.open_jobs(tx, repo.id, JobState.RUNNING)
     return await visit.render(
         "runners",
         repo=repo,
         runners=[
-            (runner, [(each, state_of(each, now)) for each in devices if each.runner_id == runner.id])
+            (runner, with_states([each for each in devices if each.runner_id == runner.id], now))
             for runner in in_service
             if (runner.id, repo.id) in granted
         ],

@@ -12,6 +12,7 @@ from kernelgate_bot.errors import Outage
 from kernelgate_bot.github.models import User
 from kernelgate_bot.services import Services
 from kernelgate_bot.settings import Settings
+from kernelgate_bot.store import sessions
 from kernelgate_bot.web.access import api_as
 from kernelgate_bot.web.cookies import Attempt, Visitor
 from kernelgate_bot.web.rendering import redirect
@@ -52,7 +53,10 @@ async def _identify(services: Services, code: str) -> Visitor | None:
         user = token and User.model_validate(await api_as(services, token).getitem("/user"))
     except (ClientError, TimeoutError, BadRequest) as error:
         raise Outage(f"GitHub did not complete a sign-in: {type(error).__name__}") from None
-    return Visitor(login=user.login, token=token) if user else None
+    if not user:
+        return None
+    async with services.database.write() as tx:
+        return Visitor(login=user.login, token=token, session=await sessions.begin(tx, Visitor.seconds))
 
 
 async def finish(visit: Visit) -> web.Response:
@@ -61,6 +65,7 @@ async def finish(visit: Visit) -> web.Response:
     if attempt and state.isascii() and hmac.compare_digest(state, attempt.state) and query.get("code"):
         visitor = await _identify(visit.site.services, query["code"])
         if visitor:
+            await visit.end_session()  # Its cookie is replaced, so nobody could sign out of it.
             response = redirect(attempt.back)
             jar.put(response, visitor)
             jar.drop(response, Attempt)
@@ -70,6 +75,7 @@ async def finish(visit: Visit) -> web.Response:
 
 async def sign_out(visit: Visit) -> web.Response:
     response = redirect("/")
-    if visit.visitor:  # Another site's form arrives without the cookie.
+    if visit.visitor or visit.session_ended:  # Another site's form arrives without the cookie.
+        await visit.end_session()
         visit.site.jar.drop(response, Visitor)
     return response

@@ -1,38 +1,21 @@
-"""The list of repositories, and a repository's open pull requests."""
+"""A repository's open pull requests."""
 
-import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from enum import StrEnum, auto
 
 from aiohttp import web
 
-from kernelgate.engine.run import Conclusion
-from kernelgate.model.jobs import JobState, TestSpec
-from kernelgate_bot.errors import Outage
+from kernelgate.model.jobs import BuildSpec, JobState, TestSpec
 from kernelgate_bot.scheduler.queue import HEAD_START
 from kernelgate_bot.store import overview, repositories
 from kernelgate_bot.store.overview import OpenJob, RunSummary
-from kernelgate_bot.store.rows import Pull, Repo
+from kernelgate_bot.store.rows import NextStep, Progress, Pull
+from kernelgate_bot.store.triage import streamed_failures
 from kernelgate_bot.web.rendering import page_of
 from kernelgate_bot.web.visit import Visit
 
 _PULLS_PER_PAGE = 200
-
-
-class Wait(StrEnum):
-    READY_FOR_REVIEW = auto()
-    PLAN = auto()
-    APPROVAL = auto()
-    RUNNER = auto()
-    TURN = auto()
-    TESTS = auto()
-    FIX = auto()
-    OVERRIDE = auto()
-    RETEST = auto()
-    NOTHING = auto()
 
 
 @dataclass(frozen=True)
@@ -40,36 +23,36 @@ class Line:
     pull: Pull
     run: RunSummary | None
     jobs: Sequence[OpenJob]
+    """Its unfinished test jobs, and the builds that they wait for."""
     places: Mapping[str, int]
     """By device: the place of its first queued job among the repository's jobs for that device."""
 
     @property
-    def missing(self) -> list[str]:
-        """Return the devices that no runner offers."""
+    def progress(self) -> Progress:
+        """Return the stored progress, unless it is an earlier run's."""
+        stored = self.pull.progress
+        if stored and (stored.step is NextStep.SEE_LOG or (self.run and stored.run_id == self.run.id)):
+            return stored
+        return Progress(step=NextStep.WAIT)
+
+    def _unserved(self, kind: type[TestSpec | BuildSpec]) -> list[OpenJob]:
         queued = (job for job in self.jobs if job.state is JobState.QUEUED)
-        return sorted({job.spec.cell.device for job in queued if job.deadline})
+        return [job for job in queued if job.deadline and isinstance(job.spec, kind)]
 
     @property
-    def running(self) -> int:
-        return sum(job.state is JobState.RUNNING for job in self.jobs)
+    def missing_devices(self) -> list[str]:
+        """Return the devices that no runner offers."""
+        return sorted({job.spec.cell.device for job in self._unserved(TestSpec)})
 
     @property
-    def wait(self) -> Wait:
-        run = self.run
-        if self.pull.draft:
-            return Wait.READY_FOR_REVIEW
-        if self.jobs:
-            return Wait.RUNNER if self.missing else Wait.TESTS if self.running else Wait.TURN
-        if run is None or run.conclusion is None:
-            return Wait.TESTS if run and run.started else Wait.PLAN
-        if run.obstructed:
-            return Wait.FIX
-        if run.conclusion is Conclusion.SUCCESS:
-            return Wait.NOTHING
-        if run.conclusion is Conclusion.ACTION_REQUIRED:
-            return Wait.OVERRIDE if run.started else Wait.APPROVAL
-        failed = run.conclusion is Conclusion.FAILURE and not run.headline.startswith("Incomplete")
-        return Wait.FIX if failed else Wait.RETEST
+    def missing_builders(self) -> list[str]:
+        """Return the `build_on` expressions that no runner matches."""
+        return sorted({job.match for job in self._unserved(BuildSpec)})
+
+    @property
+    def running(self) -> set[str]:
+        """Return the kinds of its running jobs."""
+        return {job.spec.kind for job in self.jobs if job.state is JobState.RUNNING}
 
 
 def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence[OpenJob]) -> list[Line]:
@@ -77,12 +60,13 @@ def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence
     queued: Counter[str] = Counter()
     of_run: defaultdict[int, list[OpenJob]] = defaultdict(list)
     places: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    testing = {job.run_id for job in jobs if isinstance(job.spec, TestSpec)}
     for job in jobs:
-        if job.state is JobState.QUEUED:
-            queued[job.match] += 1
-        if isinstance(job.spec, TestSpec):
+        if job.run_id in testing and not job.spec.idle:
             of_run[job.run_id].append(job)
-            if job.state is JobState.QUEUED:
+        if job.state is JobState.QUEUED and job.spec.needs_device:
+            queued[job.match] += 1
+            if isinstance(job.spec, TestSpec):
                 places[job.run_id].setdefault(job.spec.cell.device, queued[job.match])
     lines = []
     for pull in sorted(pulls, key=lambda pull: (-HEAD_START[pull.urgency], pull.draft, pull.number)):
@@ -91,25 +75,29 @@ def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence
     return lines
 
 
+def _with_labels(pulls: Sequence[Pull], labels: Sequence[str]) -> list[Pull]:
+    """Return the pull requests that have every one of these labels. As on GitHub, case is ignored."""
+    wanted = set(map(str.casefold, labels))
+    return [pull for pull in pulls if wanted <= set(map(str.casefold, pull.labels))]
+
+
 async def show_triage(visit: Visit) -> web.Response:
-    repo = await visit.repository()
+    repo, query = await visit.repository(), visit.request.query
+    chosen = list({name.casefold(): name for name in query.getall("label", []) if name}.values())
     async with visit.site.database.read() as tx:
         pulls = await repositories.open_pulls(tx, repo.id)
-        runs = await overview.current_runs(tx, repo.id, [pull.number for pull in pulls])
+        shown = _with_labels(pulls, chosen)
+        runs = await overview.current_runs(tx, repo.id, [pull.number for pull in shown])
         jobs = await overview.open_jobs(tx, repo.id, JobState.QUEUED, JobState.RUNNING)
-    page = page_of(triage(pulls, runs, jobs), visit.request.query.get("page", ""), _PULLS_PER_PAGE)
-    return await visit.render("triage", repo=repo, page=page, states=Counter(job.state for job in jobs))
-
-
-async def show_repositories(visit: Visit) -> web.Response:
-    async def admitted(repo: Repo) -> Repo | None:
-        if not repo.private:
-            return await visit.site.access.admit(visit.visitor, repo.full_name, repo)
-        with suppress(Outage):  # An error would tell that there is a private repository.
-            return await visit.site.access.admit(visit.visitor, repo.full_name, repo)
-        return None
-
-    async with visit.site.database.read() as tx:
-        known = await repositories.active(tx)
-    shown = await asyncio.gather(*map(admitted, known))
-    return await visit.render("repositories", repos=[repo for repo in shown if repo])
+        streamed = await streamed_failures(tx, repo.id)
+    taken = set(map(str.casefold, chosen))
+    return await visit.render(
+        "triage",
+        repo=repo,
+        page=page_of(triage(shown, runs, jobs), query.get("page", ""), _PULLS_PER_PAGE),
+        open_pulls=len(pulls),
+        chosen=chosen,
+        other_labels=Counter(name for pull in shown for name in pull.labels if name.casefold() not in taken),
+        streamed=streamed,
+        states=Counter(job.state for job in jobs),
+    )

@@ -9,7 +9,7 @@ from aiohttp import web
 from async_lru import alru_cache
 
 from kernelgate_bot.services import Services
-from kernelgate_bot.store import overview
+from kernelgate_bot.store import overview, sessions
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.web.access import Access
 from kernelgate_bot.web.cookies import Jar, Visitor
@@ -38,6 +38,14 @@ class Site:
     def offers_sign_in(self) -> bool:
         return bool(self.services.settings.client_id and self.services.settings.client_secret)
 
+    async def receive(self, request: web.Request) -> "Visit":
+        """Find out who is asking. A cookie counts only while the store has its session."""
+        if visitor := self.jar.read(request, Visitor):
+            async with self.database.read() as tx:
+                if await sessions.is_live(tx, visitor.session):
+                    return Visit(self, request, visitor)
+        return Visit(self, request, None, session_ended=self.jar.has(request, Visitor))
+
     async def aside(self, work: Callable[[], T]) -> T:
         """Run `work` in a thread, a few at a time, so that threads are left for the verdicts."""
         async with self._threads:
@@ -54,6 +62,15 @@ class Visit:
     site: Site
     request: web.Request
     visitor: Visitor | None
+    session_ended: bool = False
+    """The browser was signed in, but its session has expired or was ended."""
+
+    async def end_session(self) -> "Visit":
+        """End the visitor's session for every copy of its cookie. Return the visit as it is without one."""
+        if self.visitor:
+            async with self.site.database.write() as tx:
+                await sessions.end(tx, self.visitor.session)
+        return Visit(self.site, self.request, None, session_ended=True)
 
     async def repository(self) -> Repo:
         """Return the repository in the URL if the visitor may see it. Every page must get it here."""
@@ -67,6 +84,7 @@ class Visit:
     async def render(self, template: str, status: int = 200, **values: object) -> web.Response:
         shared = {
             "login": self.visitor and self.visitor.login,
+            "session_ended": self.session_ended,
             "offers_sign_in": self.site.offers_sign_in,
             "now": self.site.services.now(),
             "here": self.request.rel_url,

@@ -8,6 +8,7 @@ from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
+from kernelgate.engine.fleet import ONLINE_SECONDS
 from kernelgate.errors import KernelgateError
 from kernelgate.model.protocol import CAPABILITIES, Ending, Hello, Lease, LeaseRequest
 from kernelgate_runner.agent.builder import BuilderSlot
@@ -26,6 +27,7 @@ from kernelgate_runner.settings import RunnerSettings
 _ONCE_RETRY_SECONDS = 60
 _PAUSE_SECONDS = 1
 _LONGEST_RECOVERY_PAUSE = 60
+_REMINDER_SECONDS = ONLINE_SECONDS / 3
 _log = logging.getLogger(__name__)
 
 
@@ -103,7 +105,10 @@ class _Agent:
             self._builder = BuilderSlot(self._host, [slot.local for slot in self._slots])
         await unless(self._shutdown.draining, self._greet())
         slots = [*self._slots, *filter(None, [self._builder])]
-        await _together([self._one_job()] if once else map(self._serve, slots))
+        if once:
+            await self._one_job()
+        else:
+            await _together([*map(self._serve, slots), unless(self._shutdown.draining, self._remind())])
 
     def _hello(self) -> Hello:
         return Hello(
@@ -140,6 +145,13 @@ class _Agent:
         async with self._announcing:  # Else an older state could arrive last.
             if self._greeted:
                 await self._client.hello(self._hello())
+
+    async def _remind(self) -> None:
+        """Keep announcing a sick device. It asks for no work, so the bot would take it to be offline."""
+        while True:
+            await asyncio.sleep(_REMINDER_SECONDS)
+            if any(slot.health_error for slot in self._slots):
+                await self._announce()
 
     async def _serve(self, slot: DeviceSlot) -> None:
         draining = self._shutdown.draining

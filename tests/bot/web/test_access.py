@@ -87,7 +87,7 @@ async def test_runners_need_write_access_and_nothing_of_another_repository_shows
         refused = await stranger.get(path)
         assert (refused.status, "runner1" in refused.body) == (403, False)
     page = await maintainer.get(path)
-    assert "runner1 sandboxed Test CPU cpu pocl pocl 3.1 changed from 3.0" in page.text
+    assert "runner1 sandboxed Test CPU id cpu cpu pocl pocl 3.1 changed from 3.0" in page.text
     assert "secret" not in page.body.lower()
     assert "/runs/" not in page.body
     theirs = await maintainer.get("/repos/acme/secret/runners")

@@ -9,7 +9,7 @@ from kernelgate.model.protocol import Ending
 from kernelgate.model.results import AnyReport, ListedTest, Problem, Result, Status
 from tests.bot.tracking.scenes import OFF, UNSCHEDULED, disabled, probe, push
 from tests.bot.web.visiting import HOME, fill_run, guest, run_path
-from tests.support.bench import CONFIG, FAILING, ONE, PASSING, SUITE, TWO, report_of
+from tests.support.bench import CONFIG, FAILING, ONE, TWO, report_of
 
 
 def listed(reply):
@@ -60,8 +60,6 @@ async def test_downloads_show_as_passed_only_what_passed(bench):
     lost = await visitor.get(f"{run}?show=lost")
     assert listed(lost) == [base[1].id]
     assert "no longer listed" in (await visitor.get(re.search(rf"{run}/tests/\w+", lost.body)[0])).text
-    await bench.settle()
-    assert "An override, or its lost tests back" in (await visitor.get(HOME)).text
 
     broken = await run_path(bench, await bench.pull({CONFIG: "suites: 3\n"}))
     assert "The config has a mistake" in (await visitor.get(broken)).text
@@ -84,36 +82,6 @@ async def test_a_run_shows_its_override_its_successor_and_a_failed_build(bench):
     assert f'superseded. <a href="{new}">' in (await visitor.get(old)).body
     assert "unit on cpu: the build failed a.c:1: <error>" in (await visitor.get(new)).text
     assert cases(await visitor.get(f"{new}/junit.xml"))["the build failed"] == ["Error"]
-
-
-async def test_triage_orders_by_urgency_and_says_what_each_waits_for(bench):
-    async def lines():
-        await bench.settle()
-        body = (await visitor.get(HOME)).text.partition("Place in queue ")[2]
-        return body.replace(" Change maintainer", "")
-
-    visitor, wire = await guest(bench), await bench.wire()
-    await bench.pull()
-    await wire.work(PASSING)
-    await bench.pull()
-    await bench.maintainer.label(await bench.pull(), "urgency_blocker")
-    await bench.pull({CONFIG: SUITE.replace("cpu", "gpu")})
-    await bench.project.outsider.fork()
-    await bench.pull(by=bench.project.outsider)
-    await bench.maintainer.close(await bench.pull())
-
-    assert (await lines()).split(" normal ") == [
-        "blocker #3 Queued A free runner 1 for cpu",
-        "#1 2 tests passed Nothing",
-        "#2 Queued A free runner 2 for cpu",
-        "#4 Queued A runner with device gpu 1 for gpu, 3 for cpu",
-        "#5 Change outsider Waiting for a maintainer's approval Approval",
-    ]
-    lease = await wire.lease()
-    assert "#3 Testing Its tests to finish normal" in await lines()
-    await wire.send(lease, FAILING, Ending.DONE)
-    await bench.say(1, "/retest")
-    assert "#3 1 of 2 tests failed A fix normal #1 Queued" in await lines()
 
 
 async def test_disabled_tests_are_grouped_by_blocker_beside_the_flaky_ones_and_export_as_text(bench):

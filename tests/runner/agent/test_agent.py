@@ -201,6 +201,16 @@ async def test_two_runners_with_one_work_folder_take_turns_on_a_device(lab):
             assert await lab.logs(first) == await lab.logs(second) == ["went\n"]
 
 
+async def test_a_sick_device_is_announced_for_as_long_as_its_runner_serves(lab, monkeypatch):
+    monkeypatch.setattr("kernelgate_runner.agent.loop._REMINDER_SECONDS", 0.01)
+    (lab.flags / "sick").write_text("fell off the bus")
+    async with lab.serving() as serving:
+        await until(lambda: len(lab.bot.hellos) >= 4)
+        lab.shutdown.request()
+        await serving
+    assert all("fell off the bus" in hello.devices[0].sickness for hello in lab.bot.hellos)
+
+
 async def test_a_sick_device_runs_nothing_until_it_passes_again(lab):
     resets = lab.flags / "resets"
     resets.touch()
