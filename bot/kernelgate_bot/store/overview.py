@@ -39,7 +39,7 @@ async def repository_named(tx: Transaction, full_name: str) -> Repo | None:
 
 async def current_runs(tx: Transaction, repository_id: int, numbers: list[int]) -> dict[int, RunSummary]:
     """Return the current run of each of these pull requests, by number."""
-    found = select(*(runs.c[name] for name in RunSummary.model_fields))
+    found = select(*(runs.c[name] for name in RunSummary.model_fields if name in runs.c))
     current = found.filter_by(repository_id=repository_id, kind=TaskKind.PULL, current=True)
     current = current.where(runs.c.subject.in_([str(number) for number in numbers]))
     return {int(run.subject): run for run in await tx.all(RunSummary, current)}
