@@ -17,8 +17,6 @@ _SUITES = ("testsuites", "testsuite")
 _NOTES = ("failure", "error", "skipped")
 _RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
 """The earlier tries of a test that its tool ran again."""
-_ESCAPE = re.compile(r"\[NON-XML-CHAR-0x1B\]|#x1B(?=\[)")
-"""How CTest and pytest write the character that starts a colour code."""
 _IN_SETUP = re.compile(r"failed on setup|collection failure")
 _STATUSES = {
     **dict.fromkeys(("", "run", "pass", "passed", "success", "ok", "completed"), Status.PASSED),
@@ -73,8 +71,8 @@ def _case(case: Element) -> Case:
     retried = status is Status.PASSED and bool(retries)
     shown = retries if retried else notes
     printed = [child for tag in ("system-out", "system-err") for child in case.findall(tag)]
-    said = _plain(shown[0].get("message") or "".join(shown[0].itertext())) if shown else ""
-    log = _plain("\n".join(filter(None, map(_content, (*shown, *printed)))))
+    said = strip_ansi(shown[0].get("message") or "".join(shown[0].itertext())) if shown else ""
+    log = strip_ansi("\n".join(filter(None, map(_content, (*shown, *printed)))))
     result = Result(
         id=name if group in ("", name) else f"{group}::{name}",
         status=status,
@@ -91,10 +89,6 @@ def _content(element: Element) -> str:
     """Return an element's text, after its message if the text does not repeat that."""
     message, text = element.get("message", ""), "".join(element.itertext())
     return text if message in text else f"{message}\n{text}".strip()
-
-
-def _plain(text: str) -> str:
-    return strip_ansi(_ESCAPE.sub("\x1b", text))
 
 
 def _status(case: Element, note: Element | None) -> Status:
