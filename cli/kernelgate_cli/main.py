@@ -8,6 +8,7 @@ import typer
 
 from kernelgate.errors import KernelgateError
 from kernelgate_cli import commands
+from kernelgate_cli.terminal import without_workflow_commands
 
 
 def build_app(wanted: str) -> typer.Typer:
@@ -32,5 +33,5 @@ def main() -> None:
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="kernelgate")
     except KernelgateError as error:
-        typer.echo(f"error: {error}", err=True)
+        typer.echo(without_workflow_commands(f"error: {error}"), err=True)
         sys.exit(2)

@@ -14,4 +14,7 @@ Head = Annotated[str | None, typer.Option("--head", metavar="REV", help="Default
 _BASE = typer.Option("--base", metavar="REV", help="Compare with the merge base of this revision.")
 Base = Annotated[str | None, _BASE]
 RequiredBase = Annotated[str, _BASE]
+SummaryFile = Annotated[
+    Path | None, typer.Option("--summary", metavar="FILE", help="Also write the report there, as Markdown.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]

@@ -29,6 +29,8 @@ class Project:
     merged: bool = False
     """`head` is a merge, which the work tree does not hold."""
     notes: tuple[str, ...] = ()
+    own_devices: bool = True
+    """Whether the head's config may define devices. A pull request's may not."""
 
     def with_tip_merged(self) -> "Project":
         """Return the project with the base's tip merged in. Failing that, note why."""
@@ -77,11 +79,13 @@ class Project:
 
     @cached_property
     def configs(self) -> "Configs":
-        """The configs as the bot resolves them, except that the head may define devices of its own."""
+        """The configs as the bot resolves them, except for `own_devices`."""
         from kernelgate.engine.plan.configs import NO_CONFIG, Configs, policy_at, resolve_configs
 
         if self.change is None or self.base_tip is None or self.config_file:
             return Configs(self.config, self.config.suites)
+        if not self.own_devices:
+            return resolve_configs(self.change, policy_at(self.base_tip, self.change))
         policy = NO_CONFIG
         with suppress(ConfigError):
             policy = policy_at(self.base_tip, self.change)

@@ -64,6 +64,7 @@ def test_the_command_that_reproduces_a_failure_runs_that_test_alone(repo, comman
             "status": "passed",
             "device_name": "Plain box",
             "driver_version": "1.2",
+            "image": None,
             "message": "",
             "blame": None,
             "explanation": "",

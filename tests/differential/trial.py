@@ -57,7 +57,7 @@ def run_trial(seed, folder, *, recorded=False):
     fork = _commit(repo, {}, base)
     if recorded:
         with _own_cache(folder), open_project(repo.path, head="HEAD") as project:
-            (cell,) = record_here(project, [declared()], quiet=True)
+            (cell,), _ = record_here(project, Wanted(), [declared()], quiet=True)
         assert cell.file, cell.missing
     if tip:
         _commit(repo, write(base).files, tip)
@@ -98,7 +98,7 @@ def _run_kernelgate(repo, folder):
     """Do what `kernelgate test --base main --merge --json` does, in this process."""
     with _own_cache(folder), open_project(repo.path, base="main") as project:
         return json.loads(
-            as_json(run_here(project.with_tip_merged(), Wanted(), lambda: [declared()], quiet=True))
+            as_json(run_here(project.with_tip_merged(), Wanted(), lambda: [declared()], quiet=True).judgement)
         )
 
 

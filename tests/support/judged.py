@@ -36,7 +36,7 @@ def judged(repo, before, after, devices=None, **wanted):
     repo.commit(before)
     repo.commit(after)
     with open_project(repo.path, base="HEAD^") as source:
-        return run_here(source, Wanted(**wanted), lambda: devices or [declared()], quiet=True)
+        return run_here(source, Wanted(**wanted), lambda: devices or [declared()], quiet=True).judgement
 
 
 def changes(judgement):

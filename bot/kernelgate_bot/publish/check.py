@@ -1,14 +1,13 @@
 """The check run."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.run import Conclusion
 from kernelgate_bot.github.models import CheckRun
 from kernelgate_bot.github.repository import RepositoryApi
+from kernelgate_bot.publish.annotations import Annotation, plan_annotations
 from kernelgate_bot.subject import State
 
 RETEST_FAILED = "retest-failed"
@@ -22,20 +21,9 @@ _RETEST_BUTTON = {
 }
 
 
-def annotations(state: State) -> Iterator[dict[str, object]]:
-    def at(path: str, line: int, end_line: int, level: str, title: str, message: str) -> dict[str, object]:
-        place = {"path": path, "start_line": line, "end_line": end_line}
-        return {**place, "annotation_level": level, "title": title, "message": message[:4000]}
-
-    plan_error = state.run.plan_error
-    if plan_error and plan_error.path and not plan_error.on_base:
-        yield at(
-            plan_error.path, plan_error.line, plan_error.line, "failure", "Config mistake", plan_error.problem
-        )
-    level = "failure" if state.untracked_blocks else "warning"
-    for marker in state.untracked:
-        advice = f"Say what this waits for, so that it can be re-enabled. Add: {tracker_hint(marker)}"
-        yield at(marker.path, marker.line, marker.end_line, level, "Disabled without a blocker", advice)
+def _annotation(each: Annotation) -> dict[str, object]:
+    place = {"path": each.path, "start_line": each.line, "end_line": each.end_line}
+    return {**place, "annotation_level": each.level, "title": each.title, "message": each.message[:4000]}
 
 
 def _output(summary: Summary, text: str) -> dict[str, object]:
@@ -75,7 +63,9 @@ async def publish_check(
                 "actions": [_RETEST_BUTTON] * retestable,
             }
             if not (target and target.output.annotations_count):  # Updates append, and would repeat them.
-                output["annotations"] = list(islice(annotations(state), _MOST_ANNOTATIONS))
+                output["annotations"] = list(
+                    map(_annotation, islice(plan_annotations(state), _MOST_ANNOTATIONS))
+                )
         if target:
             await github.update_check(target.id, fields)
         else:

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kernelgate.engine.run import Purpose
+from kernelgate.engine.run import Purpose, Run
+from kernelgate.engine.state import RunState
 from kernelgate.model.jobs import TestJob
 from kernelgate.model.record_keys import device_key
 from kernelgate.selection.model import AffectedSuite, AffectedTest, Narrowed
-from kernelgate_bot.subject import State
+
+State = RunState[Run]
 
 _KEPT = {"branch": "is failing on the base branch", "change": "failed on an earlier commit of this change"}
 

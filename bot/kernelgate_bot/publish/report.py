@@ -1,24 +1,33 @@
-"""The text of the comment and of the check's summary."""
+"""The text of the comment and of the check's summary. The command line shares it, so it reads no store."""
 
 import re
 import shlex
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from kernelgate.config.models import DEFAULT_VARIANT
+from kernelgate.disabled.blockers.state import BlockerStatus
 from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.probe_results import probed_markers
-from kernelgate.engine.run import Conclusion
+from kernelgate.engine.run import Conclusion, Run
+from kernelgate.engine.state import RunState
+from kernelgate.engine.verdict import tallies
 from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import JobState
+from kernelgate.model.markers import Marker
 from kernelgate.model.results import Status
 from kernelgate_bot.publish import markdown
 from kernelgate_bot.publish.picks import picks_of
-from kernelgate_bot.publish.urgency import Reasoned
-from kernelgate_bot.subject import State
+
+if TYPE_CHECKING:
+    from kernelgate_bot.publish.urgency import Reasoned
+    from kernelgate_bot.subject import State
+
+Cleared = Sequence[tuple[Marker, Sequence[BlockerStatus]]]
 
 _TEMPLATES = markdown.templates("kernelgate_bot.publish")
 
@@ -31,19 +40,14 @@ _STATES = {
     JobState.CANCELLED: "⚠️ cancelled",
 }
 _VERDICTS = {Verdict.PASS: "✅", Verdict.FAIL: "❌", Verdict.INCOMPLETE: "⚠️"}
-_WORST_FIRST = [status for status in Status if status.is_failure] + [
-    each for each in Status if not each.is_failure
-]
 
 
 def tally(cell: CellVerdict) -> str:
-    counts = Counter(outcome.result.status for outcome in cell.outcomes)
-    if cell.state in (JobState.QUEUED, JobState.RUNNING):
-        del counts[Status.NOT_RUN]
-    parts = [f"{counts[status]:,} {status.replace('_', ' ')}" for status in _WORST_FIRST if counts[status]]
+    unfinished = cell.state in (JobState.QUEUED, JobState.RUNNING)
+    counts = tallies.tally(o for o in cell.outcomes if not (unfinished and o.result.status is Status.NOT_RUN))
     if cell.state in _STATES:
-        return ", ".join([_STATES[cell.state], *parts])
-    return f"{_VERDICTS[cell.verdict]} {', '.join(parts) or 'nothing ran'}"
+        return ", ".join(filter(None, (_STATES[cell.state], counts)))
+    return f"{_VERDICTS[cell.verdict]} {counts or 'nothing ran'}"
 
 
 def _place(outcome: Outcome) -> dict[str, str]:
@@ -89,18 +93,40 @@ _TEMPLATES.filters.update(
 )
 
 
-def render_report(state: State, summary: Summary, urgency: Reasoned | None, url: str | None) -> str:
+def render_report(state: "State", summary: Summary, urgency: "Reasoned | None", url: str | None) -> str:
+    """Render the bot's report."""
+    notes = state.run.notes
+    cleared, awaiting = (notes.cleared, notes.awaiting) if notes else ((), ())
+    return _render(
+        state, summary, local=False, cleared=cleared, awaiting=awaiting, notes=(), urgency=urgency, url=url
+    )
+
+
+def render_local_report(
+    state: RunState[Run], summary: Summary, cleared: Cleared, notes: Sequence[str]
+) -> str:
+    """Render the report of a run that no bot watches, which therefore offers no slash command."""
+    return _render(
+        state, summary, local=True, cleared=cleared, awaiting=(), notes=tuple(notes), urgency=None, url=None
+    )
+
+
+def _render(state: RunState[Run], summary: Summary, **values: object) -> str:
     judgement = state.judgement
     blocking = judgement.blocking
-    picks = picks_of(state)
+    picks = [] if judgement.list_only else picks_of(state)
+    icon = _ICONS.get(summary.conclusion, "⚠️")
+    if judgement.list_only and summary.conclusion is Conclusion.SUCCESS:
+        icon = "📋"  # A tick would read as tests that passed.
     template = _TEMPLATES.get_template("report.md.jinja")
     return markdown.fitted(
         lambda most: template.render(
+            values,
             state=state,
             run=state.run,
             judgement=judgement,
             summary=summary,
-            icon=_ICONS.get(summary.conclusion, "⚠️"),
+            icon=icon,
             cells=sorted(
                 judgement.cells,
                 key=lambda cell: (cell.verdict is not Verdict.FAIL, cell.verdict is Verdict.PASS),
@@ -111,8 +137,6 @@ def render_report(state: State, summary: Summary, urgency: Reasoned | None, url:
             outsider=any(not job.trusted for job in state.tests),
             probes=probed_markers(state.jobs),
             picks=picks,
-            urgency=urgency,
-            url=url,
             most=most,
         )
     )

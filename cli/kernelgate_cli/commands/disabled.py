@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kernelgate_cli.options import Base, ConfigFile, Folder, Head, Json
+from kernelgate_cli.options import Base, ConfigFile, Folder, Head, Json, SummaryFile
+from kernelgate_cli.summary_file import start_summary, write_summary
 
 _AGE_SECONDS = 3.0
 _AGE_SECONDS_FOR_SCRIPTS = 0.1
@@ -26,6 +27,7 @@ def command(
     ] = False,
     folder: Folder = Path(),
     config: ConfigFile = None,
+    summary: SummaryFile = None,
     as_json: Json = False,
 ) -> None:
     """List disabled tests, cleared ones first, or with --base those that the change disables and re-enables.
@@ -36,6 +38,8 @@ def command(
     from kernelgate_cli.disabled.listing import list_markers
     from kernelgate_cli.project import open_project
 
+    if summary:
+        start_summary(summary)
     with open_project(folder, head=head, base=base, config_file=config) as project:
         listing = list_markers(
             project,
@@ -45,5 +49,7 @@ def command(
             age_seconds=_AGE_SECONDS_FOR_SCRIPTS if as_json else _AGE_SECONDS,
         )
     typer.echo(listing_output.as_json(listing) if as_json else listing_output.as_text(listing, everything))
+    if summary:
+        write_summary(summary, listing_output.as_markdown(listing))
     if check and any(row.cleared for row in listing.rows):
         raise typer.Exit(1)

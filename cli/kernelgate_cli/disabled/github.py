@@ -36,7 +36,8 @@ def scan_settings(project: Project, repository: str | None, config: "Config | No
     return ScanSettings(policy.tracker or repository, policy.macros, policy.lists, host)
 
 
-def look_up(references: Sequence[Reference]) -> dict[str, BlockerStatus]:
+def look_up(references: Sequence[Reference], token: str = "") -> dict[str, BlockerStatus]:
+    """Ask GitHub about issues, with `token` or else GITHUB_TOKEN."""
     if not references:
         return {}
     import asyncio  # These take longer to import than an offline scan takes to run.
@@ -50,8 +51,8 @@ def look_up(references: Sequence[Reference]) -> dict[str, BlockerStatus]:
     async def ask() -> dict[str, BlockerStatus]:
         timeout = aiohttp.ClientTimeout(total=_REQUEST_SECONDS)
         async with open_session(timeout=timeout) as session:
-            token = os.environ.get("GITHUB_TOKEN", "").strip() or None
-            github = GitHubAPI(session, "kernelgate", oauth_token=token, base_url=_api())
+            given = token or os.environ.get("GITHUB_TOKEN", "").strip() or None
+            github = GitHubAPI(session, "kernelgate", oauth_token=given, base_url=_api())
             return await look_up_all(github, references)
 
     return asyncio.run(ask())

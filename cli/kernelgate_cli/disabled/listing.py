@@ -44,7 +44,13 @@ class Listing:
 
 
 def list_markers(
-    project: Project, settings: ScanSettings, *, ask_github: bool, ask_drivers: bool, age_seconds: float
+    project: Project,
+    settings: ScanSettings,
+    *,
+    ask_github: bool,
+    ask_drivers: bool,
+    age_seconds: float,
+    token: str = "",
 ) -> Listing:
     found: list[tuple[Marker, str | None]]
     seen: dict[Marker, Seen] = {}
@@ -61,7 +67,7 @@ def list_markers(
     ages = written_on(project.head, written, age_seconds)
     removed = (marker for marker, how in disables if how == "removed")
     old_ages = written_on(change.base, removed, age_seconds) if change else {}
-    facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers)
+    facts = _facts(project, [marker for marker, _ in disables], ask_github, ask_drivers, token)
     probed = {} if change else kept_probes(project)
     rows = []
     for marker, how in found:
@@ -78,10 +84,10 @@ def list_markers(
 
 
 def _facts(
-    project: Project, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool
+    project: Project, markers: Sequence[Marker], ask_github: bool, ask_drivers: bool, token: str
 ) -> BlockerContext:
     today = datetime.now(UTC).date()
-    references = github.look_up(references_of(markers)) if ask_github else {}
+    references = github.look_up(references_of(markers), token) if ask_github else {}
     blockers = (parse_blocker(text) for marker in markers for text in marker.blockers)
     if not (ask_drivers and any(isinstance(blocker, DriverVersion) for blocker in blockers)):
         return BlockerContext(today, references)

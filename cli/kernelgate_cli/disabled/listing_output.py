@@ -34,6 +34,19 @@ def as_json(listing: Listing) -> str:
     return json.dumps({"markers": rows, "left_out": left_out, "record": record})
 
 
+def as_markdown(listing: Listing) -> str:
+    from kernelgate_bot.publish.disabled_list import render_disabled_list  # Slow to import.
+
+    shown = [row for row in listing.rows if _is_listed(row)]
+    notes = [
+        *_summary(listing, [row for row in listing.rows if row.marker.kind is Kind.DISABLED]),
+        *(f"Left out: {file.path}: {file.reason}" for file in listing.left_out),
+    ]
+    present = [row for row in shown if row.change != "removed"]
+    removed = [row.marker for row in shown if row.change == "removed"]
+    return render_disabled_list(present, removed, notes, of_change=listing.of_change)
+
+
 def as_text(listing: Listing, everything: bool) -> str:
     """Return the listing, folded if it is longer than a screen. That of a change is never folded."""
     disables = [row for row in listing.rows if row.marker.kind is Kind.DISABLED]

@@ -1,18 +1,24 @@
-"""A judgement for a terminal or for a program."""
+"""A judgement for a terminal, for a program or as Markdown."""
 
 import json
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import typer
 
 from kernelgate.ansi import strip_ansi
+from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangeKind, Judgement, Outcome, Verdict
+from kernelgate.engine.verdict.tallies import tally
 from kernelgate.model.jobs import Cell
 from kernelgate.model.results import Status
 from kernelgate_cli.terminal import one_line
+from kernelgate_cli.testing.running import LocalResult
+
+if TYPE_CHECKING:
+    from kernelgate_cli.testing.marker_notes import MarkerNotes
 
 _MOST_ITEMS = 50
 _MOST_LOG_LINES = 20
@@ -37,8 +43,8 @@ _CHANGES = {
 }
 
 
-def as_json(judgement: Judgement) -> str:
-    return json.dumps(
+def as_json(judgement: Judgement, markers: "MarkerNotes | None" = None) -> str:
+    text = json.dumps(
         {
             "verdict": judgement.verdict,
             "results": [
@@ -71,13 +77,45 @@ def as_json(judgement: Judgement) -> str:
             ],
             "notes": [*judgement.gaps, *judgement.notes],
             "nothing_to_run": judgement.nothing_to_run,
+            "list_only": judgement.list_only,
+            **(markers.as_json() if markers else {}),
         }
     )
+    return text.replace("##[", "##\\u005b")  # The same JSON, in which GitHub Actions finds no command.
 
 
-def as_text(judgement: Judgement) -> str:
+def as_markdown(result: LocalResult, markers: "MarkerNotes") -> str:
+    """Return the report that the bot would write."""
+    from kernelgate_bot.publish.report import render_local_report  # Slow to import.
+
+    step = result.step
+    return render_local_report(step.state, step.summary, markers.cleared, (*result.notes, *markers.notes))
+
+
+def as_text(result: LocalResult, markers: "MarkerNotes | None" = None) -> str:
     """Coloured; `typer.echo` takes the colours out in a pipe."""
+    judgement = result.judgement
+    if judgement.list_only and markers:
+        return _listing_as_text(judgement, result.step.summary, markers)
     return "\n".join([*_details(judgement), *map(_cell_line, judgement.cells), *_ending(judgement)])
+
+
+def _listing_as_text(judgement: Judgement, summary: Summary, markers: "MarkerNotes") -> str:
+    """Return the text for a run that only listed tests. Its last line never says `PASS`."""
+    word = "LISTED" if judgement.verdict is Verdict.PASS else judgement.verdict.upper()
+    cleared = [
+        f"{m.path}:{m.line}: {m.test} ({'; '.join(f'{s.blocker}: {s.wording}' for s in statuses)})"
+        for m, statuses in markers.cleared
+    ]
+    lines = [
+        *_details(judgement),
+        *_section("New markers", [f"{m.path}:{m.line}: {m.test}" for m in markers.added], "yellow"),
+        *_section("Still disabled, though the blocker has cleared", cleared, "yellow"),
+        *map(_listed_line, judgement.cells),
+        *map(printable, (*judgement.gaps, *judgement.notes, *markers.notes)),
+        typer.style(f"{word}: {summary.headline}", fg=_COLORS[judgement.verdict], bold=True),
+    ]
+    return "\n".join(lines)
 
 
 def printable(text: str) -> str:
@@ -142,14 +180,15 @@ def _where(cell: Cell) -> str:
     return ", ".join(cell)
 
 
-def _counts(outcomes: Sequence[Outcome]) -> str:
-    counts = Counter(outcome.result.status for outcome in outcomes)
-    return ", ".join(f"{counts[status]:,} {status.replace('_', ' ')}" for status in Status if counts[status])
+def _listed_line(cell: CellVerdict) -> str:
+    off = sum(outcome.result.status.is_off for outcome in cell.outcomes)
+    found = "not fully listed" if cell.problems else f"{len(cell.outcomes) - off:,} on, {off:,} off"
+    return printable(f"{_where(cell.cell)} (no device): {found}")
 
 
 def _cell_line(cell: CellVerdict) -> str:
     devices = "; ".join(f"{d.name}, {d.driver} {d.driver_version}" for d in cell.devices) or "no such device"
-    found = "; ".join(filter(None, (_counts(cell.outcomes) or "no tests", describe_use(cell.outcomes))))
+    found = "; ".join(filter(None, (tally(cell.outcomes) or "no tests", describe_use(cell.outcomes))))
     return printable(f"{_where(cell.cell)} ({devices}): {found}")
 
 
@@ -162,7 +201,7 @@ def _ending(judgement: Judgement) -> Iterator[str]:
         summary = "nothing ran, as the change disables or deletes every test that it affects"
     else:
         summary = (
-            ", ".join(filter(None, [f"{lost:,} lost" if lost else "", _counts(judgement.outcomes)]))
+            ", ".join(filter(None, [f"{lost:,} lost" if lost else "", tally(judgement.outcomes)]))
             or "nothing ran"
         )
     yield typer.style(f"{judgement.verdict.upper()}: {summary}", fg=_COLORS[judgement.verdict], bold=True)

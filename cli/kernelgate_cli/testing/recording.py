@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from kernelgate.engine.advance import Step
 from kernelgate.engine.observing import observe
 from kernelgate.engine.plan.planning import plan_everything
-from kernelgate.engine.run import Run
+from kernelgate.engine.run import Purpose, Run
 from kernelgate.model.jobs import Cell, JobState, TestJob
 from kernelgate.model.recording import NOT_RECORDED
 from kernelgate_cli.disabled.observations import keep_observation
 from kernelgate_cli.local_run import run_locally
 from kernelgate_cli.project import Project
 from kernelgate_cli.terminal import one_line
-from kernelgate_cli.testing.progress import progress_bar
+from kernelgate_cli.testing.progress import show_progress
 from kernelgate_cli.testing.records import keep
+from kernelgate_cli.testing.running import Wanted, narrowed_jobs
 from kernelgate_runner.devices.base import LocalDevice
 
 
@@ -32,18 +34,22 @@ class RecordedCell:
     """There should have been one."""
 
 
-def record_here(project: Project, devices: Sequence[LocalDevice], *, quiet: bool) -> list[RecordedCell]:
+def record_here(
+    project: Project, wanted: Wanted, devices: Sequence[LocalDevice], *, quiet: bool
+) -> tuple[list[RecordedCell], Step[Run]]:
     """Run a clean copy of the head. A cache in the work tree would hide the work that fills it."""
     commit, config = project.head.revision, project.config
+    plan = plan_everything(config, record=True)
+    plan = plan.model_copy(update={"jobs": tuple(narrowed_jobs(plan, wanted, config, devices))})
     step = run_locally(
-        Run(head_sha=commit, config=config, plan=plan_everything(config, record=True)),
+        Run(purpose=Purpose.BRANCH, head_sha=commit, config=config, plan=plan),
         devices,
         project.head,
         project.head,  # With a base, paths into the work tree lead to the copy.
-        partial(progress_bar, quiet=quiet),
+        partial(show_progress, quiet=quiet),
     )
     keep_observation(observe(step.state))
-    return [_kept(job, commit) for job in step.state.tests]
+    return [_kept(job, commit) for job in step.state.tests], step
 
 
 def _kept(job: TestJob, commit: str) -> RecordedCell:

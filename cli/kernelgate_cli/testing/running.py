@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 from kernelgate.config.models import Config, DeviceRule
 from kernelgate.disabled.markers.hints import tracker_hint
+from kernelgate.engine.advance import Step
 from kernelgate.engine.fleet import Fleet
 from kernelgate.engine.narrowing import device_choices, on_device, with_spec
 from kernelgate.engine.plan.model import Plan, PlannedJob
@@ -18,10 +19,11 @@ from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import Judgement
 from kernelgate.errors import KernelgateError
 from kernelgate.model.jobs import Device, JobState
+from kernelgate.model.recording import Recording
 from kernelgate_cli.disabled.github import scan_settings
 from kernelgate_cli.local_run import local_fleet, run_locally
 from kernelgate_cli.project import Project
-from kernelgate_cli.testing.progress import progress_bar
+from kernelgate_cli.testing.progress import show_progress
 from kernelgate_cli.testing.records import find_records
 from kernelgate_runner.devices.base import LocalDevice
 
@@ -37,26 +39,69 @@ class Wanted:
     tests: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class LocalResult:
+    step: Step[Run]
+    """The run's last step."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know of this machine's devices."""
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        """The tests' judgement, with the engine's verdict on the whole run."""
+        state = self.step.state
+        notes = (*state.judgement.notes, *self.notes, *_plan_notes(state))
+        return replace(state.judgement, verdict=self.step.verdict, notes=notes)
+
+
 def run_here(
     project: Project, wanted: Wanted, find_devices: Callable[[], Sequence[LocalDevice]], *, quiet: bool
-) -> Judgement:
-    """Return the tests' judgement, with the engine's verdict on the whole run."""
-    config, plan = project.configs.config, _plan(project)
+) -> LocalResult:
+    """Run the wanted tests on this machine's devices."""
+    config, plan = project.configs.config, _plan(project, find_records(project))
     chosen = _filtered(plan.jobs, wanted, config)
     found = find_devices() if chosen else []
     devices = [local for local in found if _has_driver(local.device, wanted.driver)]
     jobs = _on_device(chosen, wanted.device, config, local_fleet(devices)) if wanted.device else chosen
-    gaps = tuple(_gaps(project, wanted, jobs))
-    plan = plan.model_copy(update={"jobs": tuple(jobs), "gaps": gaps, "notes": project.notes})
-    step = run_locally(
-        Run(head_sha=project.head.revision, config=config, plan=plan),
-        devices,
-        project.repository.path if _runs_in_place(project) else project.head,
-        project.change.base if project.change else None,
-        partial(progress_bar, quiet=quiet),
+    step = _run(project, wanted, plan.model_copy(update={"jobs": tuple(jobs)}), devices, quiet)
+    return LocalResult(step, tuple(_device_notes(step.state, wanted, chosen, found)))
+
+
+def list_here(project: Project, wanted: Wanted, *, quiet: bool) -> LocalResult:
+    """List each affected suite at the head and at the merge base, with no device."""
+    from kernelgate.engine.plan.listing import listing_jobs
+
+    config, plan = project.configs.config, _plan(project, ())
+    _check("device", wanted.device, [*config.device_rules, *(job.spec.cell.device for job in plan.jobs)])
+    chosen = _filtered(plan.jobs, wanted, config)
+    jobs, devices = listing_jobs([job for job in chosen if wanted.device in (None, job.spec.cell.device)])
+    left_out = {job.spec.cell.suite for job in plan.jobs} - {job.spec.cell.suite for job in jobs}
+    plan = plan.model_copy(update={"jobs": tuple(jobs), "list_only": True})
+    step = _run(project, wanted, plan, [LocalDevice(device) for device in devices], quiet)
+    return LocalResult(step, (f"Affected, but left out: {', '.join(sorted(left_out))}.",) * bool(left_out))
+
+
+def narrowed_jobs(
+    plan: Plan, wanted: Wanted, config: Config, devices: Sequence[LocalDevice]
+) -> list[PlannedJob]:
+    """Return the plan's jobs for the wanted suite, variant and device."""
+    jobs = _filtered(plan.jobs, wanted, config)
+    return _on_device(jobs, wanted.device, config, local_fleet(devices)) if wanted.device else jobs
+
+
+def _run(
+    project: Project, wanted: Wanted, plan: Plan, devices: Sequence[LocalDevice], quiet: bool
+) -> Step[Run]:
+    base = project.change.base if project.change else None
+    plan = plan.model_copy(update={"gaps": tuple(_gaps(project, wanted, plan.jobs)), "notes": project.notes})
+    run = Run(
+        head_sha=project.head.revision,
+        base_sha=base.revision if base else None,
+        config=project.configs.config,
+        plan=plan,
     )
-    notes = (*step.state.judgement.notes, *_notes(step.state, wanted, chosen, found))
-    return replace(step.state.judgement, verdict=step.verdict, notes=notes)
+    head = project.repository.path if _runs_in_place(project) else project.head
+    return run_locally(run, devices, head, base, partial(show_progress, quiet=quiet))
 
 
 def _runs_in_place(project: Project) -> bool:
@@ -70,16 +115,12 @@ def _has_driver(device: Device, wanted: str | None) -> bool:
     )
 
 
-def _plan(project: Project) -> Plan:
+def _plan(project: Project, records: Sequence[Recording]) -> Plan:
     config, base_suites = project.configs
     if project.change is None:
         return plan_everything(config)
     return plan_change(
-        project.change,
-        config,
-        base_suites,
-        scan_settings(project, None, config),
-        records=find_records(project),
+        project.change, config, base_suites, scan_settings(project, None, config), records=records
     )
 
 
@@ -125,12 +166,9 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
                 break
 
 
-def _notes(
+def _device_notes(
     state: RunState[Run], wanted: Wanted, chosen: Sequence[PlannedJob], found: Sequence[LocalDevice]
 ) -> Iterator[str]:
-    for name, affected in state.run.plan.affected.suites.items() if state.run.plan else ():
-        if affected.static_reason:
-            yield f"{name}: selection is static, as {affected.static_reason}."
     if left_out := {job.spec.cell.suite for job in chosen} - {job.spec.cell.suite for job in state.jobs}:
         yield f"Left out, as they do not run on {wanted.device}: {', '.join(sorted(left_out))}."
     if any(job.rule.required and job.state is JobState.NO_DEVICE for job in state.jobs):
@@ -143,6 +181,12 @@ def _notes(
             if count > 1:
                 yield f"{suite} needs {count} matching devices of one driver (`device_count`)."
         yield f"This machine's devices: {ids or 'none'}."
+
+
+def _plan_notes(state: RunState[Run]) -> Iterator[str]:
+    for name, affected in state.run.plan.affected.suites.items():
+        if affected.static_reason and not state.run.plan.list_only:
+            yield f"{name}: selection is static, as {affected.static_reason}."
     for marker in state.untracked if state.untracked_blocks else ():
         place = f"{marker.path}:{marker.line}"
         yield f"{place}: {marker.test} is disabled with no blocker. Add: {tracker_hint(marker)}"

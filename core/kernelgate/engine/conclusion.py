@@ -45,6 +45,8 @@ def summarize(state: RunState[Run]) -> Summary:
         if waiting := _devices(state, state.waiting):
             return Summary(None, f"Waiting for a runner with device {waiting}")
         return Summary(None, "Waiting for a runner to build on" if state.waiting_builds else "Testing")
+    if run.plan.list_only:
+        return _listing_summary(state)
     if state.judgement.verdict is Verdict.PASS and not state.untracked_blocks:
         return Summary(Conclusion.SUCCESS, _passing_headline(state))
     findings = state.findings
@@ -63,6 +65,23 @@ def _devices(state: RunState[Run], names: Iterable[str]) -> str:
 def _tests(outcomes: Iterable[Outcome]) -> int:
     """Count tests, each once, on however many devices and variants it ran."""
     return len({(outcome.cell.suite, outcome.result.id) for outcome in outcomes})
+
+
+def _listing_summary(state: RunState[Run]) -> Summary:
+    """Sum up a run that only lists tests. Every headline says that none ran."""
+    judgement, conclusion = state.judgement, Conclusion.FAILURE
+    if lost := len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}):
+        found = f"{count(lost, 'test')} lost"
+    elif judgement.verdict is not Verdict.PASS:
+        found = "The tests could not be compared"
+    elif state.untracked_blocks:
+        found = f"{count(len(state.untracked), 'new disable')} without a blocker"
+    else:
+        conclusion, found = (
+            Conclusion.SUCCESS,
+            "No lost test found" if judgement.cells else "No test is affected",
+        )
+    return Summary(conclusion, f"{found} (listed only: no test ran)")
 
 
 def _passing_headline(state: RunState[Run]) -> str:

@@ -31,6 +31,8 @@ class Framework:
     """What its tests are defined in. Empty if each test is a file."""
     can_shard = True
     """A job can run some of the tests and leave the rest to other jobs."""
+    can_list = True
+    """Its tests can be listed without running them."""
     may_stop_early = False
     """After a failure, nothing shows whether the tests that have no result were ever started."""
 

@@ -11,6 +11,7 @@ from kernelgate.model.results import ListedTest
 class JUnit(Framework):
     languages = tuple(Language)
     can_shard = False
+    can_list = False
     may_stop_early = True
 
     def marker_ids(self, test_id: str, marker_path: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import Discriminator, Tag
+from pydantic import Discriminator, Field, Tag
 
 from kernelgate.config.models import DeviceRule, Suite
 from kernelgate.digest import digest
@@ -163,6 +163,8 @@ class TestSpec(JobSpec):
     """Also report what each test executed, read and launched. A released runner ignores it."""
     narrowings: tuple[Narrowing, ...] = ()
     """One for each record of this cell. The first that fits the job's device narrows `selection`."""
+    list_only: bool = Field(default=False, exclude_if=lambda wanted: not wanted)
+    """List both sides and run no test. Only the command line asks for that, so no runner is sent it."""
 
     @property
     def requires(self) -> frozenset[str]:
@@ -173,7 +175,7 @@ class TestSpec(JobSpec):
 
     @property
     def device_count(self) -> int:
-        return self.suite.device_count if self.suite else 1
+        return self.suite.device_count if self.suite and not self.list_only else 1
 
     @property
     def narrowed(self) -> bool:

@@ -16,6 +16,10 @@ async def execute(
     """Do the job, passing each piece of its report to `emit`."""
     hints, emit = await fitting_hints(spec, hints, environment), stamping(spec, environment, emit)
     match spec:
+        case TestSpec(list_only=True):
+            from kernelgate_runner.jobs.listing import list_both_sides
+
+            return await list_both_sides(spec, environment, emit)
         case TestSpec():
             return await run_tests(spec, hints, environment, emit)
         case ProbeSpec():

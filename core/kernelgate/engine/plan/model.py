@@ -80,6 +80,8 @@ class Plan(Record):
     kept: tuple[Kept, ...] = ()
     everything: bool = False
     """Every test was asked for, whatever the change affects."""
+    list_only: bool = False
+    """Its jobs list the tests of both sides, and run none."""
     notes: tuple[str, ...] = ()
     """What a reader should know of how the change is tested, a sentence each."""
     gaps: tuple[str, ...] = ()

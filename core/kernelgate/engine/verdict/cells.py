@@ -30,6 +30,8 @@ class HeadTest(NamedTuple):
     listed: ListedTest
     outcome: Outcome
     compared: bool
+    ran: bool
+    """Whether it ran, by its result or, in a job that only lists, by the listing."""
 
 
 class BaseTest(NamedTuple):
@@ -122,7 +124,9 @@ class CellRuns:
                 # A failure on a device that then fell sick is not the test's, so the next job starts anew.
                 if earlier and test_id not in on_sick_device:
                     outcome = _after_retest(earlier, outcome, ran)
-                tests[test_id] = HeadTest(job.listing[test_id], outcome, compared)
+                listed = job.listing[test_id]
+                is_on = listed.off is None if run.spec.list_only else outcome.result.status in _RAN
+                tests[test_id] = HeadTest(listed, outcome, compared, is_on)
                 if run.state is JobState.HANDED_ON and not earlier:
                     on_sick_device.add(test_id)
                 else:
@@ -133,11 +137,7 @@ class CellRuns:
     def tests_that_ran(self) -> list[str]:
         """The ids of the tests that ran. A file that fails to import is not one, even if excused."""
         files = self._whole_files(self.head)
-        return [
-            test_id
-            for test_id, test in self.head.items()
-            if test.outcome.result.status in _RAN and test_id not in files
-        ]
+        return [test_id for test_id, test in self.head.items() if test.ran and test_id not in files]
 
     @cached_property
     def base(self) -> dict[str, BaseTest]:

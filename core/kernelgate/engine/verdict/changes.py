@@ -105,5 +105,5 @@ def _add_new_tests(renames: Renames, plan: Plan, cells: Sequence[CellRuns], foun
         if is_written and (cell, test_id) not in found.removed_or_disabled:
             found.new_tests.append((comparison.runs, test))
         if not is_file:
-            unmarked = test.outcome.result.status.ran and comparison.removed.on(test.listed)
+            unmarked = test.ran and comparison.removed.on(test.listed)
             found.add(ChangedTest(cell, test_id, ChangeKind.REENABLED if unmarked else ChangeKind.ADDED))

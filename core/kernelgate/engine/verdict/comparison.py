@@ -85,6 +85,8 @@ class Comparison:
         file = self.runs.head.get(path or "")
         if file is None or not self.framework.is_whole_file(file.listed):
             return False
+        if self.runs.spec.list_only:
+            return file.listed.off is None
         return file.outcome.blocks or file.outcome.blame is Blame.ENVIRONMENT
 
     def new_tests(self) -> Iterator[HeadTest]:
@@ -106,7 +108,7 @@ class Comparison:
                 return None
             status = "marked xfail" if cannot_fail else result.status.replace("_", " ")
             return self.changed(old, result.id, ChangeKind.LOST, f"{status}: {reason}" if reason else status)
-        if not old.ran and result.status.ran and not cannot_fail:
+        if not old.ran and new.ran and not cannot_fail:
             unmarked = self.removed.on(old.listed) or self.removed.on(new.listed)
             return self.changed(old, result.id, ChangeKind.REENABLED if unmarked else ChangeKind.RESTORED)
         if old.listed.id != result.id:
@@ -133,7 +135,8 @@ class Comparison:
     def _switched_off(self, old: BaseTest, test_id: str, markers: list[Marker], detail: str) -> ChangedTest:
         """Call a marked test disabled, or lost if only guards mark it and no device passes them."""
         nowhere = self._context.finished and test_id not in self._context.running
-        if old.ran and nowhere and all(map(is_guard, markers)):
+        # With no device, nothing shows whether one would pass the guards.
+        if old.ran and nowhere and all(map(is_guard, markers)) and not self.runs.spec.list_only:
             why = detail or markers[0].condition
             return self.changed(old, test_id, ChangeKind.LOST, f"now runs on no device: {why}")
         return self.changed(old, test_id, ChangeKind.DISABLED, detail)

@@ -8,6 +8,7 @@ from kernelgate.engine.verdict.cells import CellRuns
 from kernelgate.engine.verdict.changes import find_changes
 from kernelgate.engine.verdict.device_use import left_device, unchecked_notes
 from kernelgate.engine.verdict.empty_runs import EmptyRuns
+from kernelgate.engine.verdict.listings import listing_gaps, listing_notes
 from kernelgate.engine.verdict.model import CellVerdict, ChangeKind, Judgement, Verdict
 from kernelgate.engine.verdict.new_tests import never_listed, never_run, unregistered
 from kernelgate.engine.verdict.savings import all_spared, saving_notes
@@ -33,8 +34,9 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
             or any(problem.in_code for problem in cell.problems)
             or any(outcome.blocks for outcome in outcomes)
         )
-        own_gaps = [*cell.gaps(), *_untested_packages(cell, plan)]
-        if finished and not (failed or own_gaps):
+        unfinished = listing_gaps(cell) if plan.list_only else cell.gaps()
+        own_gaps = [*unfinished, *_untested_packages(cell, plan)]
+        if finished and not (failed or own_gaps or plan.list_only):
             own_gaps += empty_runs.gaps(cell)
         gaps += own_gaps
         # Until the other cells are in, one that ran nothing cannot be told to have passed.
@@ -53,7 +55,8 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
         )
 
     if finished:
-        gaps += (*never_run(changes.new_tests), *never_listed(plan, cells))
+        gaps += () if plan.list_only else never_run(changes.new_tests)
+        gaps += never_listed(plan, cells)
     failed = any(cell.verdict is Verdict.FAIL for cell in verdicts)
     has_tests = any(cell.spec.suite and not all_spared(cell) for cell in cells)
     if has_tests and not (failed or gaps or empty_runs.anything_ran or empty_runs.all_removed_or_disabled):
@@ -64,11 +67,12 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
         finished=finished,
         cells=tuple(verdicts),
         changes=tuple(changes.changed),
-        never_ran=tuple(dict.fromkeys(empty_runs.never_ran(plan))),
+        never_ran=() if plan.list_only else tuple(dict.fromkeys(empty_runs.never_ran(plan))),
         unreached=tuple(dict.fromkeys((*plan.affected.unreached, *_unreached(cells)))),
         gaps=tuple(gaps),
         nothing_to_run=verdict is Verdict.PASS and empty_runs.all_removed_or_disabled,
         notes=tuple(dict.fromkeys((*_notes(cells), *unchecked_notes(cells), *unregistered(plan, cells)))),
+        list_only=plan.list_only,
     )
 
 
@@ -112,19 +116,23 @@ def _unreached(cells: Sequence[CellRuns]) -> list[str]:
     return sorted(unreached - reached)
 
 
+def _broken_base_notes(cell: CellRuns) -> Iterator[str]:
+    for problem in cell.base_problems:
+        if problem.in_code:
+            yield (
+                f"{cell.title} could not be fully compared with the merge base, where it is broken: "
+                f"{problem.summary.rstrip('.')}."
+            )
+    if unread := cell.import_errors_at_base:
+        yield (
+            f"{cell.title} could not be fully compared with the merge base, where {unread[0]} "
+            f"{f'and {len(unread) - 1:,} more fail' if unread[1:] else 'fails'} to import."
+        )
+
+
 def _notes(cells: Sequence[CellRuns]) -> Iterator[str]:
     for cell in cells:
-        for problem in cell.base_problems:
-            if problem.in_code:
-                yield (
-                    f"{cell.title} could not be fully compared with the merge base, where it is broken: "
-                    f"{problem.summary.rstrip('.')}."
-                )
-        if unread := cell.import_errors_at_base:
-            yield (
-                f"{cell.title} could not be fully compared with the merge base, where {unread[0]} "
-                f"{f'and {len(unread) - 1:,} more fail' if unread[1:] else 'fails'} to import."
-            )
+        yield from listing_notes(cell) if cell.spec.list_only else _broken_base_notes(cell)
         for package in cell.installed:
             yield (
                 f"The tests of {cell.cell.suite} import an installed copy of {package}, not this commit's. "

@@ -107,6 +107,8 @@ class Judgement:
     """The change itself disables or deletes every test that it affects."""
     notes: tuple[str, ...] = ()
     """What a reader should know though it does not block, a sentence each."""
+    list_only: bool = False
+    """No test ran, so `pass` says only that the listings show no lost test."""
 
     @property
     def outcomes(self) -> list[Outcome]:

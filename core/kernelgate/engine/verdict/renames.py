@@ -73,7 +73,7 @@ class Renames:
         for test in reversed(new_tests):
             keys = _keys(framework, test.listed, test.listed.path)
             # A line in a loop defines many tests, and one that is off takes nobody's place.
-            if lines[keys[_Way.SAME_LINE]] > 1 or not test.outcome.result.status.ran:
+            if lines[keys[_Way.SAME_LINE]] > 1 or not test.ran:
                 del keys[_Way.SAME_LINE]
             # A run of the binary that is itself new may differ in more than its shard.
             if not framework.binary_case(test.listed) or framework.group(test.listed) not in old_groups:

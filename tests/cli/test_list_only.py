@@ -1,0 +1,133 @@
+"""`kernelgate test --list-only` and `--summary`, with real pytest, lit and CMake."""
+
+import json
+
+import pytest
+
+from tests.cli.test_lost_tests import CMAKE, CTEST, LIT
+from tests.support.judged import CONFIG, PYTEST_SUITE, lit_config, passing
+from tests.support.needs import need_program
+from tests.support.repos import kernelgate
+from tests.support.suites import BARE_PYTEST
+
+SKIP = "import pytest\n@pytest.mark.skip(reason={!r})\n"
+
+
+def listed(repo, before, after, *flags):
+    """Return the ended command and its summary."""
+    repo.commit(before)
+    repo.commit(after)
+    summary = repo.path.parent / "summary.md"
+    options = ("--base", "HEAD^", "--list-only", "--summary", summary, *flags)
+    return kernelgate("test", *options, cwd=repo.path, env=BARE_PYTEST), summary.read_text()
+
+
+def changes(done):
+    return {each["id"]: each["change"] for each in json.loads(done.stdout)["changes"]}
+
+
+def test_it_tells_a_lost_test_from_other_changes_and_runs_none(repo, tmp_path):
+    ran = tmp_path / "ran"
+    kept = f"def test_kept(): open({str(ran)!r}, 'w')\n"
+    before = {
+        CONFIG: "suites: {unit: {type: pytest, root: t, devices: [gpu], device_count: 2}}",
+        "t/test_a.py": kept + passing("test_off", "test_gone") + SKIP.format("old") + passing("test_back"),
+        "t/test_b.py": passing("test_b"),
+    }
+    after = {
+        "t/conftest.py": "collect_ignore = ['test_b.py']\n",
+        "t/test_a.py": kept + SKIP.format("slow") + passing("test_off", "test_back"),
+    }
+    done, summary = listed(repo, before, after, "--json")
+    assert (done.returncode, done.stderr, ran.exists()) == (1, "", False)
+    assert changes(done) == {
+        "t/test_b.py::test_b": "lost",
+        "t/test_a.py::test_off": "disabled",
+        "t/test_a.py::test_gone": "removed",
+        "t/test_a.py::test_back": "reenabled",
+    }
+    assert {each["status"] for each in json.loads(done.stdout)["results"]} == {"not_run", "skipped"}
+    assert summary.startswith("### ❌ 1 test lost (listed only: no test ran)\n")
+    assert "| `unit` | `gpu` | 2 | 1 |" in summary
+    assert "/override" not in summary
+    assert "/retest" not in summary
+
+
+def test_a_removed_cmake_variable_loses_tests_with_nothing_built(repo):
+    need_program("cmake")
+    config = CTEST.replace("build_dir", "build: 'false', build_dir")
+    before = {CONFIG: config, "CMakeLists.txt": CMAKE, ".gitignore": "build\n"}
+    done, _ = listed(repo, before, {"CMakeLists.txt": CMAKE.replace("set(TEST_FLOAT ON)\n", "")}, "--json")
+    assert (done.returncode, changes(done)) == (
+        1,
+        dict.fromkeys(("test_conv", "test_rnn", "guarded"), "lost"),
+    )
+
+
+def test_tests_are_listed_with_the_features_that_their_device_must_have(repo):
+    features = "import os\nconfig.available_features |= set(os.environ['KERNELGATE_FEATURES'].split())\n"
+    before = LIT | {
+        CONFIG: "devices: {g: {match: 'gpu && !tiny'}}\nsuites: {lit: {type: lit, root: t, devices: [g]}}",
+        "t/lit.cfg.py": lit_config(features),
+        "t/conv/b.test": "REQUIRES: gpu\nUNSUPPORTED: tiny\nRUN: true\n",
+    }
+    after = {"t/conv/lit.local.cfg": "config.unsupported = True\n", "t/a.test": "REQUIRES: fp64\nRUN: true\n"}
+    done, _ = listed(repo, before, after, "--json")
+    assert changes(done) == {"t/conv/b.test": "lost", "t/a.test": "disabled"}
+
+
+def test_a_harmless_change_says_that_no_test_ran_and_names_a_cleared_blocker(repo):
+    waiting = "import pytest\n@pytest.mark.disabled(until='2020-01-01')\ndef test_old(): pass\n"
+    before = {CONFIG: PYTEST_SUITE, "t/test_a.py": waiting + passing("test_a")}
+    done, summary = listed(repo, before, {"t/test_a.py": waiting + "def test_a(): assert False\n"})
+    assert done.returncode == 0
+    assert done.stdout.endswith("LISTED: No lost test found (listed only: no test ran)\n")
+    assert "t/test_a.py:2: test_old (2020-01-01: the date has passed)" in done.stdout
+    assert "unit any default: 2 listed" in done.stderr
+    assert "**No test ran.**" in summary
+    assert "**Still disabled, though the blocker has cleared**" in summary
+    assert "✅" not in summary
+
+
+BROKEN = "import absent_module\n" + passing("test_b")
+NEEDS_CUDA = "import pytest\npytest.importorskip('absent_module')\n" + passing("test_a")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        ({}, {"t/test_b.py": BROKEN}, "No module named 'absent_module'"),
+        (
+            {"t/test_b.py": BROKEN},
+            {"t/test_b.py": passing("test_b")},
+            "could not be listed at the merge base",
+        ),
+        ({"t/conftest.py": "1 / 0"}, {"t/conftest.py": ""}, "could not be listed at the merge base"),
+        ({"t/test_a.py": NEEDS_CUDA, "t/test_b.py": ""}, {"t/conftest.py": ""}, "lists no test that is on"),
+        (
+            {CONFIG: "suites: {c: {type: command, root: t, run: touch ran, report: r.xml}}"},
+            {"t/new": ""},
+            "only by running them",
+        ),
+    ],
+    ids=["head", "base file", "base suite", "all off", "command"],
+)
+def test_a_listing_that_cannot_be_made_is_never_a_pass(repo, before, after, said):
+    files = {CONFIG: PYTEST_SUITE, "t/test_a.py": passing("test_a"), "t/test_b.py": passing("test_b")}
+    done, summary = listed(repo, files | before, after)
+    assert (done.returncode, (repo.path / "ran").exists()) == (1, False)
+    assert said in done.stdout
+    assert summary.startswith("### ❌ The tests could not be compared")
+
+
+@pytest.mark.parametrize(
+    ("flags", "error"),
+    [
+        (["--list-only"], "needs --base"),
+        (["--list-only", "--base", "HEAD", "--driver", "pocl"], "uses no device"),
+        (["--summary", "absent/summary.md"], "cannot write the summary"),
+    ],
+)
+def test_bad_options_are_refused(repo, flags, error):
+    done = kernelgate("test", *flags, cwd=repo.path)
+    assert (done.returncode, error in done.stderr) == (2, True)
