@@ -56,7 +56,7 @@ def test_configs_load(page):
         keys = yaml.safe_load(text).keys()
         if keys <= Config.model_fields.keys():
             parse_config((text if "suites" in keys else f"{text}suites: {{}}\n").encode())
-        else:
+        elif "jobs" not in keys:  # The action's tests lint a workflow.
             load_yaml(RunnerSettings, text.encode(), page.name)
 
 

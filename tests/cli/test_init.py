@@ -7,7 +7,7 @@ import pytest
 from kernelgate.config import CONFIG_PATH
 from kernelgate.config.loading import parse_config
 from kernelgate.errors import KernelgateError
-from kernelgate_cli.starter.writing import write_config
+from kernelgate_cli.starter.writing import write_files
 from tests.runner.adapters.test_lit_suite import CONFIG
 from tests.support.needs import need_program
 from tests.support.repos import ROOT, Repo, kernelgate, kernelgate_json
@@ -18,7 +18,7 @@ FOLDERS = {"test": "a", "proto-tests": "old", "build": "b"}
 
 def suites_for(folder, files):
     Repo(folder).write(files)
-    write_config(folder)
+    write_files(folder)
     return parse_config((folder / CONFIG_PATH).read_bytes()).suites
 
 
@@ -89,18 +89,18 @@ def test_the_suites_are_the_folders_in_which_plain_pytest_finds_tests(tmp_path, 
 def test_a_config_that_git_ignores_is_seen_by_the_other_commands(tmp_path):
     repo = Repo(tmp_path)
     repo.commit({".gitignore": ".*\n", "test/test_a.py": TEST})
-    assert "git ignores" in "".join(write_config(tmp_path))
+    assert "git ignores" in "".join(write_files(tmp_path))
     assert kernelgate("check-config", "-C", tmp_path).returncode == 0
     repo.git("reset")
     assert "git add --force" in kernelgate("check-config", "-C", tmp_path).stderr
     with pytest.raises(KernelgateError, match="git add --force"):
-        write_config(tmp_path)
+        write_files(tmp_path)
 
 
 def test_the_bindings_of_a_cmake_library_are_named_and_left_out(tmp_path):
     cmake = {"CMakeLists.txt": "enable_testing()\nadd_test(NAME a COMMAND true)"}
     Repo(tmp_path).write({**cmake, "py/setup.py": "setup(ext_modules=[])", "py/test/test_a.py": TEST})
-    assert "Left out py/test" in "".join(write_config(tmp_path))
+    assert "Left out py/test" in "".join(write_files(tmp_path))
     assert list(parse_config((tmp_path / CONFIG_PATH).read_bytes()).suites) == ["ctest"]
 
 
@@ -125,12 +125,12 @@ def test_a_generated_lit_config_is_run_from_the_build_and_odd_folder_names_stay_
 
 def test_a_folder_without_git_gets_a_config_which_is_never_overwritten(tmp_path):
     with pytest.raises(KernelgateError, match="type: command"):
-        write_config(tmp_path)
+        write_files(tmp_path)
     (tmp_path / "test_a.py").write_text(TEST)
-    assert "git init" in "".join(write_config(tmp_path))
+    assert "git init" in "".join(write_files(tmp_path))
     (tmp_path / CONFIG_PATH).write_text("mine")
     with pytest.raises(KernelgateError, match="already exists"):
-        write_config(tmp_path)
+        write_files(tmp_path)
     assert (tmp_path / CONFIG_PATH).read_text() == "mine"
 
 

@@ -21,8 +21,8 @@ from kernelgate_cli.starter.detection import DetectedSuite, detect_suites
 _FORCE_ADD = f"git add --force {CONFIG_PATH}"
 
 
-def write_config(folder: Path) -> list[str]:
-    """Write a config for the detected suites, and return the lines to show the user."""
+def write_files(folder: Path, *, workflow: bool = False) -> list[str]:
+    """Write a config, a workflow or both, and return the lines to show the user."""
     if not folder.is_dir():
         raise KernelgateError(f"{folder} is not a folder")
     try:
@@ -32,6 +32,21 @@ def write_config(folder: Path) -> list[str]:
     if repository and not repository.has_work_tree:
         raise KernelgateError(f"{folder} is a bare repository; run `kernelgate init` in a clone")
     root = repository.path if repository else folder
+    if not workflow:
+        return [*_write_config(root, repository), "Next: kernelgate test"]
+    from kernelgate_cli.starter.workflow import WORKFLOW_PATH, check_no_workflow, write_workflow
+
+    check_no_workflow(root)
+    return [
+        *([] if (root / CONFIG_PATH).exists() else _write_config(root, repository)),
+        *write_workflow(root),
+        *_keep_in_git(repository, WORKFLOW_PATH),
+        "Next: commit .github, and open a pull request",
+    ]
+
+
+def _write_config(root: Path, repository: Repository | None) -> list[str]:
+    """Write a config for the detected suites."""
     config = root / CONFIG_PATH
     if existing := next(
         (path for path in (config, config.with_suffix(".yaml")) if os.path.lexists(path)), None
@@ -62,7 +77,7 @@ def write_config(folder: Path) -> list[str]:
             f"Left out {suite.root}: add it with a `build` that installs the library and then its bindings."
             for suite in bindings
         ),
-        *_keep_in_git(repository),
+        *_keep_in_git(repository, CONFIG_PATH),
         *_advice(suites, repository),
     ]
 
@@ -72,12 +87,12 @@ def _is_ignored(repository: Repository, path: str) -> bool:
     return bool(repository.run("check-ignore", path, ok=(0, 1, 128)))
 
 
-def _keep_in_git(repository: Repository | None) -> list[str]:
-    """Tell git of a config that it ignores, since no command and no commit would see it otherwise."""
-    if repository is None or not _is_ignored(repository, CONFIG_PATH):
+def _keep_in_git(repository: Repository | None, path: str) -> list[str]:
+    """Tell git of a file that it ignores, since no command and no commit would see it otherwise."""
+    if repository is None or not _is_ignored(repository, path):
         return []
-    repository.run("add", "--force", "--intent-to-add", CONFIG_PATH)
-    return [f"git ignores {CONFIG_PATH}, so it was added with `git add --force --intent-to-add`."]
+    repository.run("add", "--force", "--intent-to-add", path)
+    return [f"git ignores {path}, so it was added with `git add --force --intent-to-add`."]
 
 
 def _files(root: Path, repository: Repository | None) -> list[str]:
@@ -135,4 +150,4 @@ def _advice(suites: Sequence[DetectedSuite], repository: Repository | None) -> l
         advice.append("This folder is not a git repository: run `git init` and commit first.")
     elif builds and not _is_ignored(repository, "build/"):
         advice.append("Add `/build/` to .gitignore.")
-    return [*advice, "Next: kernelgate test"]
+    return advice
