@@ -104,6 +104,7 @@ class Pull(Record):
     title: str = ""
     author: str = ""
     open: bool = True
+    merged: bool = False
     draft: bool = False
     urgency: Urgency = Urgency.NORMAL
     labels: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Runs: one for each commit that was gated."""
 
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import exists, insert, select, update
@@ -41,6 +42,21 @@ async def get(tx: Transaction, run_id: int) -> StoredRun | None:
 async def brief(tx: Transaction, run_id: int) -> Brief:
     (found,) = await tx.all(Brief, _BRIEF.where(runs.c.id == run_id))
     return found
+
+
+async def briefs(tx: Transaction, repository_id: int, run_ids: Collection[int]) -> dict[int, Brief]:
+    found = _BRIEF.where(runs.c.repository_id == repository_id, runs.c.id.in_(run_ids))
+    return {run.id: run for run in await tx.all(Brief, found)}
+
+
+async def current_brief(tx: Transaction, task: Task) -> Brief | None:
+    return await tx.first(Brief, _BRIEF.where(rows_of(runs, task), runs.c.current))
+
+
+async def last_repeat(tx: Transaction, run: StoredRun) -> Brief | None:
+    """Return the last of the task's later runs that tested the same commit."""
+    later = _BRIEF.where(rows_of(runs, run.task), runs.c.head_sha == run.head_sha, runs.c.id > run.id)
+    return await tx.first(Brief, later.order_by(runs.c.id.desc()).limit(1))
 
 
 async def merge_of(tx: Transaction, run_id: int) -> TestMerge | None:

@@ -90,7 +90,7 @@ async def _gather(services: Services, task: Task) -> _Facts | None:
 
 def _described(pull: PullRequest) -> dict[str, object]:
     shown = {"title": pull.title, "author": pull.author, "draft": pull.draft, "labels": pull.label_names}
-    return {**shown, "settled": ""}
+    return {**shown, "merged": pull.merged_at is not None, "settled": ""}
 
 
 async def _rank(services: Services, facts: _Facts, state: State) -> tuple[Pull, Reasoned]:

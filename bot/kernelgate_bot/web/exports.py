@@ -1,16 +1,18 @@
 """Export a run as JUnit and as JSON. Neither shows a better result than the check does."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kernelgate.engine.conclusion import Summary, verdict_of
 from kernelgate.engine.run import Conclusion
-from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome
+from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
+from kernelgate.model.jobs import Device
 from kernelgate.model.results import Status
 from kernelgate_bot.subject import State
 from kernelgate_bot.web.ansi import plain
+from kernelgate_bot.web.outlook import Outlook, Stage
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -23,14 +25,29 @@ class _Case(NamedTuple):
     message: str = ""
     log: str = ""
     seconds: float = 0
+    device: Device | None = None
+
+
+def device_models(devices: Iterable[Device]) -> list[Device]:
+    """Return one device for each name with its driver."""
+    return list({(each.name, each.driver, each.driver_version): each for each in devices}.values())
+
+
+def _described(device: Device | None) -> dict[str, str | None]:
+    return {
+        "device_name": device and device.name,
+        "driver": device and device.driver,
+        "driver_version": device and device.driver_version,
+    }
 
 
 def _case(outcome: Outcome) -> _Case:
     result, status = outcome.result, outcome.result.status
-    tag = "failure" if status.is_failure else "skipped" if status.is_off else "error"
+    tag = "failure" if status.is_failure or outcome.blocks else "skipped" if status.is_off else "error"
     message = result.message or status.replace("_", " ")
+    passed = status is Status.PASSED and not outcome.blocks
     return _Case(
-        result.id, None if status is Status.PASSED else tag, status, message, result.log, result.seconds
+        result.id, None if passed else tag, status, message, result.log, result.seconds, outcome.device
     )
 
 
@@ -40,44 +57,75 @@ def _cases(cell: CellVerdict, lost: dict[str, ChangedTest]) -> Iterator[_Case]:
     yield from (_Case(each.summary, "error", "problem", each.summary, each.log) for each in cell.problems)
 
 
-def _add_suite(root: Element, name: str, cases: list[_Case]) -> None:
+def _add_properties(element: Element, properties: Sequence[tuple[str, str | None]]) -> None:
+    if properties:
+        holder = SubElement(element, "properties")
+        for name, value in properties:
+            SubElement(holder, "property", name=name, value=plain(value or ""))
+
+
+def _add_suite(root: Element, name: str, cases: list[_Case], devices: Sequence[Device] = ()) -> None:
     counts = {total: str(sum(case.tag == tag for case in cases)) for total, tag in _COUNTED.items()}
     seconds = f"{sum(case.seconds for case in cases):.3f}"
     suite = SubElement(root, "testsuite", {"name": name, "tests": str(len(cases)), **counts, "time": seconds})
+    _add_properties(suite, [pair for device in devices for pair in _described(device).items()])
     for case in cases:
         element = SubElement(
             suite, "testcase", classname=name, name=plain(case.name), time=f"{case.seconds:.3f}"
         )
+        if case.device and len(devices) > 1:
+            _add_properties(element, list(_described(case.device).items()))
         if case.tag:
             SubElement(element, case.tag, type=case.kind, message=plain(case.message)).text = plain(case.log)
 
 
-def as_junit(state: State, summary: Summary) -> bytes:
+def _check(summary: Summary, outlook: Outlook) -> Summary:
+    """Return the run's verdict, or the check's where only the run's is green."""
+    if check := outlook.overruled_by:
+        why = "Superseded. Now" if outlook.stage is Stage.SUPERSEDED else "This run passed. Its check"
+        return Summary(check.conclusion, f"{why}: {check.headline}")
+    return summary
+
+
+def _reasons(state: State) -> Iterator[str]:
+    """Yield what keeps the check from passing and is no test's or job's failure."""
+    if error := state.run.plan_error:
+        yield f"{error.path}:{error.line}: {error.problem}" if error.path else error.problem
+    yield from state.judgement.gaps
+
+
+def as_junit(state: State, summary: Summary, outlook: Outlook) -> bytes:
     judgement, root = state.judgement, Element("testsuites", name="kernelgate")
     lost = judgement.changed(ChangeKind.LOST)
     for cell in judgement.cells:
         cases = _cases(cell, {each.id: each for each in lost if each.cell == cell.cell})
-        _add_suite(root, plain(".".join(cell.cell)), list(cases))
-    if summary.conclusion is not Conclusion.SUCCESS:
+        _add_suite(root, plain(".".join(cell.cell)), list(cases), device_models(cell.devices))
+    if (check := _check(summary, outlook)).conclusion is not Conclusion.SUCCESS:
         # A job that never reported has no test case to fail.
-        verdict = _Case("verdict", "error", "verdict", summary.headline, "\n".join(judgement.gaps))
+        verdict = _Case("verdict", "error", "verdict", check.headline, "\n".join(_reasons(state)))
         _add_suite(root, "kernelgate", [verdict])
     for total in ("tests", *_COUNTED):
         root.set(total, str(sum(int(suite.attrib[total]) for suite in root)))
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def as_json(state: State, summary: Summary) -> bytes:
-    judgement = state.judgement
+def as_json(state: State, summary: Summary, outlook: Outlook) -> bytes:
+    run, judgement, check = state.run, state.judgement, _check(summary, outlook)
+    verdict = verdict_of(state)
+    if verdict is Verdict.PASS and check.conclusion is not Conclusion.SUCCESS:
+        verdict = Verdict.INCOMPLETE
     report = {
-        "verdict": verdict_of(state),
-        "conclusion": summary.conclusion,
-        "headline": summary.headline,
-        "head": state.run.head_sha,
-        "base": state.run.base_sha,
+        "verdict": verdict,
+        "conclusion": check.conclusion,
+        "headline": check.headline,
+        "superseded": outlook.stage is Stage.SUPERSEDED,
+        "head": run.head_sha,
+        "base": run.base_sha,
+        "error": run.plan_error and run.plan_error.model_dump(),
         "results": [
             {
                 **outcome.cell._asdict(),
+                **_described(outcome.device),
                 "id": outcome.result.id,
                 "status": outcome.result.status,
                 "blame": outcome.blame,
@@ -91,6 +139,10 @@ def as_json(state: State, summary: Summary) -> bytes:
             for outcome in judgement.outcomes
         ],
         "lost": list(dict.fromkeys(each.id for each in judgement.changed(ChangeKind.LOST))),
+        "changes": [
+            {**each.cell._asdict(), "id": each.id, "change": each.kind, "detail": each.detail}
+            for each in judgement.changes
+        ],
         "problems": [
             {**cell.cell._asdict(), "summary": problem.summary, "log": problem.log}
             for cell in judgement.cells

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kernelgate.engine.verdict.model import Blame, ChangedTest, ChangeKind, Judgement, Outcome
 from kernelgate.model.jobs import JobState
 from kernelgate.model.results import Status
+from kernelgate_bot.web.filters import Filter
 
 
 class Group(StrEnum):
@@ -62,32 +63,49 @@ class Row(NamedTuple):
     def worst(self) -> Column:
         return min(self.entries, key=lambda column: _RANK[self.entries[column].group])
 
+    @property
+    def groups(self) -> set[Group]:
+        """Return what the test counts as. It has passed only if it did so wherever it is not off."""
+        groups = {entry.group for entry in self.entries.values()}
+        return groups if groups <= {Group.PASSED, Group.OFF} else groups - {Group.PASSED}
 
-@dataclass(frozen=True)
-class Filter:
-    """What a visitor narrows the grid to. Empty fields let everything through."""
-
-    text: str = ""
-    show: str = ""
-    device: str = ""
-    variant: str = ""
+    def first_in(self, group: str) -> Column:
+        """Return the first column with a result of this group, or else the worst."""
+        return next((column for column, entry in self.entries.items() if entry.group == group), self.worst)
 
 
 @dataclass(frozen=True)
 class Grid:
     columns: list[Column]
     rows: list[Row]
-    counts: dict[Group, int]
 
     @cached_property
     def by_key(self) -> dict[str, Row]:
         return {row.key: row for row in self.rows}
 
+    @cached_property
+    def results(self) -> int:
+        return sum(len(row.entries) for row in self.rows)
+
+    @cached_property
+    def counts(self) -> dict[Group, int]:
+        """Count the tests of each group: the rows that `showing` it leaves."""
+        counts = Counter(group for row in self.rows for group in row.groups)
+        return {group: counts[group] for group in Group if counts[group]}
+
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """Return the values that each field of a filter can have here."""
+        return {
+            "show": list(Group),
+            "device": list(dict.fromkeys(column.device for column in self.columns)),
+            "variant": list(dict.fromkeys(column.variant for column in self.columns)),
+        }
+
     def narrowed(self, wanted: Filter) -> "Grid":
-        columns = [
-            c for c in self.columns if wanted.device in ("", c.device) and wanted.variant in ("", c.variant)
-        ]
-        rows, words = self.rows, set(wanted.text.casefold().split()[:20])
+        """Keep the wanted names, devices and variants, whatever their results."""
+        columns = [column for column in self.columns if wanted.admits(*column)]
+        rows, words = self.rows, set(wanted.q.casefold().split()[:20])
         if words:
             names = (f"{row.suite} {row.id}".casefold() for row in rows)
             rows = [row for row, name in zip(rows, names, strict=True) if all(word in name for word in words)]
@@ -96,9 +114,10 @@ class Grid:
                 row._replace(entries={c: row.entries[c] for c in columns if c in row.entries}) for row in rows
             )
             rows = _worst_first(row for row in cut if row.entries)
-        if show := wanted.show.strip().casefold():
-            rows = [row for row in rows if any(entry.group == show for entry in row.entries.values())]
-        return Grid(columns, rows, self.counts)
+        return self if rows is self.rows else Grid(columns, rows)
+
+    def showing(self, group: str) -> list[Row]:
+        return [row for row in self.rows if group in row.groups] if group else self.rows
 
 
 def _worst_first(rows: Iterable[Row]) -> list[Row]:
@@ -125,9 +144,5 @@ def grid_of(judgement: Judgement) -> Grid:
         column = Column(*change.cell[1:])
         group, listed, _ = entries.get(column, Entry(Group.OFF, None))
         entries[column] = Entry(Group.LOST if change.kind is ChangeKind.LOST else group, listed, change)
-    counts = Counter(entry.group for entries in tests.values() for entry in entries.values())
-    return Grid(
-        list(columns),
-        _worst_first(Row(suite, test_id, entries) for (suite, test_id), entries in tests.items()),
-        {group: counts[group] for group in Group if counts[group]},
-    )
+    rows = _worst_first(Row(suite, test_id, entries) for (suite, test_id), entries in tests.items())
+    return Grid(list(columns), rows)

@@ -32,16 +32,12 @@ class Snapshot:
     stored_bytes: int
 
     @property
-    def results(self) -> int:
-        return sum(self.grid.counts.values())
-
-    @property
     def unfinished(self) -> bool:
         return any(job.unfinished for job in self.state.jobs)
 
     def is_current(self, version: str, now: float) -> bool:
         testing = self.summary is not None and self.summary.conclusion is None
-        recent = now < self.state.now + self.results / _RESULTS_PER_SECOND
+        recent = now < self.state.now + self.grid.results / _RESULTS_PER_SECOND
         return version == self.version or (testing and recent)
 
 
@@ -66,7 +62,7 @@ def _lay_out(bare: State, texts: Mapping[int, Sequence[str]], version: str) -> S
 
 
 def _weight(snapshot: Snapshot) -> int:
-    return min(_KEPT_BYTES, snapshot.stored_bytes + _BYTES_PER_RESULT * (snapshot.results + 100))
+    return min(_KEPT_BYTES, snapshot.stored_bytes + _BYTES_PER_RESULT * (snapshot.grid.results + 100))
 
 
 class Snapshots:

@@ -79,7 +79,7 @@ async def test_a_run_shows_its_override_its_successor_and_a_failed_build(bench):
     await bench.settle()
     await wire.work(AnyReport(problems=[Problem(summary="the build failed", log="a.c:1: <error>")]))
     new = await run_path(bench, number)
-    assert f'superseded. <a href="{new}">' in (await visitor.get(old)).body
+    assert f'<a href="{new}">See the latest run' in (await visitor.get(old)).body
     assert "unit on cpu: the build failed a.c:1: <error>" in (await visitor.get(new)).text
     assert cases(await visitor.get(f"{new}/junit.xml"))["the build failed"] == ["Error"]
 

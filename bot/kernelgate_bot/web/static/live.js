@@ -20,6 +20,31 @@ function replace(region, fresh) {
   }
 }
 
+// Returns the text node and the offset in it that lie `offset` characters into the page.
+function pointAt(offset) {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode() && offset > texts.currentNode.length) offset -= texts.currentNode.length;
+  return [texts.currentNode, offset];
+}
+
+// Makes a change, then selects the text that was selected before it, at the nearest place that still has it.
+function keepingSelection(change) {
+  const selection = getSelection();
+  if (selection.isCollapsed) return change();
+  const selected = selection.getRangeAt(0);
+  const text = selected.toString();
+  const before = new Range();
+  before.setStart(document.body, 0);
+  before.setEnd(selected.startContainer, selected.startOffset);
+  const was = before.toString().length;
+  change();
+  if (selected.toString() === text) return;
+  const all = document.body.textContent;
+  const places = [all.indexOf(text, was), all.lastIndexOf(text, was)].filter((at) => at >= 0);
+  const [start] = places.sort((a, b) => Math.abs(a - was) - Math.abs(b - was));
+  if (places.length) selection.setBaseAndExtent(...pointAt(start), ...pointAt(start + text.length));
+}
+
 async function refresh() {
   const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
   if (response.status === 403 || response.status === 404) return location.reload();
@@ -27,15 +52,15 @@ async function refresh() {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   document.title = page.title;
   document.body.dataset.refresh = page.body.dataset.refresh;
-  const selection = getSelection();
-  for (const [region, html] of shown) {
-    const fresh = page.getElementById(region.id);
-    const beingCopied = !selection.isCollapsed && region.contains(selection.anchorNode);
-    if (fresh && fresh.innerHTML !== html && !beingCopied) {
-      shown.set(region, fresh.innerHTML);
-      replace(region, fresh);
+  keepingSelection(() => {
+    for (const [region, html] of shown) {
+      const fresh = page.getElementById(region.id);
+      if (fresh && fresh.innerHTML !== html) {
+        shown.set(region, fresh.innerHTML);
+        replace(region, fresh);
+      }
     }
-  }
+  });
 }
 
 async function follow() {
