@@ -90,9 +90,9 @@ async def measure(scratch: Path) -> list[Figure]:
     return [
         Figure(
             "Webhook received to first test started, idle runner, warm mirror",
-            f"{took:.2f} s ({took - baseline:+.2f} s)",
+            f"{took:.2f} s ({took / baseline:.2f} times)",
             f"{baseline:.2f} s: `git fetch`, checkout and pytest start-up by hand",
-            "at most 0.5 s more",
-            took - baseline <= 0.5,
+            "at most 1.4 times",
+            took <= 1.4 * baseline,
         )
     ]

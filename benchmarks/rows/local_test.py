@@ -16,18 +16,17 @@ async def measure(scratch: Path) -> list[Figure]:
     ours, plain = interleaved(
         Command([KERNELGATE, "test", "--json"], scratch),
         Command([sys.executable, "-m", "pytest", "-q", "kernels"], scratch),
-        runs=3,
+        runs=7,
         warm_up=True,
     )
     passed = sum(result["status"] == "passed" for result in json.loads(ours.output)["results"])
     assert passed == int(re.search(r"(\d+) passed", plain.output)[1]), plain.output
-    more = ours.seconds - plain.seconds
     return [
         Figure(
             f"`kernelgate test` on all of `kernels/` ({passed} pass)",
-            f"{ours.seconds:.2f} s ({ours.seconds / plain.seconds:.2f} times, {more:+.2f} s)",
+            f"{ours.seconds:.2f} s ({ours.seconds / plain.seconds:.2f} times)",
             f"{plain.seconds:.2f} s: `pytest kernels`",
-            "at most 1.15 times, or 1 s more",
-            ours.seconds <= 1.15 * plain.seconds or more <= 1,
+            "at most 1.2 times",
+            ours.seconds <= 1.2 * plain.seconds,
         )
     ]
