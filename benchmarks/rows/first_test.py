@@ -17,17 +17,16 @@ from tests.support.hub import Project, create_project, eventually
 _RUNS = 5
 _EDITED = "kernels/test_fill.py"
 # A sandboxed test can write only to its checkout, which goes when the job ends. So it waits to be read.
+# It keeps no variable: state that tests leave would have the job run them again, on the base too.
 _CONFTEST = """
 import pathlib, time
 
-stamps = []
-
-def pytest_runtest_setup():
-    if not stamps:
-        stamps.append(pathlib.Path(f"started-at-{time.time()}"))
-        stamps[0].touch()
+def pytest_runtest_setup(item):
+    if item is item.session.items[0]:
+        stamp = pathlib.Path(f"started-at-{time.time()}")
+        stamp.touch()
         deadline = time.time() + 30
-        while stamps[0].exists() and time.time() < deadline:
+        while stamp.exists() and time.time() < deadline:
             time.sleep(0.05)
 """
 
