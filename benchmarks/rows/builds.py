@@ -150,7 +150,7 @@ async def measure(scratch: Path) -> list[Figure]:
         ),
         Figure(
             "The build job of a one-file push",
-            f"{building:.1f} s",
+            f"{building:.1f} s ({building / ninja:.2f} times)",
             f"{ninja:.1f} s: an incremental `ninja`",
             "at most 1.5 times, plus 10 s",
             passed and building <= 1.5 * ninja + 10,

@@ -12,13 +12,12 @@ async def measure(scratch: Path) -> list[Figure]:
         Command([KERNELGATE, "--help"]), Command([sys.executable, "-c", "pass"]), runs=11, warm_up=True
     )
     assert "affected" in ours.output
-    more = ours.seconds - bare.seconds
     return [
         Figure(
             "`kernelgate --help`",
-            f"{ours.seconds:.2f} s ({more:+.2f} s)",
+            f"{ours.seconds:.2f} s ({ours.seconds / bare.seconds:.1f} times)",
             f"{bare.seconds:.2f} s: `python -c pass`",
-            "at most 0.25 s more",
-            more <= 0.25,
+            "at most 10 times",
+            ours.seconds <= 10 * bare.seconds,
         )
     ]
