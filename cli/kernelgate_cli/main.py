@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, which keeps start-up short."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -9,6 +10,8 @@ import typer
 from kernelgate.errors import KernelgateError
 from kernelgate_cli import commands
 from kernelgate_cli.terminal import without_workflow_commands
+
+_GC_THRESHOLD = 200_000  # At Python's default, a tenth of the time to import goes on collecting.
 
 
 def build_app(wanted: str) -> typer.Typer:
@@ -30,8 +33,11 @@ def build_app(wanted: str) -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         build_app(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="kernelgate")
     except KernelgateError as error:
         typer.echo(without_workflow_commands(f"error: {error}"), err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or exiting would search every module's objects for cycles.

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Hashable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -110,7 +111,7 @@ class Repository:
             raise GitError(f"{base} and {head} share no history here; in a shallow clone, fetch more of it")
         return found
 
-    @property
+    @cached_property
     def has_work_tree(self) -> bool:
         return self.line("rev-parse", "--is-inside-work-tree") == "true"
 

@@ -3,7 +3,9 @@
 import shutil
 import sys
 import tempfile
-from importlib.util import find_spec
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 
 from kernelgate_runner.environments.base import Checkout
@@ -44,13 +46,20 @@ def script_command(checkout: Checkout, script: Path, *packages: str) -> list[str
     return [python, "-c", _RUN_SCRIPT, str(folder), str(shutil.copy(script, folder))]
 
 
+def copy_modules(package: str, modules: Iterable[str], folder: Path) -> None:
+    """Copy modules to a new folder, with the bytecode that spares a Python like ours from compiling them."""
+    (folder / "__pycache__").mkdir(parents=True)
+    home = _folder_of(package)
+    for source in (home / f"{module}.py" for module in modules):
+        shutil.copy2(source, folder)  # Bytecode counts only for a source with the same time.
+        with suppress(OSError):
+            shutil.copy(cache_from_source(str(source)), folder / "__pycache__")
+
+
 def copy_plugin(folder: Path) -> None:
     """Install kernelgate's pytest plugin in `folder`, for a Python that has not got kernelgate."""
     for package, modules in _PLUGIN.items():
-        copy = folder.joinpath(*package.split("."))
-        copy.mkdir(parents=True)
-        for module in modules:
-            shutil.copy(_folder_of(package) / f"{module}.py", copy)
+        copy_modules(package, modules, folder.joinpath(*package.split(".")))
     info = folder / "kernelgate_plugin-0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: kernelgate-plugin\nVersion: 0\n")

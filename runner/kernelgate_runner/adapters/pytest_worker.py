@@ -17,7 +17,7 @@ from kernelgate.model.results import ListedTest, Result
 from kernelgate_runner import pytest_plugin as plugin
 from kernelgate_runner.adapters.base import SuiteError, Workspace
 from kernelgate_runner.adapters.excerpts import clipped
-from kernelgate_runner.adapters.interpreters import copy_plugin, interpreter
+from kernelgate_runner.adapters.interpreters import copy_modules, copy_plugin, interpreter
 from kernelgate_runner.adapters.pytest_footprints import Trace
 from kernelgate_runner.devices.faults import FaultWatcher
 from kernelgate_runner.devices.launches import LaunchCounter
@@ -99,12 +99,11 @@ class WorkerProcess:
                 )
 
 
-def _install(folder: Path) -> None:
+def _install(folder: Path, *, records: bool) -> None:
     """Copy the worker's code to `folder`, since the project's environment may lack kernelgate and lit."""
-    (folder / _PACKAGE).mkdir()
-    for name in _MODULES:
-        shutil.copy(Path(plugin.__file__).with_name(f"{name}.py"), folder / _PACKAGE)
-    shutil.copytree(Path(plugin.__file__).with_name("recorder"), folder / "startup" / _RECORDER)
+    copy_modules(plugin.__name__, _MODULES, folder / _PACKAGE)
+    if records:
+        shutil.copytree(Path(plugin.__file__).with_name("recorder"), folder / "startup" / _RECORDER)
     shutil.copy(BooleanExpression.__file__, folder)
 
 
@@ -132,7 +131,7 @@ async def start_worker(
     async with AsyncExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="pytest-", dir=checkout.scratch))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
-        _install(folder)
+        _install(folder, records=bool(trace))
         if checkout.python:
             copy_plugin(folder / "plugin")
         os.mkfifo(folder / "output")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kernelgate import limits
 from kernelgate.disabled.markers.form import Finder
-from kernelgate.disabled.markers.forms import FINDERS
+from kernelgate.disabled.markers.forms import all_finders
 from kernelgate.disabled.markers.list_names import is_configured, is_list_path
 from kernelgate.disabled.markers.python_imports import Import, Imported, imported_marks, imports_used
 from kernelgate.disabled.markers.settings import ScannedFile, ScanSettings
@@ -131,4 +131,4 @@ def _finders(path: str, settings: ScanSettings) -> list[Finder]:
 
 @lru_cache(maxsize=1024)
 def _finders_by_suffix(suffix: str) -> tuple[Finder, ...]:
-    return tuple(finder for finder in FINDERS if finder.suffixes is None or suffix in finder.suffixes)
+    return tuple(finder for finder in all_finders() if finder.suffixes is None or suffix in finder.suffixes)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kernelgate.disabled.markers.forms import FORMS
+from kernelgate.disabled.markers.forms import all_forms
 from kernelgate.disabled.markers.hints import tracker_hint
 from kernelgate.disabled.markers.scan import ScanSettings, scan_file
 from tests.core.disabled.markers import examples_compiled, examples_listed, examples_scripted
@@ -25,7 +25,7 @@ def test_markers_are_found_with_their_own_blockers_and_look_alikes_are_not(examp
     found = scan_file(example.path, example.content, SETTINGS)
     assert [described(marker) for marker in found] == example.expected
     assert [marker.line for marker in found] == example.lines
-    assert {marker.form for marker in found} <= FORMS.keys()
+    assert {marker.form for marker in found} <= all_forms().keys()
 
 
 @each_example

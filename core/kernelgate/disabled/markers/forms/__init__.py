@@ -1,5 +1,6 @@
-"""The registry of marker forms. Each module defines a `FINDER`."""
+"""The registry of marker forms. Each module defines a `FINDER`, and is imported on first use."""
 
+from functools import cache
 from importlib import import_module
 
 from kernelgate.disabled.markers.form import Finder, Form
@@ -29,10 +30,18 @@ _MODULES = (
     "skip_list",
     "data_list",
 )
-FINDERS: list[Finder] = [import_module(f"{__name__}.{name}").FINDER for name in _MODULES]
-FORMS = {name: form for finder in FINDERS for name, form in finder.forms.items()}
+
+
+@cache
+def all_finders() -> tuple[Finder, ...]:
+    return tuple(import_module(f"{__name__}.{name}").FINDER for name in _MODULES)
+
+
+@cache
+def all_forms() -> dict[str, Form]:
+    return {name: form for finder in all_finders() for name, form in finder.forms.items()}
 
 
 def form_of(marker: Marker) -> Form:
     """Return a marker's form. One that only a later version knows gets the defaults."""
-    return FORMS.get(marker.form) or Form()
+    return all_forms().get(marker.form) or Form()
