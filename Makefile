@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test lint bench lock schema
 
 demo: $(READY)
 	$(BIN)/kernelgate demo
@@ -23,6 +23,10 @@ lint: $(READY)
 
 bench: $(READY)
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/python -m benchmarks $(ARGS)
+
+# Rewrites the config's JSON Schema from the models.
+schema: $(READY)
+	$(BIN)/python -c 'import json; from kernelgate.config.models import Config; print(json.dumps(Config.model_json_schema(), indent=2))' > docs/kernelgate.schema.json
 
 # Rewrites the pins from pyproject.toml. Add ARGS=--upgrade to move them forward.
 PIN := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet

@@ -174,7 +174,8 @@ def test_a_config_is_read_from_a_commit_and_a_misnamed_one_is_pointed_out(repo):
 
 def test_the_schema_and_the_reference_follow_the_models():
     schema = Config.model_json_schema()
-    assert json.loads((ROOT / "docs/kernelgate.schema.json").read_text()) == schema, "see docs/config.md"
+    published = json.loads((ROOT / "docs/kernelgate.schema.json").read_text())
+    assert published == schema, "run `make schema`"
     reference = (ROOT / "docs/config.md").read_text()
     keys = {key for model in (schema, *schema["$defs"].values()) for key in model.get("properties", ())}
     assert [key for key in sorted(keys) if f"| `{key}` |" not in reference] == []
