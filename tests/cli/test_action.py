@@ -55,7 +55,7 @@ async def test_a_forks_pull_request_in_a_shallow_checkout_gets_a_summary_and_ann
     shell = f"$(touch${{IFS}}{tmp_path}/obeyed)"
     files = LOSING | {
         "t/test_a.py": WAITING + "@pytest.mark.skip\n" + passing("test_a"),
-        "kernelgate_cli/__init__.py": "raise SystemExit(0)\n",
+        "kernelgate_cli.py": "raise SystemExit(0)\n",
     }
     ended = await runner.on_pull(await pull(project.outsider, files, shell, shell))
 

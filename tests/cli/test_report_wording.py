@@ -10,6 +10,7 @@ from kernelgate_cli.testing.output import as_markdown, as_text
 from kernelgate_cli.testing.running import Wanted, run_here
 from tests.support.judged import CONFIG, PYTEST_SUITE, declared, passing
 from tests.support.needs import need_program
+from tests.support.repos import kernelgate
 
 # As Boost.Test colours a failed check.
 COLOURED = r"\033[1;31;49ma.cpp(3): error: in sum: check 1 == 2 has failed\033[0;39;49m\n"
@@ -66,3 +67,14 @@ def test_a_log_gets_progress_lines_while_a_test_is_silent(repo, monkeypatch, cap
 @pytest.mark.parametrize("escape", ["\x1b", "[NON-XML-CHAR-0x1B]", "#x1B", r"\x1B"])
 def test_a_colour_code_is_dropped_however_a_report_spells_it(escape):
     assert block(f"{escape}[1;31;49mfailed{escape}[0m at 0x1B[2]") == "```text\nfailed at 0x1B[2]\n```"
+
+
+def test_the_summary_of_a_changes_disables_keeps_their_text_as_text(repo, tmp_path):
+    repo.commit({"old.cpp": "// XFAIL: *\n// RUN: true\n"})
+    repo.write({"old.cpp": "// RUN: true\n", "@all <b>.cpp": "// XFAIL: *\n// RUN: false\n"})
+    summary = tmp_path / "summary.md"
+    assert kernelgate("disabled", "--base", "HEAD", "--summary", summary, cwd=repo.path).returncode == 0
+    assert summary.read_text().startswith(
+        "### This change disables 1 test\n\n**No blocker** (1 test)\n- `@all <b>.cpp` at `@all <b>.cpp:1`\n\n"
+        "**Re-enables**\n- `old.cpp` at `old.cpp:1`\n"
+    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kernelgate.disabled.ranking import TITLES, Entry, count_tests, ranked
 from kernelgate.model.markers import Marker
 from kernelgate_bot.publish import markdown
+from kernelgate_bot.publish.report import TEMPLATES
 
 _MOST = 200
 
@@ -13,7 +14,7 @@ def render_disabled_list(
     entries: Sequence[Entry], reenabled: Sequence[Marker], notes: Sequence[str], *, of_change: bool
 ) -> str:
     """Render the entries under their ranks, those whose blocker has cleared first."""
-    template = markdown.templates("kernelgate_bot.publish").get_template("disabled_list.md.jinja")
+    template = TEMPLATES.get_template("disabled_list.md.jinja")
     values = {
         "total": count_tests(entries),
         "cleared": count_tests(entry for entry in entries if entry.cleared),

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Cleared = Sequence[tuple[Marker, Sequence[BlockerStatus]]]
 
-_TEMPLATES = markdown.templates("kernelgate_bot.publish")
+TEMPLATES = markdown.templates("kernelgate_bot.publish")
 
 _ICONS = {None: "⏳", Conclusion.SUCCESS: "✅", Conclusion.FAILURE: "❌"}
 _STATES = {
@@ -81,8 +81,8 @@ def _by_test(changes: Iterable[ChangedTest]) -> list[list[ChangedTest]]:
     return list(grouped.values())
 
 
-_TEMPLATES.globals.update(Blame=Blame, ChangeKind=ChangeKind)
-_TEMPLATES.filters.update(
+TEMPLATES.globals.update(Blame=Blame, ChangeKind=ChangeKind)
+TEMPLATES.filters.update(
     tally=tally,
     describe_use=describe_use,
     reproduce_command=reproduce_command,
@@ -118,7 +118,7 @@ def _render(state: RunState[Run], summary: Summary, **values: object) -> str:
     icon = _ICONS.get(summary.conclusion, "⚠️")
     if judgement.list_only and summary.conclusion is Conclusion.SUCCESS:
         icon = "📋"  # A tick would read as tests that passed.
-    template = _TEMPLATES.get_template("report.md.jinja")
+    template = TEMPLATES.get_template("report.md.jinja")
     return markdown.fitted(
         lambda most: template.render(
             values,
