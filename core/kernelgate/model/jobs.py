@@ -196,7 +196,7 @@ class TestSpec(JobSpec):
 
 
 class ProbeSpec(JobSpec):
-    """Run disabled tests with their markers taken out, one marker at a time."""
+    """Run disabled tests with their markers taken out or overridden, one marker at a time."""
 
     kind = "probe"
     report_type = ProbeReport
