@@ -56,7 +56,7 @@ async def publish_check(
         if details_url:
             fields["details_url"] = details_url
         if summary.conclusion:
-            retestable = run.started and summary.conclusion is not Conclusion.SUCCESS
+            retestable = run.started and state.may_run and summary.conclusion is not Conclusion.SUCCESS
             fields |= {
                 "status": "completed",
                 "conclusion": summary.conclusion,

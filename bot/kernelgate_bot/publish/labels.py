@@ -82,7 +82,7 @@ class Catalogue:
             or judgement.changed(ChangeKind.DISABLED, ChangeKind.LOST),
             "enables-tests": state.markers("removed")
             or judgement.changed(ChangeKind.REENABLED, ChangeKind.RESTORED),
-            "needs-ok-to-test": state.held,
+            "needs-ok-to-test": state.needs_approval,
         }
         by_rule = {
             name

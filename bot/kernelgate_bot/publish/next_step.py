@@ -18,7 +18,7 @@ def next_step(state: State, summary: Summary) -> NextStep:
         return NextStep.WAIT
     if summary.conclusion is Conclusion.SUCCESS:
         return NextStep.NOTHING
-    if state.run.plan.jobs and not state.may_run:
+    if state.needs_approval:
         return NextStep.APPROVE
     return _step_after_results(state)
 

@@ -74,6 +74,12 @@ class RunState(Generic[R]):
         return bool(self.run.plan.jobs) and not (self.run.started or self.run.paused)
 
     @property
+    def needs_approval(self) -> bool:
+        """Whether it has tests to pass, and cannot run them before `/ok-to-test`. `/cancel` withdraws one."""
+        barred = self.active and not self.may_run and bool(self.run.plan.jobs)
+        return barred and self.judgement.verdict is not Verdict.PASS
+
+    @property
     def waiting(self) -> dict[str, float]:
         """The devices that no runner offers, each with the time at which its jobs give up."""
         return {
