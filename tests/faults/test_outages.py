@@ -118,6 +118,8 @@ async def test_what_always_fails_is_set_aside_visibly_blocks_nothing_and_recover
     await eventually(lambda: concluded(story.number, "failure"))
     broken = await eventually(lambda: concluded(cursed, "failure"))
     assert broken.title == "kernelgate could not process this commit"
+    async with story.hub.session.get(f"{story.site.url}/repos/acme/kernels") as triage:
+        assert broken.title in await triage.text()
 
     async def both_show():
         return await story.health() == (200, {"status": "ok", "set_aside": 2})
