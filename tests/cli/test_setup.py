@@ -130,6 +130,34 @@ async def test_setup_then_honcho_gives_a_bot_that_takes_webhooks_and_satisfies_d
         assert secret not in said + report + log
 
 
+async def test_setup_survives_a_double_click_on_each_button(hub, tmp_path):
+    async def twice(method, url, **options):
+        async def once():
+            async with hub.session.request(method, url, allow_redirects=False, **options) as reply:
+                return reply.status, reply.headers.get("Location"), await reply.text()
+
+        return await asyncio.gather(once(), once())
+
+    await hub.create_repo("acme/kernels")
+    flags = ("--public-url", hub.url, "--github-api", hub.api)
+    async with started("kernelgate", "setup", *flags, cwd=tmp_path) as setup:
+        said = (await asyncio.wait_for(setup.stdout.readuntil(b"Waiting"), 120)).decode()
+        action, sent = await read_form(hub.session, re.search(r"http://\S+", said)[0])
+        _, (_, _, page) = await twice("POST", action, data={"manifest": sent})
+        form = {name: html.unescape(text) for name, text in re.findall(r'name="(\w+)" value="(.*?)"', page)}
+        (_, back, _), (_, again, _) = await twice("POST", action, data=form)
+        assert back == again is not None
+        assert [status for status, _, _ in await twice("GET", back)] == [200, 200]
+        # The second click may arrive after the first has finished the work.
+        await asyncio.wait_for(setup.stdout.readuntil(b"The App is registered"), 120)
+        (status, _, page), _ = await twice("GET", back)
+        assert (status, await setup.wait()) == (200, 0)
+    await twice("POST", re.search('href="(.*?)"', page)[1], data={"repo": "acme/kernels"})
+    ((app,), (installation,)) = hub.state.apps, hub.state.installations.values()
+    assert (installation.app, len(installation.repos)) == (app, 1)
+    assert stored(tmp_path)["KERNELGATE_APP_ID"] == str(app.id)
+
+
 async def test_the_pages_need_the_state_and_follow_a_tunnel_to_another_port(hub, tmp_path):
     async with flow_for(hub, tmp_path) as (flow, url, _):
         back = await create_on_github(hub.session, url)

@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+_LINGER_SECONDS = 3
+"""After a double click the browser shows the answer to its second request, which must still find the page."""
+
 _OPEN = """\
 Open this address in a browser that is signed in to GitHub:
 
@@ -79,6 +82,7 @@ def command(
             if sys.stdout.isatty() and "SSH_CONNECTION" not in os.environ:
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
             app = await flow.finished()
-        typer.echo(_NEXT.format(env=env, install_url=app.install_url, public_url=registration.public_url))
+            typer.echo(_NEXT.format(env=env, install_url=app.install_url, public_url=registration.public_url))
+            await asyncio.sleep(_LINGER_SECONDS)
 
     asyncio.run(run())
