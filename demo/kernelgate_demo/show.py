@@ -57,7 +57,7 @@ async def play(*, as_json: bool) -> None:
     _introduce(devices)
     views = []
     async with open_stage(story.story_files(), devices, paced=False, issues=[story.BLOCKER_TITLE]) as stage:
-        async for view in story.Story(stage, sandboxed=not problem).scenes():
+        async for view in story.Story(stage).scenes(sandboxed=not problem):
             views.append(view)
             if not as_json:
                 _print(view)
@@ -77,8 +77,7 @@ async def keep(folder: Path | None, runner_config: Path | None) -> None:
     source, issues = folder or story.story_files(), [] if folder else [story.BLOCKER_TITLE]
     async with open_stage(source, devices, paced=True, issues=issues, runner_settings=settings) as stage:
         if folder is None:
-            await story.open_broken_pull(stage)
-            await story.open_outsiders_pull(stage)
+            await story.Story(stage).open_examples()
         _tell(f"\nThe repository:  {stage.hub.url}/{REPOSITORY}")
         _tell(f"The bot's pages: {stage.bot_url}\nCtrl-C stops it all.\n")
         addresses = {

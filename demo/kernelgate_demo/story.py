@@ -88,12 +88,17 @@ async def open_outsiders_pull(stage: Stage) -> int:
 
 
 class Story:
-    def __init__(self, stage: Stage, *, sandboxed: bool) -> None:
+    def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._maintainer = stage.maintainer
-        self._sandboxed = sandboxed
 
-    async def scenes(self) -> AsyncIterator[PullView | IssueView]:
+    async def open_examples(self) -> None:
+        """Open two pull requests. Wait for the tracking issue first, so that their numbers never vary."""
+        await self._until("the tracking issue", lambda: self._by_bot(pulls=False))
+        await open_broken_pull(self._stage)
+        await open_outsiders_pull(self._stage)
+
+    async def scenes(self, *, sandboxed: bool) -> AsyncIterator[PullView | IssueView]:
         maintainer, branch = self._maintainer, self._stage.repo.default_branch
         await self._until(f"the first run of {branch}", lambda: self._is_tested(branch))
         number = await open_broken_pull(self._stage)
@@ -111,7 +116,7 @@ class Story:
 
         await maintainer.comment(number, f"/ok-to-test {await maintainer.head_sha(number)}")
         scene = "A maintainer approves that commit"
-        scene += ", and it runs in the sandbox." if self._sandboxed else ", but bubblewrap is missing here."
+        scene += ", and it runs in the sandbox." if sandboxed else ", but bubblewrap is missing here."
         yield await self._pull(number, scene, showing="approved by")
 
         await maintainer.close(_BLOCKER)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -69,6 +70,25 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
     assert (held["check"], "needs-ok-to-test" in held["labels"]) == ("action_required", True)
     need(not asyncio.run(sandbox_problem(RunnerSettings())), "an outsider's commit needs bubblewrap")
     assert (approved["check"], "needs-ok-to-test" in approved["labels"]) == ("success", False)
+
+
+async def test_keep_starts_with_a_blocker_and_the_pull_requests_that_the_docs_name(tmp_path):
+    config = tmp_path / "runner.yml"  # No job fits this device, which keeps the test short.
+    idle = {"host": {"features": ["idle"], "health": "true", "version": "echo 1.0"}}
+    config.write_text(json.dumps({**DECLARED_CPU, "devices": idle}))
+    demo = await asyncio.create_subprocess_exec(
+        *COMMAND, "--keep", "--runner-config", config, stdout=subprocess.PIPE
+    )
+    try:
+        ready = json.loads(await demo.stdout.readline())
+        async with aiohttp.ClientSession() as session:
+            listed = await session.get(f"{ready['api']}/repos/{ready['repo']}/issues?direction=asc")
+            _, tracking, broken, held = await listed.json()
+    finally:
+        demo.send_signal(signal.SIGTERM)
+        assert await demo.wait() == 0
+    assert re.search(r"#1`: .*open.*\s+- `test_fill_svm`", tracking["body"]), tracking["body"]
+    assert (broken["title"], held["user"]["login"]) == ("Return early in fill_1d", "outsider")
 
 
 async def test_keep_serves_a_copy_of_a_repository_until_it_is_stopped(repo, tmp_path):

@@ -88,10 +88,6 @@ class GitDir:
         except GitError:
             return None
 
-    def expand(self, prefix: str) -> str | None:
-        """Return the SHA that begins so, among the commits that were pushed or asked for."""
-        return next((sha for sha in self._commits if sha.startswith(prefix)), None)
-
     async def between(self, base: str, head: str) -> list[Commit]:
         """Return the commits that `head` has and `base` lacks, oldest first. Both must be SHAs."""
         if base != head and (base, head) not in self._ranges:

@@ -1,4 +1,4 @@
-"""Render comments as GitHub does: little HTML, and links for `#7` and for commit ids."""
+"""Render comments as GitHub does: little HTML, and links for `#7` and for whole commit ids."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from kernelgate_demo.localhub.state import Repo
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _OTHER_TAG = re.compile(r"<(?!(?:/?(?:details|summary|code|pre|sub|sup|b|strong|em|br)|details open)>)")
-_REFERENCE = re.compile(r"(?<![\w/&])(#[0-9]{1,18}|[0-9a-f]{7,40})\b")
+_REFERENCE = re.compile(r"(?<![\w/&])(#[0-9]{1,18}|[0-9a-f]{40})\b")
 _LINK = Markup('<a href="/{}/{}/{}">{}</a>')
 
 
@@ -23,8 +23,7 @@ def _reference(word: str, repo: Repo) -> str:
     if word.startswith("#"):
         exists = any(issue.number == int(word[1:]) for issue in repo.listed())
         return _LINK.format(repo.full_name, "issues", word[1:], word) if exists else word
-    sha = repo.git.expand(word)
-    return _LINK.format(repo.full_name, "commit", sha, sha[:7]) if sha else word
+    return _LINK.format(repo.full_name, "commit", word, word[:7])
 
 
 def _text(_: object, tokens: Sequence[Token], index: int, __: object, env: Mapping[str, Repo]) -> str:
