@@ -182,3 +182,21 @@ def test_state_that_the_base_leaves_too_costs_no_saving(recorded, project):
     edit(project, "207", "206")
     report = kernelgate_json("test", "--base", "HEAD", "-C", project.path, env=recorded[1])
     assert {r["id"].rpartition("test_")[2] for r in report["results"]} == {"mode_1", "mode_2", "old_file"}
+
+
+def test_the_test_that_first_loads_pyopencl_is_not_tied_to_the_others(repo, tmp_path):
+    files = {CONFIG_PATH: "suites:\n  s: {type: pytest, root: t}\n"}
+    for name in ("first", "second"):
+        files[f"t/{name}.cl"] = f"kernel void {name}() {{ int x = 1; }}\n"
+        files[f"t/test_{name}.py"] = f'def test_it(kernel): kernel("{name}.cl", "{name}")(1)\n'
+    repo.commit(files)
+    (kept,) = kernelgate_json("record", "-C", repo.path, env={"XDG_CACHE_HOME": str(tmp_path)})["records"]
+    with gzip.open(kept["file"]) as file:
+        recording = Recording.model_validate_json(file.read())
+
+    for name in ("first", "second"):
+        repo.commit({f"t/{name}.cl": f"kernel void {name}() {{ int x = 2; }}\n"})
+        suites = config_at(repo.tree()).suites
+        (found,) = find_affected(repo.change("HEAD^"), suites, suites, [recording]).suites["s"].narrowed
+        assert [test.id for test in found.tests] == [f"t/test_{name}.py::test_it"]
+        repo.git("reset", "-q", "--hard", "HEAD^")
