@@ -49,7 +49,8 @@ def titles(ended):
 
 
 async def test_a_forks_pull_request_in_a_shallow_checkout_gets_a_summary_and_annotations(actions, tmp_path):
-    project, runner = await actions(FILES)
+    cases = "import pytest\n@pytest.mark.parametrize('n', range(12))\ndef test_b(n): pass\n"
+    project, runner = await actions(FILES | {"t/test_b.py": cases})
     await project.maintainer.close(await project.maintainer.open_issue("Driver bug"))
     await project.outsider.fork()
     shell = f"$(touch${{IFS}}{tmp_path}/obeyed)"
@@ -60,10 +61,10 @@ async def test_a_forks_pull_request_in_a_shallow_checkout_gets_a_summary_and_ann
     ended = await runner.on_pull(await pull(project.outsider, files, shell, shell))
 
     assert ended.exit_code == 1, ended.log
-    assert ended.summary.startswith("### ❌ 1 test lost (listed only: no test ran)\n")
+    assert ended.summary.startswith("### ❌ 12 tests lost (listed only: no test ran)\n")
     assert titles(ended) == [
         ("error", "kernelgate", None),
-        ("error", "Lost test", "t/test_b.py"),
+        ("error", "12 lost tests", "t/test_b.py"),
         ("warning", "Disabled without a blocker", "t/test_a.py"),
         ("warning", "Blocker cleared", "t/test_a.py"),
     ]
@@ -169,12 +170,15 @@ def test_the_plain_command_prints_no_workflow_command_in_actions(repo, runner_co
 
 
 def test_the_action_and_its_workflows_pass_actionlint(repo):
-    repo.commit(FILES | {"action.yml": (ROOT / "action.yml").read_bytes()})
+    repo.commit(
+        FILES | {"t/conftest.py": "import pyopencl\n", "action.yml": (ROOT / "action.yml").read_bytes()}
+    )
     assert kernelgate("init", "--workflow", cwd=repo.path).returncode == 0
     assert (repo.path / CONFIG).read_text() == PYTEST_SUITE
     assert "already exists" in kernelgate("init", "--workflow", cwd=repo.path).stderr
 
     written = (repo.path / workflow.WORKFLOW_PATH).read_text()
+    assert "pocl-opencl-icd" in written
     documented = re.search(r"```yaml\njobs:\n(.*?)```", (ROOT / "docs/action.md").read_text(), re.DOTALL)[1]
     # actionlint reads only an action's inputs, so its steps are linted as those of a workflow.
     inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
@@ -216,4 +220,5 @@ def test_the_workflow_is_pinned_to_the_clone_that_was_installed(
 
     write_files(repo.path, workflow=True)
     assert (repo.path / CONFIG).exists()
+    assert "pocl" not in (repo.path / workflow.WORKFLOW_PATH).read_text()
     assert (repo.path / workflow.WORKFLOW_PATH).read_text().endswith(f"- uses: {expected.format(commit)}\n")

@@ -1,5 +1,6 @@
 """What the action remarks on. With no comment to carry them, failures and lost tests are annotations too."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from kernelgate.disabled.blockers.state import BlockerStatus
@@ -14,15 +15,7 @@ def run_annotations(result: LocalResult) -> Iterator[Annotation]:
     state, judgement = result.step.state, result.judgement
     passed = judgement.verdict is Verdict.PASS
     yield Annotation("notice" if passed else "failure", "kernelgate", result.step.summary.headline)
-    listed = {
-        (job.spec.cell, test.id): test
-        for job in state.tests
-        for test in (*job.report.base_planned, *job.report.planned)
-    }
-    for lost in judgement.changed(ChangeKind.LOST):
-        test = listed.get((lost.cell, lost.id))
-        place = (test.path, test.line) if test else (None, None)
-        yield Annotation("failure", "Lost test", f"{lost.id}: {lost.detail}", *place)
+    yield from _lost(result)
     for cell in judgement.cells:
         for problem in (problem for problem in cell.problems if problem.in_code):
             yield Annotation("failure", f"Suite {cell.cell.suite}", problem.summary)
@@ -35,6 +28,21 @@ def run_annotations(result: LocalResult) -> Iterator[Annotation]:
     for marker in (marker for marker in state.markers("added") if marker.blockers):
         message = f"{marker.test} is disabled until {', '.join(marker.blockers)}."
         yield Annotation("notice", "Newly disabled", message, marker.path, marker.line, marker.end_line)
+
+
+def _lost(result: LocalResult) -> Iterator[Annotation]:
+    """Yield one annotation for each definition, whose cases would otherwise use up GitHub's ten."""
+    places = {
+        (job.spec.cell, test.id): (test.path, test.line)
+        for job in result.step.state.tests
+        for test in (*job.report.base_planned, *job.report.planned)
+    }
+    by_place: dict[tuple[str | None, int | None], dict[str, str]] = defaultdict(dict)
+    for lost in result.judgement.changed(ChangeKind.LOST):
+        by_place[places.get((lost.cell, lost.id), (None, None))][lost.id] = lost.detail
+    for place, tests in by_place.items():
+        title = "Lost test" if len(tests) == 1 else f"{len(tests):,} lost tests"
+        yield Annotation("failure", title, "\n".join(f"{test}: {why}" for test, why in tests.items()), *place)
 
 
 def cleared_annotations(cleared: Iterable[tuple[Marker, Sequence[BlockerStatus]]]) -> Iterator[Annotation]:

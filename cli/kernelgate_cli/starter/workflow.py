@@ -25,11 +25,15 @@ def check_no_workflow(root: Path) -> None:
         raise KernelgateError(f"{root / WORKFLOW_PATH} already exists; edit it, or delete it to start again")
 
 
-def write_workflow(root: Path) -> list[str]:
+def write_workflow(root: Path, repository: Repository | None) -> list[str]:
     """Write the workflow, and return the lines to show the user."""
     file, action = root / WORKFLOW_PATH, _installed_action()
     source = resources.files(__package__).joinpath("workflow.yml.jinja").read_text()
-    content = jinja2.Template(source, keep_trailing_newline=True).render(action=action or _UNKNOWN_ACTION)
+    opencl = repository and repository.run(
+        "grep", "-Iil", "--untracked", "opencl", "--", ":!.github", ok=(0, 1)
+    )
+    template = jinja2.Template(source, keep_trailing_newline=True, trim_blocks=True)
+    content = template.render(action=action or _UNKNOWN_ACTION, opencl=opencl)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(content)

@@ -39,7 +39,7 @@ def write_files(folder: Path, *, workflow: bool = False) -> list[str]:
     check_no_workflow(root)
     return [
         *([] if (root / CONFIG_PATH).exists() else _write_config(root, repository)),
-        *write_workflow(root),
+        *write_workflow(root, repository),
         *_keep_in_git(repository, WORKFLOW_PATH),
         "Next: commit .github, and open a pull request",
     ]
