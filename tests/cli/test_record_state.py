@@ -146,12 +146,13 @@ def edit(repo, old, new):
 
 
 def picked(repo, recording, old, new):
+    """Return the reason for each test that an edit selects."""
     edit(repo, old, new)
     repo.commit()
     suites = config_at(repo.tree()).suites
     (found,) = find_affected(repo.change("HEAD^"), suites, suites, [recording]).suites["s"].narrowed
     repo.git("reset", "-q", "--hard", "HEAD^")
-    return {re.findall(r"\btest_(\w+)", test.id)[-1] for test in found.tests}
+    return {re.findall(r"\btest_(\w+)", test.id)[-1]: test.reason for test in found.tests}
 
 
 def test_plain_pytest_notices_each_fault_in_the_second_test(project, tmp_path):
@@ -165,10 +166,16 @@ def test_plain_pytest_notices_each_fault_in_the_second_test(project, tmp_path):
 
 def test_a_fault_selects_both_tests_that_it_takes_to_notice_it(recorded, project):
     # Nothing says what made a file from before the recording, so its reader always runs.
-    assert {name: picked(project, recorded[2], *fault) for fault, name in FAULTS.items()} == {
+    assert {name: set(picked(project, recorded[2], *fault)) for fault, name in FAULTS.items()} == {
         name: {f"{name}_1", f"{name}_2", "old_file"} for name in FAULTS.values()
     }
-    assert picked(project, recorded[2], "211", "311") == {"alone", "old_file"}
+    assert set(picked(project, recorded[2], "211", "311")) == {"alone", "old_file"}
+
+
+def test_a_test_that_only_shares_state_is_not_said_to_execute_the_change(recorded, project):
+    reason = picked(project, recorded[2], "210", "310")["environ_2"]
+    assert reason.endswith(", or shares state with a test that does")
+    assert "shares" not in picked(project, recorded[2], "211", "311")["alone"]
 
 
 @pytest.mark.parametrize(("name", "index"), [("fixture", "[-1]"), ("variable", "[0]")])

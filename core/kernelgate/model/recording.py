@@ -67,6 +67,9 @@ USES_VARIABLES = Unit(UnitKind.STATE, name="variables")
 USES_PROCESS = Unit(UnitKind.STATE, name="process")
 """Used by each native test whose code may call what the project does not define, such as `setenv`."""
 
+SHARES_STATE = Unit(UnitKind.STATE, name="shared")
+"""Used by each Python test that was also given another test's units, since they share a store."""
+
 NOT_RECORDED = " was not made: "
 """What comes before the reason in a report's note on a missing record."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from kernelgate import limits
-from kernelgate.model.recording import Unit, UnitKind
+from kernelgate.model.recording import SHARES_STATE, Unit, UnitKind
 from kernelgate_runner.adapters.footprints import Footprints, kernel_units
 from kernelgate_runner.devices.opencl.programs import Programs
 from kernelgate_runner.environments.base import Checkout
@@ -70,7 +70,7 @@ class Trace:
             units: set[Raw] = {
                 known.setdefault(unit, unit) for unit in (*map(tuple, line.pop("units")), *kernels)
             }
-            units.update(*(stores[tuple(store)] for store in line["reads"]))
+            _inherit(units, (stores[tuple(store)] for store in line["reads"]))
             for store in line["writes"]:
                 stores[tuple(store)].update(_handed_on(units))
             for store in line["set_up"]:
@@ -82,7 +82,7 @@ class Trace:
         while runs:
             test, units, line = runs.pop()
             units.update(*(teardowns[fixture] for fixture in line["fixtures"]))
-            units.update(*(stores[tuple(store)] for store in line["writes"]))
+            _inherit(units, (stores[tuple(store)] for store in line["writes"]))
             for store in line["reads"]:
                 stores[tuple(store)].update(_handed_on(units))
             footprints.add(test, _units(units - {_BLIND}))
@@ -95,6 +95,14 @@ class Trace:
         footprints.outside = set(_units(unit for unit in outside if unit[0] not in ("variable", "blind")))
         footprints.languages = () if _BLIND in outside else ("python",)
         return footprints
+
+
+def _inherit(units: set[Raw], stores: Iterable[set[Raw]]) -> None:
+    """Add the stores' units to a test's, and note whether any was new to it."""
+    own = len(units)
+    units.update(*stores)
+    if len(units) > own:
+        units.add(SHARES_STATE)
 
 
 def _handed_on(units: Iterable[Raw]) -> Iterator[Raw]:

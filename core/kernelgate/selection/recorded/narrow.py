@@ -10,7 +10,7 @@ from kernelgate.errors import GitError
 from kernelgate.git.trees import Change, FileChange, Tree
 from kernelgate.model.jobs import Cell, Narrowing, Selection
 from kernelgate.model.record_keys import file_keys, suite_key
-from kernelgate.model.recording import FORMAT, Recording, Unit, UnitKind, members, unpack
+from kernelgate.model.recording import FORMAT, SHARES_STATE, Recording, Unit, UnitKind, members, unpack
 from kernelgate.model.results import Status
 from kernelgate.selection.graph import files_in
 from kernelgate.selection.impact import Impact
@@ -110,10 +110,14 @@ def _ask(recording: Recording, change: Change, suite: Suite, static: AffectedSui
 
     picks: dict[int, str] = {}
     seen = due = 0
-    own = set(change.paths)
+    own, sharing = set(change.paths), recording.tests_of(SHARES_STATE)
     for path in sorted(evidence.hits, key=lambda path: path not in own):
         for hit in evidence.hits[path]:
-            picks |= dict.fromkeys(members(hit.tests & ~seen), hit.reason)
+            new = hit.tests & ~seen
+            picks |= dict.fromkeys(members(new & ~sharing), hit.reason)
+            picks |= dict.fromkeys(
+                members(new & sharing), f"{hit.reason}, or shares state with a test that does"
+            )
             seen |= hit.tests
             due |= hit.tests if path in own else 0
     failing = []

@@ -25,7 +25,20 @@ from .disk import Disk
 from .heap import Heap, Key
 from .packages import Packages, variables
 from .sources import ANYWHERE, MODULE, Sources, names_in, variables_of
-from .tracer import BLIND, FORKED, FOUND, LISTED, MADE, PACKAGE, PROBED, READ, VARIABLE, WRITTEN, Tracer
+from .tracer import (
+    BLIND,
+    FORKED,
+    FOUND,
+    KEYED_BY_INPUT,
+    LISTED,
+    MADE,
+    PACKAGE,
+    PROBED,
+    READ,
+    VARIABLE,
+    WRITTEN,
+    Tracer,
+)
 
 Unit = tuple[str, str, str]
 _BLIND = (BLIND, "", "")
@@ -136,8 +149,12 @@ class Recorder:
             return self._load(spec)
         in_test = any(each is not self._outside for each in self._open)
         before = self._device_work() if is_own and in_test else None
+        # What these set up for themselves, as pyopencl does `PYOPENCL_HOME`, any later test would set up too.
+        is_harmless = spec.name in KEYED_BY_INPUT and not is_own and self._process == _process_state()
         with self._during(self._outside):
             module = self._load(spec)
+        if is_harmless:
+            self._process = _process_state()
         if (path := self._path_of(module)) is not None:
             self._imported |= before is not None and before != self._device_work()
             self._watch(path, module)
