@@ -74,7 +74,8 @@ def test_lit_markers_are_removed_or_narrowed_in_a_patch_that_git_applies(repo, t
     assert (repo.path / "t/half.test").read_text() == files["t/half.test"]
     apply(repo, found["patch"])
     assert (repo.path / "t/crlf.test").read_text() == "// RUN: true\n\n\n\n// RUN: true\n"
-    assert (repo.path / "t/half.test").read_text() == f"// UNSUPPORTED: zenith\n{only_on_acme}"
+    narrowed = "// Disabled where it still fails.\n// UNSUPPORTED: zenith\n"
+    assert (repo.path / "t/half.test").read_text() == narrowed + only_on_acme
     assert "broken" not in found["patch"]
 
 

@@ -107,7 +107,7 @@ async def test_head_and_base_cannot_see_each_other_and_nothing_is_left(lab):
     head = f'touch head.mark ~/head.mark /tmp/head.mark "$XDG_CACHE_HOME/head.mark"; {look}'
     lease = lab.offer(head, f"touch base.mark; {look}; ls {lab.work}; git log --format=%H")
     await lab.agent(once=True)
-    assert await lab.logs(lease) == ["head.mark\n", f"base.mark\ncaches\njobs\n{lease.source.base}\n"]
+    assert await lab.logs(lease) == ["head.mark\n", f"base.mark\njobs\n{lease.source.base}\n"]
     assert list((lab.work / "jobs").iterdir()) == []
 
 
