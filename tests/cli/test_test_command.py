@@ -63,6 +63,7 @@ def test_the_command_that_reproduces_a_failure_runs_that_test_alone(repo, comman
             "id": "t/test_a.py::test_n[1]",
             "status": "passed",
             "device_name": "Plain box",
+            "driver": "declared",
             "driver_version": "1.2",
             "image": None,
             "message": "",

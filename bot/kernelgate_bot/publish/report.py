@@ -19,7 +19,6 @@ from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import JobState
 from kernelgate.model.markers import Marker
-from kernelgate.model.results import Status
 from kernelgate_bot.publish import markdown
 from kernelgate_bot.publish.picks import picks_of
 
@@ -32,22 +31,13 @@ Cleared = Sequence[tuple[Marker, Sequence[BlockerStatus]]]
 TEMPLATES = markdown.templates("kernelgate_bot.publish")
 
 _ICONS = {None: "⏳", Conclusion.SUCCESS: "✅", Conclusion.FAILURE: "❌"}
-_STATES = {
-    JobState.QUEUED: "⏳ queued",
-    JobState.RUNNING: "⏳ running",
-    JobState.NO_DEVICE: "⚠️ no runner",
-    JobState.ABANDONED: "⚠️ runners kept failing",
-    JobState.CANCELLED: "⚠️ cancelled",
-}
 _VERDICTS = {Verdict.PASS: "✅", Verdict.FAIL: "❌", Verdict.INCOMPLETE: "⚠️"}
 
 
 def tally(cell: CellVerdict) -> str:
-    unfinished = cell.state in (JobState.QUEUED, JobState.RUNNING)
-    counts = tallies.tally(o for o in cell.outcomes if not (unfinished and o.result.status is Status.NOT_RUN))
-    if cell.state in _STATES:
-        return ", ".join(filter(None, (_STATES[cell.state], counts)))
-    return f"{_VERDICTS[cell.verdict]} {counts or 'nothing ran'}"
+    ended = cell.state in (JobState.DONE, JobState.HANDED_ON)
+    icon = _VERDICTS[cell.verdict] if ended else "⏳" if cell.unfinished else "⚠️"
+    return f"{icon} {tallies.describe_cell(cell)}"
 
 
 def _place(outcome: Outcome) -> dict[str, str]:

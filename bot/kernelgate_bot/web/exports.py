@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kernelgate.engine.conclusion import Summary, verdict_of
 from kernelgate.engine.run import Conclusion
+from kernelgate.engine.verdict.as_data import device_data, judgement_data
 from kernelgate.engine.verdict.model import CellVerdict, ChangedTest, ChangeKind, Outcome, Verdict
 from kernelgate.model.jobs import Device
 from kernelgate.model.results import Status
@@ -31,14 +32,6 @@ class _Case(NamedTuple):
 def device_models(devices: Iterable[Device]) -> list[Device]:
     """Return one device for each name with its driver."""
     return list({(each.name, each.driver, each.driver_version): each for each in devices}.values())
-
-
-def _described(device: Device | None) -> dict[str, str | None]:
-    return {
-        "device_name": device and device.name,
-        "driver": device and device.driver,
-        "driver_version": device and device.driver_version,
-    }
 
 
 def _case(outcome: Outcome) -> _Case:
@@ -68,13 +61,13 @@ def _add_suite(root: Element, name: str, cases: list[_Case], devices: Sequence[D
     counts = {total: str(sum(case.tag == tag for case in cases)) for total, tag in _COUNTED.items()}
     seconds = f"{sum(case.seconds for case in cases):.3f}"
     suite = SubElement(root, "testsuite", {"name": name, "tests": str(len(cases)), **counts, "time": seconds})
-    _add_properties(suite, [pair for device in devices for pair in _described(device).items()])
+    _add_properties(suite, [pair for device in devices for pair in device_data(device).items()])
     for case in cases:
         element = SubElement(
             suite, "testcase", classname=name, name=plain(case.name), time=f"{case.seconds:.3f}"
         )
         if case.device and len(devices) > 1:
-            _add_properties(element, list(_described(case.device).items()))
+            _add_properties(element, list(device_data(case.device).items()))
         if case.tag:
             SubElement(element, case.tag, type=case.kind, message=plain(case.message)).text = plain(case.log)
 
@@ -109,6 +102,11 @@ def as_junit(state: State, summary: Summary, outlook: Outlook) -> bytes:
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 
 
+def _time_and_log(outcome: Outcome) -> dict[str, object]:
+    result = outcome.result
+    return {"seconds": result.seconds, "log": "" if result.status is Status.PASSED else result.log}
+
+
 def as_json(state: State, summary: Summary, outlook: Outlook) -> bytes:
     run, judgement, check = state.run, state.judgement, _check(summary, outlook)
     verdict = verdict_of(state)
@@ -122,32 +120,7 @@ def as_json(state: State, summary: Summary, outlook: Outlook) -> bytes:
         "head": run.head_sha,
         "base": run.base_sha,
         "error": run.plan_error and run.plan_error.model_dump(),
-        "results": [
-            {
-                **outcome.cell._asdict(),
-                **_described(outcome.device),
-                "id": outcome.result.id,
-                "status": outcome.result.status,
-                "blame": outcome.blame,
-                "explanation": outcome.explanation,
-                "seconds": outcome.result.seconds,
-                "launches": outcome.result.launches,
-                "launches_counted_for": outcome.result.counted_for,
-                "message": outcome.result.message,
-                "log": "" if outcome.result.status is Status.PASSED else outcome.result.log,
-            }
-            for outcome in judgement.outcomes
-        ],
-        "lost": list(dict.fromkeys(each.id for each in judgement.changed(ChangeKind.LOST))),
-        "changes": [
-            {**each.cell._asdict(), "id": each.id, "change": each.kind, "detail": each.detail}
-            for each in judgement.changes
-        ],
-        "problems": [
-            {**cell.cell._asdict(), "summary": problem.summary, "log": problem.log}
-            for cell in judgement.cells
-            for problem in cell.problems
-        ],
+        **judgement_data(judgement, _time_and_log),
         "gaps": judgement.gaps,
     }
     return json.dumps(report).encode()

@@ -4,8 +4,8 @@ from aiohttp import web
 
 from kernelgate.engine.conclusion import summarize
 from kernelgate.engine.probe_results import probed_markers
+from kernelgate.engine.verdict.tallies import describe_cell
 from kernelgate_bot.publish.picks import picks_of
-from kernelgate_bot.publish.report import tally
 from kernelgate_bot.store.rows import Repo
 from kernelgate_bot.web.artifacts import artifacts_of
 from kernelgate_bot.web.exports import as_json, as_junit, device_models
@@ -49,10 +49,9 @@ async def show_run(visit: Visit) -> web.Response:
         columns=grid.columns,
         page=page_of(rows, query.get("page", ""), size),
         probes=probed_markers(state.jobs),
-        reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
         artifacts=await artifacts_of(visit, state.jobs),
         picks=await visit.site.aside(lambda: picks_of(state)),
-        tally=tally,
+        describe_cell=describe_cell,
         device_models=device_models,
         today=snapshot.summary and await visit.site.aside(lambda: summarize(state)),
     )

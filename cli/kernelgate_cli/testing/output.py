@@ -9,6 +9,7 @@ import typer
 
 from kernelgate.ansi import strip_ansi
 from kernelgate.engine.conclusion import Summary
+from kernelgate.engine.verdict.as_data import judgement_data
 from kernelgate.engine.verdict.device_use import describe_use
 from kernelgate.engine.verdict.model import Blame, CellVerdict, ChangeKind, Judgement, Outcome, Verdict
 from kernelgate.engine.verdict.tallies import tally
@@ -47,34 +48,7 @@ def as_json(judgement: Judgement, markers: "MarkerNotes | None" = None) -> str:
     text = json.dumps(
         {
             "verdict": judgement.verdict,
-            "results": [
-                {
-                    **outcome.cell._asdict(),
-                    "id": outcome.result.id,
-                    "status": outcome.result.status,
-                    "device_name": outcome.device and outcome.device.name,
-                    "driver_version": outcome.device and outcome.device.driver_version,
-                    "image": outcome.result.image or None,
-                    "message": outcome.result.message,
-                    "blame": outcome.blame,
-                    "explanation": outcome.explanation,
-                    "difference": outcome.difference,
-                    "launches": outcome.result.launches,
-                    "launches_counted_for": outcome.result.counted_for,
-                }
-                for outcome in judgement.outcomes
-            ],
-            "lost": list(dict.fromkeys(lost.id for lost in judgement.changed(ChangeKind.LOST))),
-            "changes": [
-                {**changed.cell._asdict(), "id": changed.id, "change": changed.kind}
-                for changed in judgement.changes
-            ],
-            "never_ran": judgement.never_ran,
-            "problems": [
-                {**cell.cell._asdict(), "summary": problem.summary, "log": problem.log}
-                for cell in judgement.cells
-                for problem in cell.problems
-            ],
+            **judgement_data(judgement),
             "notes": [*judgement.gaps, *judgement.notes],
             "nothing_to_run": judgement.nothing_to_run,
             "list_only": judgement.list_only,
@@ -188,7 +162,9 @@ def _listed_line(cell: CellVerdict) -> str:
 
 def _cell_line(cell: CellVerdict) -> str:
     devices = "; ".join(f"{d.name}, {d.driver} {d.driver_version}" for d in cell.devices) or "no such device"
-    found = "; ".join(filter(None, (tally(cell.outcomes) or "no tests", describe_use(cell.outcomes))))
+    found = "; ".join(
+        filter(None, (tally(cell.outcomes, cell.lost) or "no tests", describe_use(cell.outcomes)))
+    )
     return printable(f"{_where(cell.cell)} ({devices}): {found}")
 
 

@@ -182,6 +182,10 @@ async def test_counts_links_logs_and_history_keep_to_the_filter_and_the_device(b
 
     await page.goto(bench.url + run)
     await expect(counts).to_have_text(["2 failing", "1 lost", "1 passed"])
+    await expect(page.locator("#summary .mark")).to_have_text(
+        ["1 lost, 2 failed, 1 passed", "1 failed, 2 passed"]
+    )
+    assert "❌ 1 lost, 2 failed, 1 passed" in await bench.comment(number)
     await page.goto(f"{bench.url}{run}?device=+GPU&q=test_a")
     await expect(page.get_by_label("Device")).to_have_value("gpu")
     await expect(counts).to_have_text(["1 failing", "2 passed"])
@@ -245,6 +249,7 @@ async def test_downloads_say_why_nothing_ran(bench):
     held = await run_path(bench, await bench.pull(by=bench.project.outsider))
     data, junit = await downloads(bench, held)
     assert data["headline"] == junit.find(".//error").get("message") == "Waiting for a maintainer's approval"
+    assert data["gaps"] == [junit.find(".//error").text] == ["unit on cpu has not started."]
 
     data, junit = await downloads(bench, await run_path(bench, await bench.pull({CONFIG: "\nsuites: 3\n"})))
     assert (data["error"]["path"], data["error"]["line"]) == (CONFIG, 2)

@@ -171,7 +171,7 @@ class CellRuns:
         if self.waived:
             return
         if self.state in _UNFINISHED:
-            yield f"{self.title} {_UNFINISHED[self.state]}."
+            yield f"{self.title} {_UNFINISHED[self.state] if self.runs else 'has not started'}."
             return
         if self.problems:
             yield from (f"{self.title}: {p.summary.rstrip('.')}." for p in self.problems if not p.in_code)

@@ -22,15 +22,16 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
     cells = _group(plan, runs)
     changes = find_changes(plan, cells)
     changes.changed += [test for cell in cells for test in left_device(cell, changes.changed)]
-    losing = {changed.cell for changed in changes.changed if changed.kind is ChangeKind.LOST}
+    losses = [changed for changed in changes.changed if changed.kind is ChangeKind.LOST]
     empty_runs = EmptyRuns(cells, changes.removed_or_disabled)
     finished = all(cell.finished for cell in cells)
 
     verdicts, gaps = [], []
     for cell in cells:
         outcomes = tuple(test.outcome for test in cell.head.values())
+        lost = frozenset(each.id for each in losses if each.cell == cell.cell)
         failed = (
-            cell.cell in losing
+            bool(lost)
             or any(problem.in_code for problem in cell.problems)
             or any(outcome.blocks for outcome in outcomes)
         )
@@ -51,6 +52,8 @@ def judge(plan: Plan, runs: Sequence[TestJob]) -> Judgement:
                 outcomes=outcomes,
                 problems=cell.problems,
                 leaked=bool(cell.leaked),
+                lost=lost,
+                reused_from=next((run.reused_from for run in cell.runs if run.reused_from), None),
             )
         )
 

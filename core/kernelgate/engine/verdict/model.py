@@ -87,6 +87,14 @@ class CellVerdict:
     problems: tuple[Problem, ...]
     leaked: bool = False
     """A shard has left new state behind, and the tests have yet to run together."""
+    lost: frozenset[str] = frozenset()
+    """The ids of its lost tests."""
+    reused_from: str | None = None
+    """The earlier commit at which its tests really ran."""
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in (JobState.QUEUED, JobState.RUNNING)
 
 
 @dataclass(frozen=True)
