@@ -2,12 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import CoreSchema
 
 from kernelgate import limits
 from kernelgate.config import CONFIG_PATH
+from kernelgate.config.key_docs import key_docs
 from kernelgate.config.suite_types import SuiteType
 from kernelgate.config.values import (
     Arguments,
@@ -36,9 +46,19 @@ DEFAULT_VARIANT = "default"
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core: CoreSchema, handler: GetJsonSchemaHandler, /
+    ) -> dict[str, Any]:
+        """Describe the keys. With `use_attribute_docstrings`, every command would parse these classes."""
+        schema = handler(core)
+        keys = handler.resolve_ref_schema(schema)["properties"]
+        for section in reversed(cls.__mro__[: cls.__mro__.index(Section)]):
+            for name, text in key_docs(section).items():
+                keys[name]["description"] = text
+        return schema
 
 
 class Workflow(Section):
