@@ -48,6 +48,11 @@ def command(
 
     from concurrent.futures import ThreadPoolExecutor
 
+    from kernelgate_runner.devices.opencl.drivers import ask_ahead
+
+    if not (list_only or runner_config):
+        ask_ahead()  # A thread would get to it late, since importing holds the interpreter's lock.
+
     from kernelgate_runner import settings
     from kernelgate_runner.devices import discovery as devices
 

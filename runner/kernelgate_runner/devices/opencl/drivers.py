@@ -24,6 +24,7 @@ _SECONDS = 30
 _KINDS = ("gpu", "accelerator", "cpu", "simulator")
 
 _log = logging.getLogger(__name__)
+_asked_ahead: "dict[Driver, subprocess.Popen[bytes]]" = {}
 
 
 class Driver(NamedTuple):
@@ -112,24 +113,36 @@ def _drivers(icds: Sequence[Path]) -> list[Driver]:
     return list(by_library.values())
 
 
+def _ask(env: Mapping[str, str], loader: str | None = None) -> "subprocess.Popen[bytes]":
+    nothing = subprocess.DEVNULL
+    command, whole = ask_command("list", loader), {**os.environ, **env}
+    return subprocess.Popen(command, env=whole, stdin=nothing, stdout=subprocess.PIPE, stderr=nothing)
+
+
+def _answer(asked: "subprocess.Popen[bytes]") -> list[Description] | None:
+    with asked:
+        try:
+            output = asked.communicate(timeout=_SECONDS)[0].decode(errors="replace")
+            listed = json.loads(output.rpartition(ANSWER)[2])
+        except (subprocess.TimeoutExpired, ValueError):
+            return None
+        finally:
+            asked.kill()
+    return None if asked.returncode else [Description(**fields) for fields in listed]
+
+
 def list_devices(env: Mapping[str, str], loader: str | None = None) -> list[Description] | None:
     """Return the devices that a program with these variables sees, or None if it crashes or hangs."""
-    try:
-        output = subprocess.run(
-            ask_command("list", loader),
-            env={**os.environ, **env},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-            check=True,
-        ).stdout.decode(errors="replace")
-        return [Description(**fields) for fields in json.loads(output.rpartition(ANSWER)[2])]
-    except (subprocess.SubprocessError, ValueError):
-        return None
+    return _answer(_ask(env, loader))
+
+
+def ask_ahead() -> None:
+    """Start asking the installed drivers. The next `find_devices` takes their answers."""
+    _asked_ahead.update({driver: _ask(driver.env) for driver in _drivers(()) if driver not in _asked_ahead})
 
 
 def _devices(driver: Driver) -> list[Found]:
-    shown = list_devices(driver.env)
+    shown = _answer(_asked_ahead.pop(driver, None) or _ask(driver.env))
     if shown is None:
         _log.warning("The OpenCL driver %s crashed or hung when asked for its devices", driver.library)
         return []
@@ -138,8 +151,9 @@ def _devices(driver: Driver) -> list[Found]:
 
 def find_devices(icds: Sequence[Path] = ()) -> list[Found]:
     """Return the devices that can compile: GPUs, then CPUs (the wheel's PoCL first), then simulators."""
+    drivers = list(_asked_ahead) if _asked_ahead and not icds else _drivers(icds)
     with ThreadPoolExecutor(16) as pool:
-        found = [device for devices in pool.map(_devices, _drivers(icds)) for device in devices]
+        found = [device for devices in pool.map(_devices, drivers) for device in devices]
     usable = [device for device in found if device.description.can_compile]
     if usable != found and not any(device.description.kind == "cpu" for device in usable):
         _log.warning(
