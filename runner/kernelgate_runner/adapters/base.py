@@ -91,6 +91,9 @@ class Adapter(ABC):
         self.narrows = True
         """False if `run` executes the whole suite, whichever tests it is given."""
 
+    async def warm_up(self) -> None:  # noqa: B027
+        """Start what needs neither the device nor the project's code, while the device is being checked."""
+
     @abstractmethod
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         """Return every test, on or off. With `paths`, tests of other files may be left out."""

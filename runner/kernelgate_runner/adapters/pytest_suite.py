@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass, field
 
 from kernelgate import limits
@@ -52,6 +52,8 @@ class PytestAdapter(Adapter):
         self._import_seconds = max(workspace.suite.timeout, _LEAST_IMPORT_SECONDS)
         self._stack = AsyncExitStack()
         self._session: _Session | None = None
+        self._waiting: WorkerProcess | None = None
+        """A worker that has started, and has collected nothing yet."""
         self._files: frozenset[str] | None = frozenset()
         """The files that workers collect; None for everything."""
         self._fatal_files: dict[str, Result] = {}
@@ -59,6 +61,12 @@ class PytestAdapter(Adapter):
         self._exit_checked = False
         self._environment: Mapping[str, str] = {}
         self._trace = Trace.of(workspace.checkout) if workspace.records and not number else None
+
+    async def warm_up(self) -> None:
+        if not (self.workspace.suite.configure or self.workspace.suite.build):
+            self.workspace.before_tests()
+            with suppress(SuiteError):  # Listing raises it again.
+                self._waiting = await self._start()
 
     async def list_tests(self, paths: Sequence[str] | None = None) -> list[ListedTest]:
         await self._build.build()
@@ -128,7 +136,7 @@ class PytestAdapter(Adapter):
         return {name: self._environment.get(name, "") for name in names}
 
     async def close(self) -> None:
-        self._session = None
+        self._session = self._waiting = None
         await self._stack.aclose()
 
     async def _finish(self, session: _Session) -> None:
@@ -142,15 +150,18 @@ class PytestAdapter(Adapter):
     async def _include(self, paths: Sequence[str] | None) -> None:
         if self._files is not None and (paths is None or not self._files.issuperset(paths)):
             self._files = None if paths is None else self._files.union(paths)
-            await self.close()
+            if self._session:
+                await self.close()
+
+    async def _start(self) -> WorkerProcess:
+        return await self._stack.enter_async_context(start_worker(self.workspace, self._number, self._trace))
 
     async def _open_session(self) -> _Session:
         await self._build.build()
         self.workspace.before_tests()
         while self._session is None:
-            worker = await self._stack.enter_async_context(
-                start_worker(self.workspace, self._files, self._fatal_files, self._number, self._trace)
-            )
+            worker, self._waiting = self._waiting or await self._start(), None
+            worker.collect(self._files, self._fatal_files)
             try:
                 self._session = await self._collect(_Session(worker))
             finally:

@@ -1,7 +1,6 @@
 """The runner's end of a warm pytest worker. `pytest_plugin/worker.py` is the other."""
 
 import asyncio
-import json
 import os
 import shutil
 import tempfile
@@ -61,8 +60,15 @@ class Message(Record):
 
 
 class WorkerProcess:
-    def __init__(self, channel: Channel, pipe: int, launches: LaunchCounter, max_output: int) -> None:
-        self.launches = launches
+    def __init__(
+        self,
+        channel: Channel,
+        options: dict[str, object],
+        pipe: int,
+        launches: LaunchCounter,
+        max_output: int,
+    ) -> None:
+        self._options, self.launches = options, launches
         self.channel = channel
         """Its `output` is pytest's own report, and the traceback of a crash or a hang."""
         self._pipe, self._during = pipe, ""
@@ -80,6 +86,12 @@ class WorkerProcess:
         """Return what tests have printed since the last call."""
         self.read_pipe()
         return self._printed.take()
+
+    def collect(self, only: Collection[str] | None, avoid: Collection[str]) -> None:
+        """Start the session on the files in `only`, or all, less those in `avoid`."""
+        self.channel.send(
+            {**self._options, "only": None if only is None else list(only), "avoid": list(avoid)}
+        )
 
     def ask(self, test: str, following: str | None) -> None:
         self._during = f", in {test}"
@@ -118,16 +130,29 @@ def _python(workspace: Workspace) -> str:
     return str(checkout.root / python)
 
 
+def _options(workspace: Workspace, folder: Path, number: int, trace: Trace | None) -> dict[str, object]:
+    suite = workspace.suite
+    root = os.path.normpath(suite.root.strip("/"))
+    return {
+        "folder": str(folder),
+        "args": [*([] if root == "." else [f"./{root}"]), *suite.args],  # With none, `testpaths` applies.
+        "overridden": list(workspace.overridden),
+        "built": bool(suite.build),
+        "tracks_state": workspace.leftovers.tracks_state,
+        "timeout": suite.timeout,
+        "number": number,
+        "trace": trace and str(trace.folder),
+        "workers": suite.workers,
+        "log_characters": limits.MIB,
+    }
+
+
 @asynccontextmanager
 async def start_worker(
-    workspace: Workspace,
-    only: Collection[str] | None,
-    avoid: Collection[str],
-    number: int,
-    trace: Trace | None,
+    workspace: Workspace, number: int, trace: Trace | None
 ) -> AsyncIterator[WorkerProcess]:
-    """Start a worker on the files in `only`, or all, less those in `avoid`. Leaving the block kills it."""
-    suite, checkout = workspace.suite, workspace.checkout
+    """Start a worker, which imports pytest and waits for `collect`. Leaving the block kills it."""
+    checkout = workspace.checkout
     async with AsyncExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="pytest-", dir=checkout.scratch))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -137,22 +162,6 @@ async def start_worker(
         os.mkfifo(folder / "output")
         output = os.open(folder / "output", os.O_RDWR | os.O_NONBLOCK)
         stack.callback(os.close, output)
-        root = os.path.normpath(suite.root.strip("/"))
-        options = {
-            "folder": str(folder),
-            "args": [*([] if root == "." else [f"./{root}"]), *suite.args],  # With none, `testpaths` applies.
-            "only": None if only is None else list(only),
-            "avoid": list(avoid),
-            "overridden": list(workspace.overridden),
-            "built": bool(suite.build),
-            "tracks_state": workspace.leftovers.tracks_state,
-            "timeout": suite.timeout,
-            "number": number,
-            "trace": trace and str(trace.folder),
-            "workers": suite.workers,
-            "log_characters": limits.MIB,
-        }
-        (folder / "options.json").write_text(json.dumps(options))
         # Faults go straight to the pipe, out of the reach of `capfd`.
         faults = FaultWatcher(workspace.features).send_to(folder / "output")
         env = {"HYPOTHESIS_STORAGE_DIRECTORY": str(folder / "hypothesis"), **workspace.env, **faults}
@@ -163,9 +172,11 @@ async def start_worker(
         opening = open_channel(
             checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES
         )
-        worker = WorkerProcess(
-            await stack.enter_async_context(opening), output, launches, checkout.launcher.max_output
+        channel, options = (
+            await stack.enter_async_context(opening),
+            _options(workspace, folder, number, trace),
         )
+        worker = WorkerProcess(channel, options, output, launches, checkout.launcher.max_output)
         asyncio.get_running_loop().add_reader(output, worker.read_pipe)
         stack.callback(asyncio.get_running_loop().remove_reader, output)
         yield worker

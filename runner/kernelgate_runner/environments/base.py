@@ -62,8 +62,8 @@ class Environment(Protocol):
     @property
     def device(self) -> LocalDevice: ...
 
-    async def checkout(self, side: Side) -> Checkout:
-        """Return that side's checkout, made on first use.
+    async def checkout(self, side: Side, *, early: bool = False) -> Checkout:
+        """Return that side's checkout, made on first use. With `early`, the device may not be used yet.
 
         Raise KernelgateError if it cannot be fetched, and SuiteError if its `image` or `setup` fails.
         """

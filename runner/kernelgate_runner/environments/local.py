@@ -70,7 +70,7 @@ class LocalEnvironment:
     last_health_error: str | None = None
     _checkouts: dict[Side, Checkout] = field(default_factory=dict)
 
-    async def checkout(self, side: Side) -> Checkout:
+    async def checkout(self, side: Side, *, early: bool = False) -> Checkout:
         if side not in self._checkouts:
             self._checkouts[side] = await self._equipped(self._plain(side), side)
         return self._checkouts[side]

@@ -88,15 +88,16 @@ class SandboxedEnvironment:
     async def check_health(self) -> str | None:
         return await self._slot.check_health()
 
-    async def checkout(self, side: Side) -> Checkout:
+    async def checkout(self, side: Side, *, early: bool = False) -> Checkout:
         async with self._making[side]:
             if side not in self._checkouts:
                 try:
                     self._checkouts[side] = await self._make(side)
                 except (KernelgateError, OSError) as error:
                     self._checkouts[side] = KernelgateError(f"cannot check out the {side} commit: {error}")
-        await self.cleared.wait()
         made = self._checkouts[side]
+        if not early or isinstance(made, KernelgateError):
+            await self.cleared.wait()
         if isinstance(made, KernelgateError):
             raise made
         return made

@@ -47,7 +47,7 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
                 await _compare(Choice(spec), {}, base, emit)
                 return Ending.DONE
             try:
-                checkout = await environment.checkout("head")
+                checkout = await environment.checkout("head", early=True)
             except KernelgateError as error:
                 emit(TestReport(problems=(Problem(summary=str(error), in_code=False),)))
                 return Ending.GAVE_BACK
@@ -55,26 +55,38 @@ async def run_tests(spec: TestSpec, hints: Hints, environment: Environment, emit
                 await stack.enter_async_context(running(environment.checkout("base")))
             variant = spec.suite.variants[spec.cell.variant]
             leftovers = Leftovers(tracks_state=may_part_tests(spec))
-            adapter = adapter_for(
-                Workspace(
-                    checkout,
-                    spec.suite,
-                    environment.device,
-                    variant,
-                    leftovers,
-                    dealer=base.dealer,
-                    records=spec.record,
-                )
+            workspace = Workspace(
+                checkout,
+                spec.suite,
+                environment.device,
+                variant,
+                leftovers,
+                dealer=base.dealer,
+                records=spec.record,
             )
-            stack.push_async_callback(close_quietly, adapter)
-            if hints.distrust_caches:
-                await adapter.reset()
+            adapter = await _ready_adapter(workspace, hints, environment, stack)
             await _Job(spec, spec.suite, hints, adapter, Trials(adapter, environment), base, emit).run()
         except SuiteError as error:
             emit(TestReport(problems=(error.problem,)))
         except DeviceSick:
             return Ending.DEVICE_SICK
     return Ending.DONE
+
+
+async def _ready_adapter(
+    workspace: Workspace, hints: Hints, environment: Environment, stack: AsyncExitStack
+) -> Adapter:
+    """Return the suite's adapter once the device may be used. It warms up until then."""
+    adapter = adapter_for(workspace)
+    stack.push_async_callback(close_quietly, adapter)
+    if hints.distrust_caches:
+        await adapter.reset()
+    await adapter.warm_up()
+    await environment.checkout("head")
+    if environment.device == workspace.device:
+        return adapter
+    await adapter.close()  # The device was found anew, and its variables may differ.
+    return await _ready_adapter(replace(workspace, device=environment.device), hints, environment, stack)
 
 
 @dataclass

@@ -20,7 +20,7 @@ from functools import cache, partial
 from importlib import _bootstrap_external, import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pytest
 from _pytest.assertion import rewrite
@@ -61,15 +61,13 @@ class WorkerOptions(NamedTuple):
 
 
 class WorkerPlugin:
-    def __init__(self, options: WorkerOptions, channel: int, disabled: marker.DisabledMarker) -> None:
+    def __init__(self, options: WorkerOptions, channel: IO[bytes], disabled: marker.DisabledMarker) -> None:
         self._options, self._disabled = options, disabled
         self._root = Path.cwd()
         self._environment = interpreter.describe()
         self._parallel = Parallel(options.number, options.workers)
         self._overrides = Overrides(options.overridden, self._id) if options.overridden else None
-        os.set_inheritable(channel, False)
-        self._channel = socket.socket(fileno=channel)
-        self._channel.setblocking(True)
+        self._channel = channel
         self._terminal = sys.stdout
         self._reports: list[pytest.TestReport] = []
         self._asserted: list[str] = []
@@ -82,7 +80,8 @@ class WorkerPlugin:
         }
 
     def _send(self, **message: object) -> None:
-        self._channel.sendall(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+        self._channel.write(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n")
+        self._channel.flush()
 
     def _path(self, path: Path) -> str:
         return os.path.relpath(path, self._root)
@@ -196,7 +195,7 @@ class WorkerPlugin:
         self._keep_asserted_values()
         ids = list(items)
         in_order = {ids[index]: test for index, test in enumerate(ids[1:])}
-        for line in self._channel.makefile("rb"):
+        for line in self._channel:
             test, following = json.loads(line)
             self._run(test, items[test], items.get(following))
             if self._state and in_order.get(test, following) != following:
@@ -319,7 +318,12 @@ def _recorder(folder: Path, trace: Path, worker: WorkerPlugin) -> object:
 
 def main() -> None:
     folder = Path(sys.path.pop(0))
-    options = WorkerOptions(**json.loads((folder / "options.json").read_text()))
+    link = socket.socket(fileno=int(sys.argv[-1]))
+    link.set_inheritable(False)
+    link.setblocking(True)
+    channel: Any = link.makefile("rwb")
+    # Until the options come, the device may be busy with its health check, so no plugin or test is loaded.
+    options = WorkerOptions(**json.loads(channel.readline()))
     sys.path.append(str(Path.cwd()))  # As `python -m pytest` does, but never hiding an installed package.
     _keep_bytecode_out_of(Path.cwd(), folder)
     expression = cache(lambda: runpy.run_path(str(folder / "BooleanExpression.py"))["BooleanExpression"])
@@ -328,7 +332,7 @@ def main() -> None:
     sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
     faulthandler.enable(sys.stdout)
     disabled = marker.DisabledMarker(lambda on: bool(expression().evaluate(on, features)))
-    worker = WorkerPlugin(options, int(sys.argv[-1]), disabled)
+    worker = WorkerPlugin(options, channel, disabled)
     sys.argv = ["pytest", *options.args]
     recorders = [_recorder(folder, Path(options.trace), worker)] if options.trace else []
     sys.exit(pytest.main([*options.args, "--capture=no"], plugins=[worker, *recorders]))

@@ -1,6 +1,7 @@
 import asyncio
 import os
 from collections import Counter
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -9,9 +10,10 @@ from kernelgate.config.models import Suite
 from kernelgate.model.jobs import Cell, Hints, Selection, TestSpec
 from kernelgate.model.protocol import Ending
 from kernelgate.model.results import Result, Status, TestReport
-from kernelgate_runner.environments.local import local_environment
+from kernelgate_runner.environments.local import LocalEnvironment, local_environment
 from kernelgate_runner.jobs import failures
 from kernelgate_runner.jobs import testing as executing
+from tests.support.hub import eventually
 from tests.support.in_process import in_process  # noqa: F401
 from tests.support.judged import declared, hanging, passing
 
@@ -155,3 +157,32 @@ async def test_cancelling_leaves_no_process(repo, tmp_path):
     with pytest.raises(asyncio.CancelledError):
         await job
     assert not psutil.pid_exists(int(pid.readlink().name))
+
+
+async def test_pytest_starts_during_the_health_check_but_loads_none_of_the_project(repo, monkeypatch):
+    repo.commit(
+        {
+            "t/conftest.py": "open('loaded', 'w').close()\n",
+            "t/test_a.py": "import os\ndef test_a(): assert os.environ['CARD'] == 'found anew'\n",
+        }
+    )
+    checkout, seen = LocalEnvironment.checkout, []
+
+    async def waits():
+        workers = [p for p in psutil.Process().children(recursive=True) if p.cmdline()[1:3] == ["-u", "-c"]]
+        return workers and workers[0].status() == psutil.STATUS_SLEEPING
+
+    async def after_the_check(environment, side, *, early=False):
+        if not (early or seen):
+            await eventually(waits)
+            seen.append((repo.path / "loaded").exists())
+            environment.device = replace(
+                environment.device, env={**environment.device.env, "CARD": "found anew"}
+            )
+        return await checkout(environment, side)
+
+    monkeypatch.setattr(LocalEnvironment, "checkout", after_the_check)
+    _, report = await executed(repo, base=None)
+    assert seen == [False]
+    assert [result.status for result in report.results] == [Status.PASSED]
+    assert (repo.path / "loaded").exists()
