@@ -12,6 +12,7 @@ from kernelgate_bot.subject import State
 
 RETEST_FAILED = "retest-failed"
 IN_PROGRESS = "The results appear here when every job has ended."
+BREAKDOWN = Summary(Conclusion.FAILURE, "kernelgate could not process this commit")
 
 _MOST_ANNOTATIONS = 50
 _RETEST_BUTTON = {
@@ -99,10 +100,9 @@ async def close_checks(github: RepositoryApi, sha: str, summary: Summary) -> Non
 
 async def report_breakdown(github: RepositoryApi, sha: str) -> None:
     """For a commit on which the bot itself keeps failing: neither pending for ever, nor left green."""
-    summary = Summary(Conclusion.FAILURE, "kernelgate could not process this commit")
     text = "The bot's log has the error. It tries again at intervals, and on `/retest`."
-    fields = {"status": "completed", "conclusion": summary.conclusion, "output": _output(summary, text)}
-    await close_checks(github, sha, summary)
+    fields = {"status": "completed", "conclusion": BREAKDOWN.conclusion, "output": _output(BREAKDOWN, text)}
+    await close_checks(github, sha, BREAKDOWN)
     existing = await github.checks(sha)
-    if not existing or existing[-1].output.title != summary.headline:
+    if not existing or existing[-1].output.title != BREAKDOWN.headline:
         await github.create_check(sha, fields)

@@ -123,7 +123,6 @@ def _render(state: RunState[Run], summary: Summary, **values: object) -> str:
             ),
             blocking=blocking,
             problems=[(cell.cell, problem) for cell in judgement.cells for problem in cell.problems],
-            reused={job.spec.cell: job.reused_from for job in state.tests if job.reused_from},
             outsider=any(not job.trusted for job in state.tests),
             probes=probed_markers(state.jobs),
             picks=picks,

@@ -5,12 +5,11 @@ from enum import StrEnum
 
 from kernelgate.engine.conclusion import Summary
 from kernelgate.engine.run import Conclusion
+from kernelgate_bot.publish.check import BREAKDOWN
 from kernelgate_bot.store import branches, repositories, runs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import NextStep, Pull, StoredRun, TaskKind
 from kernelgate_bot.store.runs import Brief
-
-_BREAKDOWN = Summary(Conclusion.FAILURE, "kernelgate could not process this commit")
 
 
 class Stage(StrEnum):
@@ -50,21 +49,21 @@ async def outlook_of(tx: Transaction, run: StoredRun, own: Summary | None) -> Ou
         return Outlook()
     if run.kind is TaskKind.BISECTION:
         tip = await runs.current_brief(tx, branches.task_of(run.repository_id, run.subject))
-        return Outlook(Stage.BISECTION, successor=tip, verdict=tip and _published(tip))
+        return Outlook(Stage.BISECTION, successor=tip, verdict=_published(tip) if tip else None)
     pull = None
     if run.kind is TaskKind.PULL:
         pull = await repositories.pull(tx, run.repository_id, int(run.subject))
     current = await runs.current_brief(tx, run.task)
     ending = _ending(run, current, pull)
     if pull and not ending and pull.progress and pull.progress.step is NextStep.SEE_LOG:
-        overruled_by = _BREAKDOWN if own.conclusion is Conclusion.SUCCESS else None
+        overruled_by = BREAKDOWN if own.conclusion is Conclusion.SUCCESS else None
         stage = Stage.STUCK if run.current else Stage.SUPERSEDED
-        return Outlook(stage, None, pull, None if run.current else current, _BREAKDOWN, overruled_by)
+        return Outlook(stage, None, pull, None if run.current else current, BREAKDOWN, overruled_by)
     if current and current.id == run.id:
         if own.conclusion is Conclusion.SUCCESS and (rival := await _worst(tx, current, [])):
             return Outlook(Stage.SHARED, ending, pull, rival, _published(rival), _published(rival))
         return Outlook(Stage.ENDED if ending else Stage.CURRENT, ending, pull, verdict=own)
-    verdict = current and _published(await _worst(tx, current, [current]) or current)
+    verdict = _published(await _worst(tx, current, [current]) or current) if current else None
     if pull:  # Its check is the one on its latest commit. Any other check stays with its commit.
         check = verdict or Summary(None, "The latest commit has not been tested")
     else:

@@ -8,9 +8,9 @@ from kernelgate.model.jobs import Device
 
 def device_data(device: Device | None) -> dict[str, str | None]:
     return {
-        "device_name": device and device.name,
-        "driver": device and device.driver,
-        "driver_version": device and device.driver_version,
+        "device_name": device.name if device else None,
+        "driver": device.driver if device else None,
+        "driver_version": device.driver_version if device else None,
     }
 
 
