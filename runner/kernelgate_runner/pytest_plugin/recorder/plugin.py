@@ -43,8 +43,6 @@ from .tracer import (
 Unit = tuple[str, str, str]
 _BLIND = (BLIND, "", "")
 _TEMPLATES = (".mako", ".j2", ".jinja", ".jinja2", ".tmpl")
-_TOOL_VARIABLES = (b"PYTEST_", b"PYOPENCL_HOME")
-"""Set by pytest, and by pyopencl on import. Counting them would tie one test to all later ones."""
 
 
 class Uses:
@@ -367,8 +365,7 @@ class Recorder:
 
 def _process_state() -> object:
     """Return what any code may read without naming a variable of the repository."""
-    raw = vars(os.environ)["_data"]
-    environ = {name: value for name, value in raw.items() if not name.startswith(_TOOL_VARIABLES)}
+    environ = {name: value for name, value in vars(os.environ)["_data"].items() if name[:7] != b"PYTEST_"}
     return environ, os.path.realpath("/proc/self/cwd"), list(sys.path)
 
 
