@@ -120,7 +120,7 @@ def _details(judgement: Judgement) -> Iterator[str]:
             f"{s.detail} -> {s.id}" if kind is ChangeKind.RENAMED else s.id for s in judgement.changed(kind)
         )
         yield from _section(title, list(dict.fromkeys(names)))
-    yield from _section("Ran on no device", judgement.never_ran, "yellow")
+    yield from _section("Ran on no device, or only as an expected failure", judgement.never_ran, "yellow")
     yield from _section("Changed, and used by no test", judgement.unreached, "yellow")
 
 
