@@ -142,7 +142,7 @@ def ask_ahead() -> None:
 
 
 def _devices(driver: Driver) -> list[Found]:
-    shown = _answer(_asked_ahead.pop(driver, None) or _ask(driver.env))
+    shown = _answer(_asked_ahead.pop(driver) if driver in _asked_ahead else _ask(driver.env))
     if shown is None:
         _log.warning("The OpenCL driver %s crashed or hung when asked for its devices", driver.library)
         return []
