@@ -24,6 +24,7 @@ ROWS = (
     "first_test",
     "second_setup",
     "local_test",
+    "witness",
     "googletest",
     "builds",
     "affected",
