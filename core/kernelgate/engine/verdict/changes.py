@@ -66,10 +66,8 @@ def _unpaired(gone: MissingTest, *, may_be_lost: bool) -> ChangedTest | None:
         return marked
     if gone.deleted:
         return comparison.changed(test, test.listed.id, ChangeKind.REMOVED)
-    if not (test.ran and may_be_lost):
-        return None
     detail = "no longer listed" if comparison.runs.spec.suite else "dropped from the config"
-    return comparison.changed(test, test.listed.id, ChangeKind.LOST, detail)
+    return comparison.lost(test, detail) if may_be_lost else None
 
 
 def _shadowed(comparison: Comparison, definitions: Sequence[Definition]) -> Iterator[ChangedTest]:

@@ -58,6 +58,8 @@ class Comparison:
         narrow = (Scope.TEST, Scope.FILE)
         added = [m for how, m in changes if how == "added" and m.scope in narrow]
         self._added = MarkerIndex([*added, *plan.own_guards], tests, suite.type)
+        folders = (m for how, m in changes if how == "added" and m.scope is Scope.FOLDER and not is_guard(m))
+        self._folders_off = MarkerIndex(folders if runs.spec.list_only else (), tests, suite.type)
         self._restated = MarkerIndex((m for m in plan.restated if m.scope in narrow), tests, suite.type)
         self.removed = MarkerIndex((m for how, m in changes if how == "removed"), tests, suite.type)
 
@@ -111,6 +113,8 @@ class Comparison:
         if not old.ran and new.ran and not cannot_fail:
             unmarked = self.removed.on(old.listed) or self.removed.on(new.listed)
             return self.changed(old, result.id, ChangeKind.REENABLED if unmarked else ChangeKind.RESTORED)
+        if not (old.ran or new.ran) and self._folders_off.on(new.listed):
+            return self.lost(old, "its folder is switched off")
         if old.listed.id != result.id:
             return self.changed(old, result.id, ChangeKind.RENAMED, old.listed.id)
         return None
@@ -151,6 +155,13 @@ class Comparison:
         restated = self._restated.on(test.listed)
         reason = test.listed.reason or test.outcome.result.message
         return bool(added or restated if old else self._holding(added + restated, reason))
+
+    def lost(self, old: BaseTest, detail: str) -> ChangedTest | None:
+        """Return the loss of a test that ran. With no device, one that was off may have run on a real one."""
+        if not (old.ran or self.runs.spec.list_only):
+            return None
+        doubt = "" if old.ran else "; it was off here, but a device may have run it"
+        return self.changed(old, old.listed.id, ChangeKind.LOST, detail + doubt)
 
     def changed(self, old: BaseTest, test_id: str, kind: ChangeKind, detail: str = "") -> ChangedTest:
         return ChangedTest(self.runs.cell, test_id, kind, detail, old.failed)

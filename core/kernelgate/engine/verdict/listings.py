@@ -26,4 +26,4 @@ def listing_notes(runs: CellRuns) -> Iterator[str]:
     off = sum(not test.ran and i in runs.head and not runs.head[i].ran for i, test in runs.base.items())
     if off:
         tests = f"{off:,} tests are" if off > 1 else "1 test is"
-        yield f"{runs.title}: {tests} off here before and after the change, so a loss there would not show."
+        yield f"{runs.title}: {tests} off here before and after the change, so a new skip there may not show."
