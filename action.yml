@@ -35,8 +35,12 @@ runs:
       env:
         PYTHON: ${{ inputs.python }}
         INSTALL: ${{ inputs.install != 'false' }}
+        CONTAINER: ${{ job.container.id }}
       run: |
         rm -rf "$GITHUB_WORKSPACE/.git/kernelgate-records"  # A self-hosted runner keeps .git from job to job.
+        if [ -n "$CONTAINER" ]; then  # The runner's user owns the checkout, and this home ends with the job.
+          git config --global --add safe.directory '*'
+        fi
         if [ "$INSTALL" = true ]; then
           if ! "$PYTHON" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
             echo "::error title=kernelgate::It needs Python 3.11 or later. Name one in the input 'python'."
@@ -52,7 +56,7 @@ runs:
     # Records flow one way: a branch saves them, and a pull request only restores them.
     - name: Restore the base branch's records
       if: inputs.run-tests == 'true' && github.event_name == 'pull_request'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: .git/kernelgate-records
         key: kernelgate-${{ github.job }}/${{ inputs.suite }}/${{ inputs.device }}/${{ github.event.pull_request.base.sha }}
@@ -75,7 +79,7 @@ runs:
       if: >-
         !cancelled() && inputs.run-tests == 'true' &&
         (github.event_name == 'push' || github.event_name == 'schedule' || github.event_name == 'workflow_dispatch')
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: .git/kernelgate-records
         key: kernelgate-${{ github.job }}/${{ inputs.suite }}/${{ inputs.device }}/${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}

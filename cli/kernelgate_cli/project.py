@@ -47,6 +47,13 @@ class Project:
             return replace(self, notes=(unmerged_note(str(why)),))
         return replace(self, head=change.head, change=change, merged=True)
 
+    def missing_submodule_commits(self) -> Iterator[tuple[Repository, str]]:
+        """Yield each checked-out submodule that lacks its commit at the merge base, or in the merge."""
+        if self.change:
+            yield from _missing_commits(self.change.base)
+        if self.merged:
+            yield from _missing_commits(self.head)
+
     @cached_property
     def config(self) -> "Config":
         """The head's config, for commands that cannot do without one."""
@@ -91,6 +98,23 @@ class Project:
             policy = policy_at(self.base_tip, self.change)
         devices = policy.devices | self.config.devices
         return resolve_configs(self.change, policy.model_copy(update={"devices": devices}))
+
+
+def _missing_commits(tree: Tree) -> Iterator[tuple[Repository, str]]:
+    """Search nested submodules too, even within a commit that the caller has just fetched."""
+    for path, entry in tree.submodules.items():
+        inner = Repository(tree.repository.path / path)
+        if not (inner.path / ".git").exists():
+            continue
+        if not _has_commit(inner, entry.blob):
+            yield inner, entry.blob
+            if not _has_commit(inner, entry.blob):
+                continue
+        yield from _missing_commits(Tree(inner, entry.blob))
+
+
+def _has_commit(repository: Repository, commit: str) -> bool:
+    return bool(repository.run("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", ok=(0, 1)))
 
 
 @contextmanager

@@ -87,6 +87,25 @@ async def test_the_change_is_merged_with_the_base_and_judged_by_its_config(actio
     assert "| `unit` | `any` | 2 | 2 |" in ended.summary
 
 
+async def test_a_job_in_a_container_compares_a_submodule_with_its_commit_at_the_base(actions, hub, repo):  # noqa: F811
+    inner = Repo(repo.path / "t/shared")
+    inner.commit({"test_c.py": passing("test_c"), "test_d.py": passing("test_d")})
+    modules = '[submodule "shared"]\npath = t/shared\nurl = ../shared.git\n'
+    repo.commit({CONFIG: PYTEST_SUITE, ".gitmodules": modules})
+    repo.git("branch", "work")
+    inner.commit({"conftest.py": "collect_ignore = ['test_d.py']\n"})
+    repo.git("switch", "-q", "work")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    await create_project(hub, name="acme/shared", source=inner.path, private=True)
+    project, runner = await actions(None, source=repo.path, private=True)
+    runner.in_container = True
+    ended = await runner.on_pull(await project.maintainer.open_pull("work", "Update"))
+
+    assert ended.summary.startswith("### ❌ 1 test lost"), ended.log
+    assert "t/shared/test_d.py::test_d" in ended.summary
+
+
 async def test_a_pull_request_cannot_make_its_device_optional(actions, runner_config):
     suite = "suites: {unit: {type: pytest, root: t, devices: [big, gpu]}}\n"
     project, runner = await actions(FILES | {CONFIG: suite + "devices: {big: {match: big}}\n"})
@@ -131,6 +150,9 @@ def test_two():
 
 async def test_a_schedule_fails_once_a_blocker_has_closed(actions):
     project, runner = await actions(FILES, private=True)
+    unread = await runner.on_branch("schedule")
+    assert (unread.exit_code, titles(unread)) == (0, [("warning", "Blocker not read", None)]), unread.log
+
     issue = await project.maintainer.open_issue("Driver bug")
     waiting = await runner.on_branch("schedule")
     assert (waiting.exit_code, waiting.commands) == (0, []), waiting.log

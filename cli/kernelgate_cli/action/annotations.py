@@ -50,3 +50,8 @@ def cleared_annotations(cleared: Iterable[tuple[Marker, Sequence[BlockerStatus]]
         why = "; ".join(f"{status.blocker}: {status.wording}" for status in statuses)
         message = f"{marker.test} is still disabled, though its blocker has cleared ({why})."
         yield Annotation("warning", "Blocker cleared", message, marker.path, marker.line, marker.end_line)
+
+
+def unread_annotations(notes: Iterable[str]) -> Iterator[Annotation]:
+    """Warn of blockers that could not be read, or a passing job would suggest that none has cleared."""
+    return (Annotation("warning", "Blocker not read", note) for note in notes)

@@ -15,14 +15,14 @@ from kernelgate.engine.state import RunState
 from kernelgate.engine.verdict.model import Verdict
 from kernelgate.errors import ConfigError, KernelgateError
 from kernelgate_bot.publish.annotations import Annotation
-from kernelgate_cli.action.annotations import cleared_annotations, run_annotations
-from kernelgate_cli.action.history import fetch_base
+from kernelgate_cli.action.annotations import cleared_annotations, run_annotations, unread_annotations
+from kernelgate_cli.action.history import fetch_base, fetch_submodules
 from kernelgate_cli.action.job import Job, MergeGroup, PullRequest
 from kernelgate_cli.disabled import github, listing_output
 from kernelgate_cli.disabled.listing import list_markers
 from kernelgate_cli.project import open_project
 from kernelgate_cli.testing import output, recording
-from kernelgate_cli.testing.marker_notes import MarkerNotes, read_marker_notes
+from kernelgate_cli.testing.marker_notes import MarkerNotes, read_marker_notes, unread_notes
 from kernelgate_cli.testing.records import records_folder
 from kernelgate_cli.testing.running import LocalResult, list_here, run_here
 from kernelgate_runner import settings
@@ -60,6 +60,7 @@ def _judge_change(job: Job, change: PullRequest | MergeGroup) -> Findings:
         shutil.copytree(restored, records_folder())
     with open_project(job.workspace, base=base) as opened:
         project = replace(opened.with_tip_merged(), own_devices=False)
+        fetch_submodules(job, project)
         try:
             if job.run_tests:
                 result = run_here(project, job.wanted, lambda: _devices(job), quiet=False)
@@ -101,11 +102,12 @@ def _list_disabled(job: Job) -> Findings:
             token=job.token,
         )
     cleared = [(row.marker, row.statuses) for row in listing.rows if row.cleared]
+    statuses = (status for row in listing.rows for status in row.statuses)
     return Findings(
         exit_code=int(bool(cleared) and job.event == "schedule"),
         text=listing_output.as_text(listing, everything=True),
         markdown=listing_output.as_markdown(listing),
-        annotations=list(cleared_annotations(cleared)),
+        annotations=[*cleared_annotations(cleared), *unread_annotations(unread_notes(statuses))],
     )
 
 
@@ -118,5 +120,9 @@ def _findings(result: LocalResult, markers: MarkerNotes) -> Findings:
         exit_code=int(result.judgement.verdict is not Verdict.PASS),
         text=output.as_text(result, markers),
         markdown=output.as_markdown(result, markers),
-        annotations=[*run_annotations(result), *cleared_annotations(markers.cleared)],
+        annotations=[
+            *run_annotations(result),
+            *cleared_annotations(markers.cleared),
+            *unread_annotations(markers.notes),
+        ],
     )

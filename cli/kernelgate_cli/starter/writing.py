@@ -37,8 +37,9 @@ def write_files(folder: Path, *, workflow: bool = False) -> list[str]:
     from kernelgate_cli.starter.workflow import WORKFLOW_PATH, check_no_workflow, write_workflow
 
     check_no_workflow(root)
+    has_config = (root / CONFIG_PATH).exists()
     return [
-        *([] if (root / CONFIG_PATH).exists() else _write_config(root, repository)),
+        *(_keep_in_git(repository, CONFIG_PATH) if has_config else _write_config(root, repository)),
         *write_workflow(root, repository),
         *_keep_in_git(repository, WORKFLOW_PATH),
         "Next: commit .github, and open a pull request",

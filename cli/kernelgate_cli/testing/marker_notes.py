@@ -1,6 +1,6 @@
 """The disabled tests in the files that a change touches: new ones, and those whose blocker has cleared."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -41,7 +41,12 @@ def read_marker_notes(project: Project, state: RunState[Run], token: str = "") -
     markers = [marker for marker in scanned if marker.kind is Kind.DISABLED and marker.blockers]
     facts = BlockerContext(datetime.now(UTC).date(), github.look_up(references_of(markers), token))
     found = [(marker, blocker_statuses(marker, facts)) for marker in markers]
-    unknown = {s.blocker for _, statuses in found for s in statuses if s.state is State.UNREADABLE}
-    notes = [f"These blockers could not be read, and may have cleared: {', '.join(sorted(unknown))}."]
+    notes = unread_notes(status for _, statuses in found for status in statuses)
     cleared = [(marker, statuses) for marker, statuses in found if is_cleared(marker, statuses)]
-    return MarkerNotes(state.markers("added"), cleared, notes if unknown else ())
+    return MarkerNotes(state.markers("added"), cleared, notes)
+
+
+def unread_notes(statuses: Iterable[BlockerStatus]) -> list[str]:
+    """Return a note that names the blockers that could not be read, if there are any."""
+    unread = ", ".join(sorted({status.blocker for status in statuses if status.state is State.UNREADABLE}))
+    return [f"These blockers could not be read, and may have cleared: {unread}."] if unread else []

@@ -186,5 +186,5 @@ def _export(tree: Tree, root: Path, index: Path) -> None:
     git.run("checkout-index", "--all", "--force")
     for path, entry in tree.submodules.items():
         if (tree.repository.path / path / ".git").exists():
-            with suppress(GitError):  # That commit was never fetched; the build will say what it lacks.
+            with suppress(GitError):  # That commit was never fetched, which the command reports.
                 _export(Tree(Repository(tree.repository.path / path), entry.blob), root / path, index)

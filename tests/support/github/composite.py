@@ -74,6 +74,8 @@ class ActionsRunner:
     caches: list = field(default_factory=list)
     """Each saved cache's ref, key and folder, oldest first."""
     jobs: int = 0
+    in_container: bool = False
+    """Jobs get a git config of their own, and git takes the checkout for another user's."""
 
     async def on_pull(self, number, *, checkout="merge", event="pull_request", **inputs):
         pull = await self.project.maintainer.request("GET", f"/pulls/{number}")
@@ -101,6 +103,9 @@ class ActionsRunner:
         await git.run_async("config", f"http.{hub.url}/.extraheader", header)
         await git.run_async("fetch", "-q", "--no-tags", "--depth=1", "origin", revision)
         await git.run_async("checkout", "-q", "--detach", "FETCH_HEAD")
+        if (workspace / ".gitmodules").exists():
+            with_token = ("-c", f"http.{hub.url}/.extraheader={header}")
+            await git.run_async(*with_token, "submodule", "update", "--init", "--recursive", "--depth=1")
         return git.commit("HEAD")
 
     async def _run(self, event, payload, ref, revision, given):
@@ -117,12 +122,18 @@ class ActionsRunner:
         inputs = {name: expand(it["default"], {"github": github}) for name, it in ACTION["inputs"].items()}
         given = {"python": sys.executable, "install": "false", **given}
         inputs |= {name.replace("_", "-"): str(value) for name, value in given.items()}
-        context = {"github": github, "inputs": inputs, "steps": {}}
+        job = {"container": {"id": "c0ffee" if self.in_container else ""}}
+        context = {"github": github, "inputs": inputs, "job": job, "steps": {}}
         variables = {
             "GITHUB_ACTIONS": "true", "GITHUB_ACTION_PATH": ROOT, "GITHUB_EVENT_NAME": event,
             "GITHUB_EVENT_PATH": temporary / "event.json", "GITHUB_SERVER_URL": self.project.hub.url,
             "GITHUB_WORKSPACE": workspace, "RUNNER_TEMP": temporary,
         }  # fmt: skip
+        if self.in_container:
+            variables |= {
+                "GIT_CONFIG_GLOBAL": temporary / "gitconfig",
+                "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1",
+            }
         ended = Ended()
         for step in ACTION["runs"]["steps"]:
             condition = step.get("if", "")
