@@ -1,13 +1,14 @@
 """`kernelgate test --list-only` and `--summary`, with real pytest, lit and CMake."""
 
 import json
+import shutil
 
 import pytest
 
 from tests.cli.test_lost_tests import CMAKE, CTEST, LIT
 from tests.support.judged import CONFIG, PYTEST_SUITE, lit_config, passing
 from tests.support.needs import need_program
-from tests.support.repos import kernelgate
+from tests.support.repos import Repo, kernelgate
 from tests.support.suites import BARE_PYTEST
 
 SKIP = "import pytest\n@pytest.mark.skip(reason={!r})\n"
@@ -74,6 +75,56 @@ def test_tests_are_listed_with_the_features_that_their_device_must_have(repo):
     after = {"t/conv/lit.local.cfg": "config.unsupported = True\n", "t/a.test": "REQUIRES: fp64\nRUN: true\n"}
     done, _ = listed(repo, before, after, "--json")
     assert changes(done) == {"t/conv/b.test": "lost", "t/a.test": "disabled"}
+
+
+def test_a_test_that_waits_for_a_device_is_lost_like_any_other(repo):
+    guarded = "REQUIRES: cuda\nRUN: true\n"
+    before = LIT | dict.fromkeys(("t/hidden.test", "t/deleted.test", "t/kept.test"), guarded)
+    before |= {"t/deleted.test": guarded + "Its own text\n", "t/gpu/c.test": guarded}
+    after = {
+        "t/lit.cfg.py": lit_config("config.excludes = ['hidden.test']\n"),
+        "t/gpu/lit.local.cfg": "config.unsupported = True\n",
+        "t/deleted.test": None,
+    }
+    done, summary = listed(repo, before, after, "--json")
+    assert changes(done) == {"t/hidden.test": "lost", "t/gpu/c.test": "lost", "t/deleted.test": "removed"}
+    assert (done.returncode, "it was off here, but a device may have run it" in summary) == (1, True)
+
+
+@pytest.mark.parametrize(("removed", "said"), [(False, "lacks commit"), (True, "is gone")])
+def test_a_submodule_that_the_merge_base_would_lack_is_never_a_pass(repo, removed, said):
+    Repo(repo.path / "t/shared").commit({"b.test": "RUN: true\n"})
+    repo.commit(LIT)
+    shutil.rmtree(repo.path / "t/shared")
+    if not removed:
+        Repo(repo.path / "t/shared").commit()
+    repo.commit()
+    done = kernelgate("test", "--base", "HEAD^", "--list-only", cwd=repo.path)
+    assert (done.returncode, f"The submodule t/shared {said}" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("flags", [["--list-only"], []])
+def test_a_suite_that_is_left_out_is_not_called_unaffected(repo, flags):
+    suites = "suites: {a: {type: pytest, root: a}, b: {type: pytest, root: b}}"
+    repo.commit({CONFIG: suites, "a/test_a.py": passing("test_a"), "b/test_b.py": passing("test_b")})
+    repo.write({"b/test_b.py": passing("test_c")})
+    done = kernelgate("test", "--base", "HEAD", "--suite", "a", "--summary", "s.md", *flags, cwd=repo.path)
+    summary = (repo.path / "s.md").read_text()
+    assert "The change affects only 1 suite left out here" in summary.splitlines()[0]
+    for report in (summary, done.stdout):
+        assert "Affected, but left out: b." in report
+        assert "affects no test" not in report
+
+
+def test_a_summary_is_no_part_of_the_change_and_adds_to_that_of_a_step(repo, tmp_path):
+    repo.commit({CONFIG: "suites: {all: {type: pytest, root: .}}", "test_a.py": passing("test_a")})
+    repo.write({"report.txt": "An older report"})
+    (step := tmp_path / "step").write_text("Earlier\n")
+    env = {"GITHUB_STEP_SUMMARY": str(step)}
+    kernelgate("test", "--base", "HEAD", "--list-only", "--summary", "report.txt", cwd=repo.path, env=env)
+    assert (repo.path / "report.txt").read_text().startswith("### 📋 No test is affected")
+    kernelgate("disabled", "--offline", "--summary", step, cwd=repo.path, env=env)
+    assert step.read_text().startswith("Earlier\n\n### 0 disabled tests\n")
 
 
 def test_a_harmless_change_says_that_no_test_ran_and_names_a_cleared_blocker(repo):

@@ -71,7 +71,8 @@ def as_text(result: LocalResult, markers: "MarkerNotes | None" = None) -> str:
     judgement = result.judgement
     if judgement.list_only and markers:
         return _listing_as_text(judgement, result.step.summary, markers)
-    return "\n".join([*_details(judgement), *map(_cell_line, judgement.cells), *_ending(judgement)])
+    ending = _ending(judgement, left_out=bool(result.step.state.run.plan.left_out))
+    return "\n".join([*_details(judgement), *map(_cell_line, judgement.cells), *ending])
 
 
 def _listing_as_text(judgement: Judgement, summary: Summary, markers: "MarkerNotes") -> str:
@@ -168,11 +169,11 @@ def _cell_line(cell: CellVerdict) -> str:
     return printable(f"{_where(cell.cell)} ({devices}): {found}")
 
 
-def _ending(judgement: Judgement) -> Iterator[str]:
+def _ending(judgement: Judgement, *, left_out: bool) -> Iterator[str]:
     yield from map(printable, (*judgement.gaps, *judgement.notes))
     lost = len({changed.id for changed in judgement.changed(ChangeKind.LOST)})
     if not judgement.cells and not judgement.gaps:
-        summary = "the change affects no test"
+        summary = "every affected suite was left out" if left_out else "the change affects no test"
     elif judgement.nothing_to_run:
         summary = "nothing ran, as the change disables or deletes every test that it affects"
     else:

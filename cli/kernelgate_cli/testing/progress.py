@@ -71,6 +71,7 @@ def _lines(title: str, runs: bool) -> Iterator[Show]:
         total = progress.total
         progress.add(piece)
         if progress.total != total:
+            progress.stage = progress.stage if runs else "now the merge base"
             say()
 
     say()

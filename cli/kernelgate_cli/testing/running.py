@@ -63,7 +63,7 @@ def run_here(
     found = find_devices() if chosen else []
     devices = [local for local in found if _has_driver(local.device, wanted.driver)]
     jobs = _on_device(chosen, wanted.device, config, local_fleet(devices)) if wanted.device else chosen
-    step = _run(project, wanted, plan.model_copy(update={"jobs": tuple(jobs)}), devices, quiet)
+    step = _run(project, wanted, plan, jobs, devices, quiet)
     return LocalResult(step, tuple(_device_notes(step.state, wanted, chosen, found)))
 
 
@@ -75,10 +75,8 @@ def list_here(project: Project, wanted: Wanted, *, quiet: bool) -> LocalResult:
     _check("device", wanted.device, [*config.device_rules, *(job.spec.cell.device for job in plan.jobs)])
     chosen = _filtered(plan.jobs, wanted, config)
     jobs, devices = listing_jobs([job for job in chosen if wanted.device in (None, job.spec.cell.device)])
-    left_out = {job.spec.cell.suite for job in plan.jobs} - {job.spec.cell.suite for job in jobs}
-    plan = plan.model_copy(update={"jobs": tuple(jobs), "list_only": True})
-    step = _run(project, wanted, plan, [LocalDevice(device) for device in devices], quiet)
-    return LocalResult(step, (f"Affected, but left out: {', '.join(sorted(left_out))}.",) * bool(left_out))
+    plan = plan.model_copy(update={"list_only": True})
+    return LocalResult(_run(project, wanted, plan, jobs, [LocalDevice(each) for each in devices], quiet))
 
 
 def narrowed_jobs(
@@ -90,10 +88,22 @@ def narrowed_jobs(
 
 
 def _run(
-    project: Project, wanted: Wanted, plan: Plan, devices: Sequence[LocalDevice], quiet: bool
+    project: Project,
+    wanted: Wanted,
+    plan: Plan,
+    jobs: Sequence[PlannedJob],
+    devices: Sequence[LocalDevice],
+    quiet: bool,
 ) -> Step[Run]:
+    """Run `jobs` in place of the plan's own."""
     base = project.change.base if project.change else None
-    plan = plan.model_copy(update={"gaps": tuple(_gaps(project, wanted, plan.jobs)), "notes": project.notes})
+    left_out = sorted({job.spec.cell.suite for job in plan.jobs} - {job.spec.cell.suite for job in jobs})
+    gaps = (*_gaps(project, wanted, jobs), *(_submodule_gaps(project, plan) if jobs else ()))
+    narrowed = {"jobs": tuple(jobs), "gaps": gaps, "notes": project.notes}
+    if base and left_out:
+        note = f"Affected, but left out: {', '.join(left_out)}."
+        narrowed |= {"left_out": tuple(left_out), "notes": (*project.notes, note)}
+    plan = plan.model_copy(update=narrowed)
     run = Run(
         head_sha=project.head.revision,
         base_sha=base.revision if base else None,
@@ -164,6 +174,17 @@ def _gaps(project: Project, wanted: Wanted, jobs: Sequence[PlannedJob]) -> Itera
             if absent and any(map(PurePosixPath(path).is_relative_to, roots)):
                 yield f"{path} is not checked out, so tests may be missing; see `git sparse-checkout`."
                 break
+
+
+def _submodule_gaps(project: Project, plan: Plan) -> Iterator[str]:
+    """Name the submodules that would be empty on one side only, which may hide a lost test."""
+    for submodule, commit in project.missing_submodule_commits():
+        folder = submodule.path.relative_to(project.repository.path)
+        yield f"The submodule {folder} lacks commit {commit}, so tests may be missing; fetch it there."
+    if plan.list_only and project.change:
+        for path in sorted(project.change.base.submodules.keys() - project.head.submodules.keys()):
+            if not (project.repository.path / path / ".git").exists():
+                yield f"The submodule {path} is gone, so the merge base was listed without it."
 
 
 def _device_notes(

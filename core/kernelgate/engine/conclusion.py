@@ -79,15 +79,21 @@ def _listing_summary(state: RunState[Run]) -> Summary:
     else:
         conclusion, found = (
             Conclusion.SUCCESS,
-            "No lost test found" if judgement.cells else "No test is affected",
+            "No lost test found" if judgement.cells else _no_job_headline(state),
         )
     return Summary(conclusion, f"{found} (listed only: no test ran)")
+
+
+def _no_job_headline(state: RunState[Run]) -> str:
+    if left_out := state.run.plan.left_out:
+        return f"The change affects only {count(len(left_out), 'suite')} left out here"
+    return "No test is affected"
 
 
 def _passing_headline(state: RunState[Run]) -> str:
     judgement = state.judgement
     if not judgement.cells:
-        return "No test is affected"
+        return _no_job_headline(state)
     if judgement.nothing_to_run:
         return "Nothing ran: this change disables or deletes every affected test"
     passed = [outcome for outcome in judgement.outcomes if outcome.result.status is Status.PASSED]

@@ -82,6 +82,8 @@ class Plan(Record):
     """Every test was asked for, whatever the change affects."""
     list_only: bool = False
     """Its jobs list the tests of both sides, and run none."""
+    left_out: tuple[str, ...] = ()
+    """The affected suites that have no job, because only others were asked for."""
     notes: tuple[str, ...] = ()
     """What a reader should know of how the change is tested, a sentence each."""
     gaps: tuple[str, ...] = ()
