@@ -55,9 +55,14 @@ async def report_check(
         await tasks.wake(tx, [each.task for each in await runs.sharing(tx, run) if each not in others])
 
 
+def severity(conclusion: Conclusion | None) -> int:
+    """Rank a pass below a run in progress, and that below any other conclusion."""
+    return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2
+
+
 def _weight(conclusion: Conclusion | None, run_id: int) -> tuple[int, int]:
     """Rank a run's say in a shared check: worst news first, then the newest, so that equals take no turns."""
-    return 0 if conclusion is Conclusion.SUCCESS else 1 if conclusion is None else 2, run_id
+    return severity(conclusion), run_id
 
 
 async def close_superseded(services: Services, github: RepositoryApi, task: Task) -> None:

@@ -79,6 +79,12 @@ async def current_in(tx: Transaction, repository_id: int, head_sha: str | None =
     return await tx.all(Brief, found if head_sha is None else found.where(runs.c.head_sha == head_sha))
 
 
+async def unpaused_at(tx: Transaction, repository_id: int, commits: Collection[str]) -> list[Brief]:
+    """Return the current runs of these commits, except the paused ones."""
+    found = _BRIEF.where(runs.c.repository_id == repository_id, runs.c.current, ~runs.c.paused)
+    return await tx.all(Brief, found.where(runs.c.head_sha.in_(commits)))
+
+
 async def unplanned_in(tx: Transaction, repository_id: int) -> list[Task]:
     """Return the tasks whose current run has no plan, newest first."""
     found = _BRIEF.where(

@@ -79,6 +79,12 @@ async def release(tx: Transaction, task: Task, owner: str, again_at: float | Non
         await wake(tx, [task], again_at)
 
 
+async def set_aside_in(tx: Transaction, repository_id: int) -> set[Task]:
+    """Return the repository's tasks that keep failing."""
+    found = select(*tasks.primary_key).where(tasks.c.repository_id == repository_id, tasks.c.set_aside)
+    return set(await tx.all(Task, found))
+
+
 async def break_locks(tx: Transaction) -> None:
     """Expire every task's lock. Call it only at start-up, as the database's only process."""
     await tx.update(tasks, tasks.c.locked_by.is_not(None), locked_until=0)

@@ -41,6 +41,8 @@ class Entry(NamedTuple):
     outcome: Outcome | None
     """None for a test that the head no longer lists."""
     change: ChangedTest | None = None
+    awaits_base: bool = False
+    """It has failed, and its job may still run it on the base."""
 
     @property
     def word(self) -> str:
@@ -138,11 +140,15 @@ def grid_of(judgement: Judgement) -> Grid:
         columns[column] = None
         for outcome in each.outcomes:
             group = _USUAL.get(outcome.result.status) or _unusual_group(outcome, each.state)
-            tests.setdefault((suite, outcome.result.id), {})[column] = Entry(group, outcome)
+            awaits_base = outcome.blame is Blame.NO_BASELINE and each.unfinished
+            tests.setdefault((suite, outcome.result.id), {})[column] = Entry(
+                group, outcome, None, awaits_base
+            )
     for change in judgement.changes:
         entries = tests.setdefault((change.cell.suite, change.id), {})
         column = Column(*change.cell[1:])
-        group, listed, _ = entries.get(column, Entry(Group.OFF, None))
-        entries[column] = Entry(Group.LOST if change.kind is ChangeKind.LOST else group, listed, change)
+        entry = entries.get(column, Entry(Group.OFF, None))
+        group = Group.LOST if change.kind is ChangeKind.LOST else entry.group
+        entries[column] = entry._replace(group=group, change=change)
     rows = _worst_first(Row(suite, test_id, entries) for (suite, test_id), entries in tests.items())
     return Grid(list(columns), rows)

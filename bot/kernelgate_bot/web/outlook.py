@@ -10,6 +10,7 @@ from kernelgate_bot.store import branches, repositories, runs
 from kernelgate_bot.store.database import Transaction
 from kernelgate_bot.store.rows import NextStep, Pull, StoredRun, TaskKind
 from kernelgate_bot.store.runs import Brief
+from kernelgate_bot.web.checks import read_checks
 
 
 class Stage(StrEnum):
@@ -17,9 +18,9 @@ class Stage(StrEnum):
     ENDED = "ended"
     """The last run of a pull request or a merge group that is over."""
     SHARED = "shared"
-    """It passed, but another run of its commit keeps their one check from being green."""
+    """Another run of its commit has worse news, which their one check shows."""
     STUCK = "stuck"
-    """The bot keeps failing on its pull request, and has failed the check."""
+    """The bot keeps failing on its pull request, merge group or branch, and has failed the check."""
     SUPERSEDED = "superseded"
     BISECTION = "bisection"
 
@@ -47,35 +48,42 @@ async def outlook_of(tx: Transaction, run: StoredRun, own: Summary | None) -> Ou
     """Compare a run, whose verdict is `own`, with the others of its subject and of its commit."""
     if own is None:
         return Outlook()
-    if run.kind is TaskKind.BISECTION:
-        tip = await runs.current_brief(tx, branches.task_of(run.repository_id, run.subject))
-        return Outlook(Stage.BISECTION, successor=tip, verdict=_published(tip) if tip else None)
+    bisection = run.kind is TaskKind.BISECTION
+    task = branches.task_of(run.repository_id, run.subject) if bisection else run.task
+    current = await runs.current_brief(tx, task)
+    checks = await read_checks(tx, run.repository_id, {run.head_sha, (current or run).head_sha})
+    verdict = checks.shown_for(current) if current else None
+    if bisection:
+        return Outlook(Stage.BISECTION, successor=current, verdict=verdict)
     pull = None
     if run.kind is TaskKind.PULL:
         pull = await repositories.pull(tx, run.repository_id, int(run.subject))
-    current = await runs.current_brief(tx, run.task)
     ending = _ending(run, current, pull)
-    if pull and not ending and pull.progress and pull.progress.step is NextStep.SEE_LOG:
-        overruled_by = BREAKDOWN if own.conclusion is Conclusion.SUCCESS else None
-        stage = Stage.STUCK if run.current else Stage.SUPERSEDED
-        return Outlook(stage, None, pull, None if run.current else current, BREAKDOWN, overruled_by)
+    # A pull request can be stuck before its latest commit has a run.
+    stuck = bool(pull and not ending and pull.progress and pull.progress.step is NextStep.SEE_LOG)
     if current and current.id == run.id:
-        if own.conclusion is Conclusion.SUCCESS and (rival := await _worst(tx, current, [])):
-            return Outlook(Stage.SHARED, ending, pull, rival, _published(rival), _published(rival))
+        if stuck or checks.is_stuck(current):
+            return Outlook(Stage.STUCK, ending, pull, None, BREAKDOWN, _overruling(own, BREAKDOWN))
+        if rival := checks.rival(current, own.conclusion):
+            check = checks.said_by(rival)
+            return Outlook(Stage.SHARED, ending, pull, rival, check, _overruling(own, check))
         return Outlook(Stage.ENDED if ending else Stage.CURRENT, ending, pull, verdict=own)
-    verdict = _published(await _worst(tx, current, [current]) or current) if current else None
+    if stuck:
+        verdict = BREAKDOWN
     if pull:  # Its check is the one on its latest commit. Any other check stays with its commit.
         check = verdict or Summary(None, "The latest commit has not been tested")
+    elif repeat := await runs.last_repeat(tx, run):
+        check = checks.shown_for(repeat)
     else:
-        repeat = await runs.last_repeat(tx, run)
-        rival = await _worst(tx, run, [repeat] if repeat else [])
-        check = _published(rival) if rival else own
+        rival = checks.rival(run, own.conclusion)
+        check = checks.said_by(rival) if rival else BREAKDOWN if checks.is_stuck(run) else own
+    return Outlook(Stage.SUPERSEDED, ending, pull, current, verdict, _overruling(own, check))
+
+
+def _overruling(own: Summary, check: Summary) -> Summary | None:
+    """Return the check's verdict if only the run's own is green."""
     overruled = own.conclusion is Conclusion.SUCCESS and check.conclusion is not Conclusion.SUCCESS
-    return Outlook(Stage.SUPERSEDED, ending, pull, current, verdict, check if overruled else None)
-
-
-def _published(run: Brief) -> Summary:
-    return Summary(run.conclusion, run.headline or "Testing")
+    return check if overruled else None
 
 
 def _ending(run: StoredRun, current: Brief | None, pull: Pull | None) -> Ending | None:
@@ -86,10 +94,3 @@ def _ending(run: StoredRun, current: Brief | None, pull: Pull | None) -> Ending 
         return Ending.MERGED
     # The run pauses at once, while the pull request is stored as open until all is written on GitHub.
     return Ending.CLOSED if not pull.open or (paused and not pull.draft) else None
-
-
-async def _worst(tx: Transaction, run: StoredRun | Brief, also: list[Brief]) -> Brief | None:
-    """Return the run with the worst news, of these and those that share the run's check. None if all pass."""
-    sharing = [each for each in await runs.sharing(tx, run) if not each.paused]
-    worse = [each for each in (*also, *sharing) if each.conclusion is not Conclusion.SUCCESS]
-    return max(worse, key=lambda each: (each.conclusion is not None, each.id), default=None)

@@ -11,7 +11,9 @@ from kernelgate_bot.scheduler.queue import HEAD_START
 from kernelgate_bot.store import overview, repositories
 from kernelgate_bot.store.overview import OpenJob, RunSummary
 from kernelgate_bot.store.rows import NextStep, Progress, Pull
+from kernelgate_bot.store.runs import Brief
 from kernelgate_bot.store.triage import streamed_failures
+from kernelgate_bot.web.checks import Checks, read_checks
 from kernelgate_bot.web.rendering import page_of
 from kernelgate_bot.web.visit import Visit
 
@@ -26,11 +28,14 @@ class Line:
     """Its unfinished test jobs, and the builds that they wait for."""
     places: Mapping[str, int]
     """By device: the place of its first queued job among the repository's jobs for that device."""
+    stuck: bool = False
+    rival: Brief | None = None
+    """Another run of its commit, whose worse news their one check shows."""
 
     @property
     def progress(self) -> Progress:
         """Return the stored progress, unless it is an earlier run's."""
-        stored = self.pull.progress
+        stored = Progress(step=NextStep.SEE_LOG) if self.stuck else self.pull.progress
         if stored and (stored.step is NextStep.SEE_LOG or (self.run and stored.run_id == self.run.id)):
             return stored
         return Progress(step=NextStep.WAIT)
@@ -55,7 +60,9 @@ class Line:
         return {job.spec.kind for job in self.jobs if job.state is JobState.RUNNING}
 
 
-def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence[OpenJob]) -> list[Line]:
+def triage(
+    pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence[OpenJob], checks: Checks
+) -> list[Line]:
     """Return a line for each pull request, most urgent first. `jobs` are in the queue's order."""
     queued: Counter[str] = Counter()
     of_run: defaultdict[int, list[OpenJob]] = defaultdict(list)
@@ -70,8 +77,11 @@ def triage(pulls: Sequence[Pull], runs: Mapping[int, RunSummary], jobs: Sequence
                 places[job.run_id].setdefault(job.spec.cell.device, queued[job.match])
     lines = []
     for pull in sorted(pulls, key=lambda pull: (-HEAD_START[pull.urgency], pull.draft, pull.number)):
-        run = runs.get(pull.number)
-        lines.append(Line(pull, run, of_run[run.id], places[run.id]) if run else Line(pull, None, (), {}))
+        if run := runs.get(pull.number):
+            rival = checks.rival(run, run.conclusion)
+            lines.append(Line(pull, run, of_run[run.id], places[run.id], checks.is_stuck(run), rival))
+        else:
+            lines.append(Line(pull, None, (), {}))
     return lines
 
 
@@ -89,15 +99,17 @@ async def show_triage(visit: Visit) -> web.Response:
         shown = _with_labels(pulls, chosen)
         runs = await overview.current_runs(tx, repo.id, [pull.number for pull in shown])
         jobs = await overview.open_jobs(tx, repo.id, JobState.QUEUED, JobState.RUNNING)
+        checks = await read_checks(tx, repo.id, {run.head_sha for run in runs.values()})
         streamed = await streamed_failures(tx, repo.id)
     taken = set(map(str.casefold, chosen))
     return await visit.render(
         "triage",
         repo=repo,
-        page=page_of(triage(shown, runs, jobs), query.get("page", ""), _PULLS_PER_PAGE),
+        page=page_of(triage(shown, runs, jobs, checks), query.get("page", ""), _PULLS_PER_PAGE),
         open_pulls=len(pulls),
         chosen=chosen,
         other_labels=Counter(name for pull in shown for name in pull.labels if name.casefold() not in taken),
         streamed=streamed,
+        checks=checks,
         states=Counter(job.state for job in jobs),
     )

@@ -1,5 +1,6 @@
 from kernelgate.model.results import ListedTest
 from tests.bot.tracking.scenes import OFF, UNSCHEDULED, disabled, names, probe, push, queued_probes
+from tests.bot.web.visiting import HOME, guest
 from tests.support.bench import CONFIG, SUITE, report_of
 
 
@@ -103,6 +104,8 @@ async def test_require_blocker_judges_only_new_disables(bench):
             (each, 9) for each in levels
         ]
         assert all("until=" in it["message"] for it in annotations)
+        triage = await (await guest(bench)).get(HOME)
+        assert ("A blocker for each test that it disables" in triage.text) == (policy == "fail")
         assert "**Disables**\n- `test_new`" in comment
         assert "**Re-enables**\n- `test_back`" in comment
 

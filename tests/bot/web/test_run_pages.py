@@ -6,13 +6,15 @@ from xml.etree import ElementTree
 import pytest
 from playwright.async_api import expect
 
-from kernelgate.model.results import ListedTest
+from kernelgate.model.protocol import Ending
+from kernelgate.model.results import AnyReport, ListedTest
 from kernelgate_bot.publish import links
-from kernelgate_bot.store import repositories, runs
+from kernelgate_bot.store import repositories, runs, tasks
 from kernelgate_bot.store.rows import Task, TaskKind
-from kernelgate_bot.triggers import pulls
+from kernelgate_bot.triggers import merge_groups, pulls, worker
+from kernelgate_bot.triggers.branches import flow as branch_flow
 from tests.bot.branches.scenes import FATE, open_scene
-from tests.bot.web.visiting import chromium, run_path
+from tests.bot.web.visiting import HOME, chromium, run_path
 from tests.support.bench import CONFIG, CPU, FAILING, GPU, ONE, PASSING, SUITE, TWO, report_of
 
 THREE, LOST = "tests/test_a.py::test_three", "tests/test_b.py::test_one"
@@ -34,7 +36,7 @@ async def page():
 
 async def update(bench, page):
     await bench.settle()
-    await page.clock.fast_forward(10_000)
+    await page.clock.fast_forward(30_000)
 
 
 async def downloads(bench, run):
@@ -58,21 +60,38 @@ async def says_first(page, text, after=""):
     assert (await page.title()).startswith(f"{after}{text} · ")
 
 
+async def wake_groups(bench):
+    async with bench.database.write() as tx:
+        current = await runs.current_in(tx, bench.project.repo.id)
+        await tasks.wake(
+            tx, [run.task for run in current if run.kind is TaskKind.MERGE_GROUP and not run.paused]
+        )
+    await bench.settle()
+
+
 async def current_run(bench, kind):
     await bench.settle()
     async with bench.database.read() as tx:
         repo = await repositories.get(tx, bench.project.repo.id)
-        (run,) = (each for each in await runs.current_in(tx, repo.id) if each.kind is kind)
+        (run,) = (
+            each for each in await runs.current_in(tx, repo.id) if each.kind is kind and not each.paused
+        )
     return links.run_path(repo, run.id)
 
 
-async def test_every_page_of_a_past_run_says_so_first_with_the_current_verdict(bench, page):
+async def test_every_page_of_a_past_run_says_so_first_with_the_current_verdict(bench, page, monkeypatch):
     wire, number = await bench.wire(), await bench.pull(branch="work")
     await wire.work(PASSING)
     old = await run_path(bench, number)
     await page.goto(f"{bench.url}{old}?q=one")
     await expect(page.locator("h1")).to_have_css("color", GREEN)
     assert await green(bench, old)
+
+    await page.route("**/runs/*", lambda route: route.abort())
+    await page.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
+    await update(bench, page)
+    await expect(page).to_have_title("Out of date? #1: 2 tests passed · acme/kernels")
+    await page.unroute_all()
 
     await page.locator("h1").select_text()
     await bench.maintainer.push("work", bench.edit())
@@ -118,6 +137,22 @@ async def test_every_page_of_a_past_run_says_so_first_with_the_current_verdict(b
     await update(bench, page)
     await says_first(page, "No longer in the merge queue. Last verdict: 1 of 2 tests failed")
 
+    await bench.maintainer.push("main", {"NEWS": "old news\n"})
+    group = await bench.hub.create_merge_group(bench.project.repo, number)
+    await wire.work(PASSING)
+    queued = await current_run(bench, TaskKind.MERGE_GROUP)
+    assert await green(bench, queued)
+    with monkeypatch.context() as broken:
+        broken.setattr(worker, "_MOST_FAILURES", 1)
+        broken.delattr(merge_groups, "render_report")
+        await wake_groups(bench)
+        assert not await green(bench, queued)
+        await page.goto(bench.url + queued)
+        await says_first(page, "Out of date. Its check: kernelgate could not process this commit")
+    await wake_groups(bench)
+    assert await green(bench, queued)
+    await bench.hub.destroy_merge_group(group)
+
     # A second pull request of the same commit fails, which takes the green from their one check.
     await bench.maintainer.push("next", {"NEWS": "news\n"})
     twin = await bench.maintainer.open_pull("work", base="next")
@@ -129,6 +164,13 @@ async def test_every_page_of_a_past_run_says_so_first_with_the_current_verdict(b
     await says_first(page, "Shared commit. Its check: 1 of 2 tests failed")
     await expect(page.locator("#verdict .notice a")).to_have_text(f"#{twin}")
     assert not await green(bench, old)
+    await page.goto(bench.url + HOME)
+    await expect(page.locator(f"#pull-{number} .mark")).to_have_text(
+        f"#{twin}, at the same commit: 1 of 2 tests failed"
+    )
+    await expect(page.locator(f"#pull-{number} .mark")).to_have_css("color", RED)
+    await expect(page.locator(f"#pull-{number}")).to_contain_text("The other run of its commit to pass")
+    await page.get_by_role("link", name="Its own run").click()
 
     await bench.maintainer.close(twin)
     assert (await bench.check(number)).conclusion == "success"
@@ -147,7 +189,7 @@ async def test_every_page_of_a_past_run_says_so_first_with_the_current_verdict(b
     await says_first(page, f"Superseded, merged. Last verdict: {passed}")
 
 
-async def test_a_branchs_old_run_and_its_bisection_give_the_branchs_verdict(hub, tmp_path, page):
+async def test_a_branchs_old_run_and_its_bisection_give_the_branchs_verdict(hub, tmp_path, page, monkeypatch):
     async with open_scene(hub, tmp_path) as scene:
         bench, first = scene.bench, await current_run(scene.bench, TaskKind.BRANCH)
         await scene.push({FATE: "broken\n"})
@@ -166,6 +208,18 @@ async def test_a_branchs_old_run_and_its_bisection_give_the_branchs_verdict(hub,
         await page.goto(bench.url + step)
         await says_first(page, "Bisection step. Now on main: 1 of 3 tests failed")
 
+        monkeypatch.setattr(worker, "_MOST_FAILURES", 1)
+        await scene.push({"NEWS.md": "more news\n"})
+        bench.skip(24 * 3600)
+        await scene.wire.hello()
+        lease = await scene.wire.lease()
+        await bench.settle()
+        monkeypatch.delattr(branch_flow, "run_pushes")
+        await scene.finish(lease)
+        await bench.settle()
+        await page.goto(f"{bench.url}{HOME}/branches")
+        await expect(page.locator("#branches .mark")).to_have_text("kernelgate could not process this commit")
+
 
 async def test_counts_links_logs_and_history_keep_to_the_filter_and_the_device(bench, page):
     await bench.maintainer.push("main", {CONFIG: SUITE.replace("[cpu]", "[cpu, gpu]")})
@@ -176,8 +230,15 @@ async def test_counts_links_logs_and_history_keep_to_the_filter_and_the_device(b
     on_cpu = report_of({ONE: "failed", TWO: "failed", THREE: "passed"}, "wrong on pocl 3")
     base = (*on_cpu.planned, ListedTest(id=LOST, path="tests/test_b.py"))
     await cpu.work(on_cpu.model_copy(update={"compared": True, "base_planned": base}))
-    await gpu.work(report_of({ONE: "failed", TWO: "passed", THREE: "passed"}, "wrong on acme 1"))
-    run = await run_path(bench, number)
+    run, lease = await run_path(bench, number), await gpu.lease()
+    on_gpu = report_of({ONE: "failed", TWO: "passed", THREE: "passed"}, "wrong on acme 1")
+    await gpu.send(lease, on_gpu)
+    await page.goto(f"{bench.url}{run}?device=gpu")
+    await expect(page.locator("#grid td").first).to_have_text("failed not yet compared with the base")
+    await page.get_by_role("link", name=ONE).click()
+    await expect(page.locator(".sides section").last).to_contain_text("No result yet.")
+    await gpu.send(lease, AnyReport(compared=True, base_planned=on_gpu.planned), Ending.DONE)
+    await bench.settle()
     counts, tests = page.locator("#counts .mark"), page.locator("#grid .id")
 
     await page.goto(bench.url + run)

@@ -2,6 +2,8 @@
 "use strict";
 
 const shown = new Map();
+const BACKGROUND_SECONDS = 30;
+let title = document.title;
 
 function identity(element) {
   return [element.tagName, element.getAttribute("href"), element.ariaLabel, element.closest("[id]").id].join();
@@ -50,7 +52,7 @@ async function refresh() {
   if (response.status === 403 || response.status === 404) return location.reload();
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  document.title = page.title;
+  title = page.title;
   document.body.dataset.refresh = page.body.dataset.refresh;
   keepingSelection(() => {
     for (const [region, html] of shown) {
@@ -63,12 +65,22 @@ async function refresh() {
   });
 }
 
+// Waits for the next update. A tab in the background has fewer, but its title is still in view.
+function pause() {
+  const seconds = document.hidden ? BACKGROUND_SECONDS : document.body.dataset.refresh;
+  return new Promise((wake) => {
+    setTimeout(wake, 1000 * seconds);
+    document.onvisibilitychange = () => document.hidden || wake();
+  });
+}
+
 async function follow() {
+  const stale = document.getElementById("stale");
   for (const region of document.querySelectorAll("[data-live]")) shown.set(region, region.innerHTML);
   while (document.body.dataset.refresh) {
-    await new Promise((wake) => setTimeout(wake, 1000 * document.body.dataset.refresh));
-    if (document.hidden) await new Promise((wake) => document.addEventListener("visibilitychange", wake, { once: true }));
-    document.getElementById("stale").hidden = await refresh().then(() => true, () => false);
+    await pause();
+    stale.hidden = await refresh().then(() => true, () => false);
+    document.title = (stale.hidden ? "" : stale.dataset.title) + title;
   }
 }
 
