@@ -116,6 +116,23 @@ def test_pytests_own_testpaths_choose_the_root(tmp_path, settings):
     assert [suite.root for suite in suites.values()] == ["a"]
 
 
+def test_tests_behind_a_cmake_option_are_switched_on(tmp_path):
+    need_program("ctest")
+    lines = (
+        "project(p NONE)",
+        'option(P_BUILD_TESTS "" OFF)',
+        'option(P_SLOW_TESTS "" OFF)',
+        "if(P_BUILD_TESTS AND NOT P_SLOW_TESTS)",
+        "enable_testing()",
+        "add_test(NAME smoke COMMAND true)",
+        "endif()",
+    )
+    Repo(tmp_path).commit({"CMakeLists.txt": "\n".join(lines)})
+    write_files(tmp_path)
+    results = kernelgate_json("test", "-C", tmp_path)["results"]
+    assert [(result["id"], result["status"]) for result in results] == [("smoke", "passed")]
+
+
 def test_a_generated_lit_config_is_run_from_the_build_and_odd_folder_names_stay_text(tmp_path):
     root = 'my: "tests" #1'
     files = dict.fromkeys(("CMakeLists.txt", f"{root}/lit.cfg.py", f"{root}/lit.site.cfg.py.in"), "")

@@ -21,6 +21,9 @@ _NOT_TESTED = ("doc", "docs", "example", "examples", "samples", "benchmarks")
 _NATIVE = suffixes.CPP + suffixes.KERNELS
 _LIT_CONFIG = re.compile(r"lit\.(site\.)?cfg(\.py)?")
 _ADDS_TESTS = re.compile(r"^[ \t]*(add_test|\w+_discover_tests|gtest_add_tests)\s*\(", re.I | re.M)
+_TESTS_OPTION = re.compile(
+    r"^[ \t]*option\s*\(\s*((?:(?:\w+_)?(?:BUILD|ENABLE|WITH)_)?TEST(?:S|ING))\b", re.I | re.M
+)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.M)
 _MOST_ROOTS = 4
 _MOST_INCLUDE_DIRS = 20
@@ -44,7 +47,7 @@ class DetectedSuite:
 
 def detect_suites(paths: Iterable[str], read: Read) -> list[DetectedSuite]:
     files = sorted(path for path in paths if not _NOT_OURS.search(path))
-    lit = list(_lit_suites(files))
+    lit = list(_lit_suites(files, read))
     suites = [*_pytest_suites(files, read, [s.root for s in lit]), *lit, *_ctest_suites(files, read)]
     return [
         replace(
@@ -73,17 +76,19 @@ def _cmake_projects(files: Sequence[str]) -> list[str]:
     return _outermost(_folder(path) for path in files if posixpath.basename(path) == "CMakeLists.txt")
 
 
-def _built_by_cmake(suite: DetectedSuite, project: str, tests: str) -> DetectedSuite:
+def _built_by_cmake(suite: DetectedSuite, project: str, tests: str, read: Read) -> DetectedSuite:
     build = posixpath.normpath(f"build/{project}")
+    options = _TESTS_OPTION.findall(read(posixpath.normpath(f"{project}/CMakeLists.txt")))
+    switches = [f"-D{name}=ON" for name in dict.fromkeys(options)]
     return replace(
         suite,
-        configure=shlex.join(["cmake", "-S", project, "-B", build]),
+        configure=shlex.join(["cmake", "-S", project, "-B", build, *switches]),
         build=f'{shlex.join(["cmake", "--build", build])} --parallel "$(nproc)"',
         build_dir=posixpath.normpath(f"build/{tests}"),
     )
 
 
-def _lit_suites(files: Sequence[str]) -> Iterator[DetectedSuite]:
+def _lit_suites(files: Sequence[str], read: Read) -> Iterator[DetectedSuite]:
     configs = {_folder(path) for path in files if _LIT_CONFIG.fullmatch(posixpath.basename(path))}
     generated = configs & {
         _folder(path) for path in files if re.search(r"(^|/)lit\.site\.cfg(\.py)?\.in$", path)
@@ -93,7 +98,7 @@ def _lit_suites(files: Sequence[str]) -> Iterator[DetectedSuite]:
     for root in sorted({*_outermost(configs), *generated}):
         project = next((project for project in projects if _within(root, project)), None)
         suite = DetectedSuite("lit", root)
-        yield _built_by_cmake(suite, project, root) if project and root in generated else suite
+        yield _built_by_cmake(suite, project, root, read) if project and root in generated else suite
 
 
 def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[DetectedSuite]:
@@ -108,7 +113,7 @@ def _ctest_suites(files: Sequence[str], read: Read) -> Iterator[DetectedSuite]:
             folders = [_folder(path) if path.endswith(".txt") else project for path in adding]
             tests = _outermost(_folder(path) if path.endswith(".txt") else project for path in enabled)
             suite = DetectedSuite("ctest", posixpath.commonpath(folders) or ".")
-            yield _built_by_cmake(suite, project, tests[0])
+            yield _built_by_cmake(suite, project, tests[0], read)
 
 
 def _pytest_suites(files: Sequence[str], read: Read, lit_roots: Sequence[str]) -> Iterator[DetectedSuite]:

@@ -133,7 +133,7 @@ def _render(suites: dict[str, DetectedSuite]) -> str:
 
 def _yaml(value: str | Sequence[str]) -> str:
     """Format a value as YAML. JSON is valid YAML, and quotes whatever a path may hold."""
-    if isinstance(value, str) and value.startswith("cmake ") and re.fullmatch(r'[\w "$()./-]+', value):
+    if isinstance(value, str) and value.startswith("cmake ") and re.fullmatch(r'[\w "$()./=-]+', value):
         return value
     return json.dumps(value, ensure_ascii=False)
 
