@@ -43,6 +43,13 @@ class Outlook:
     overruled_by: Summary | None = None
     """What the check says, if this run passed and the check is not green."""
 
+    @property
+    def needs_approval(self) -> bool:
+        """Return whether the run is a pull request's latest, and waits for `/ok-to-test`."""
+        progress = self.pull and self.pull.progress
+        is_latest = self.stage in (Stage.CURRENT, Stage.SHARED)
+        return bool(is_latest and not self.ending and progress and progress.step is NextStep.APPROVE)
+
 
 async def outlook_of(tx: Transaction, run: StoredRun, own: Summary | None) -> Outlook:
     """Compare a run, whose verdict is `own`, with the others of its subject and of its commit."""

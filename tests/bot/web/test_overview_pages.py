@@ -134,12 +134,18 @@ async def test_the_command_that_triage_names_moves_the_pull_request_on(bench, pa
         if unapproved:
             check = bench.project.repo.check_runs[(await bench.check(number)).id]
             assert ("/retest" in advice, check.actions) == (False, ())
+        run = await page.request.get(bench.url + await run_path(bench, number))
+        assert (approval in await run.text()) == unapproved
         await perform(bench, page, number)
 
     await follow(f"Approval: {approval}")
     await bench.say(number, "/cancel", by=outsider)
     await follow("Another run: /retest")
+    await wire.send(await wire.lease(), FAILING)
+    await page.goto(bench.url + await run_path(bench, number))
     await bench.say(number, "/cancel")
+    await page.get_by_role("link", name=ONE).click()
+    await expect(page.locator("dd").last).to_have_text(approval)
     await follow(f"Approval again: {approval}")
     assert await row(bench, page, number) == ["Queued", "A free runner", "1 for cpu"]
     lease = await wire.lease()
