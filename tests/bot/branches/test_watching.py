@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from kernelgate.model.protocol import Ending
 from kernelgate_bot.store import branches
 from tests.bot.branches.scenes import FATE, OTHER, WATCHED, open_scene
-from tests.bot.web.visiting import HOME, chromium
+from tests.bot.web.visiting import HOME, chromium, guest
 from tests.support.bench import CONFIG, CPU, FAILING, ONE, SUITE, TWO, open_bench
 
 
@@ -181,6 +181,8 @@ async def test_a_check_that_a_branch_shares_shows_the_worst_and_a_click_reruns_i
     await scene.wire.send(lease, FAILING, Ending.DONE)
     check = await bench.check(head)
     assert check.conclusion == "failure"
+    page = await (await guest(bench)).get(f"{HOME}/branches")
+    assert f"at the same commit: {check.title} Its own run" in page.text
 
     bench.hub.click_rerun(repo, check.id, bench.project.account("maintainer"))
     assert len(await scene.work()) == 2
