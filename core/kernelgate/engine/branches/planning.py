@@ -49,7 +49,7 @@ def for_branch(
         held = next((device for device in wanted if is_offered(job, device, fleet, now)), None)
         job = pinned(job, [Pin(feature=driver_feature(held))]) if held else job
         jobs[cell] = job.model_copy(update={"fingerprint": ""})  # Nothing is reused from the last run.
-    notes = [f"Every test ran, because {run.full_because}."] if run.full_because else []
+    notes = [f"Every test is selected, because {run.full_because}."] if run.full_because else []
     return plan.model_copy(
         update={
             "jobs": tuple(jobs.values()),
