@@ -10,10 +10,11 @@ demo: $(READY)
 
 # The first two lines cache the bytecode of the source and of pytest's plugins, for the hundreds of processes
 # that the tests start. Under PYTHONDONTWRITEBYTECODE each would compile them again.
+# ARGS="-m slow" runs the long trials instead, as `make bench` does.
 test: $(READY) $(VENV)/newest-cmake
 	$(BIN)/python -m compileall -q core bot runner cli demo
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --help >/dev/null
-	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal $(ARGS)
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=logical --maxprocesses=8 --dist=worksteal -m "not slow" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

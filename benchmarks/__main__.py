@@ -37,6 +37,7 @@ ROWS = (
     "run_page",
     "growth",
     "start_up",
+    "slow_tests",
     "differential",
 )
 

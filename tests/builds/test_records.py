@@ -1,5 +1,7 @@
 """A native suite's record, through the real bot and sandboxed runners, with `build_on` and `setup`."""
 
+import pytest
+
 from tests.builds.project import FILES, config
 from tests.builds.test_through_the_bot import NO_DEVICE, tools  # noqa: F401
 from tests.support.bench import CONFIG, open_bench
@@ -8,6 +10,7 @@ LIB = "int answer(void) { return 42; }\nint unused(void) { return 0; }\n"
 KEYS = "devices: [cpu]\n    build_on: compilers\n    setup: {run: touch $KERNELGATE_ENV/ready}"
 
 
+@pytest.mark.slow
 async def test_a_change_that_no_test_executes_is_built_and_one_that_a_test_executes_is_tested(hub, tmp_path):
     given = FILES | {"lib.c": LIB, CONFIG: f"{config(KEYS)}branches: {{watch: [main]}}\n"}
     async with open_bench(hub, tmp_path, given) as bench:

@@ -48,6 +48,7 @@ async def compiled(bench):
         return sorted(re.findall(r"Building C object .*/(\w+\.c)\.o", await log.text()))
 
 
+@pytest.mark.slow
 async def test_each_commit_is_built_once_off_the_devices_and_from_the_build_before(hub, tmp_path):
     given = {**FILES, CONFIG: config("devices: [a, b]\n    build_on: compilers") + SETTINGS}
     async with open_bench(hub, tmp_path, given) as bench:

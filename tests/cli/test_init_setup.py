@@ -58,6 +58,7 @@ def index(tmp_path):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_setup_installs_what_its_inputs_declare_and_the_build_adds_the_checkout(tmp_path, index):
     project, inputs, env = (tmp_path / name for name in ("my project", "inputs", "the env"))
     files = {

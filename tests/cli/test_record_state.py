@@ -178,7 +178,9 @@ def test_a_test_that_only_shares_state_is_not_said_to_execute_the_change(recorde
     assert "shares" not in picked(project, recorded[2], "211", "311")["alone"]
 
 
-@pytest.mark.parametrize(("name", "index"), [("fixture", "[-1]"), ("variable", "[0]")])
+@pytest.mark.parametrize(
+    ("name", "index"), [("fixture", "[-1]"), pytest.param("variable", "[0]", marks=pytest.mark.slow)]
+)
 def test_a_function_that_begins_to_change_its_argument_fails_a_spared_test(recorded, project, name, index):
     edit(project, f"sorted(values){index}", f"values.sort() or values{index}")
     report = kernelgate_json("test", "--base", "HEAD", "-C", project.path, env=recorded[1], exit_code=1)

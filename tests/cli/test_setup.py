@@ -89,6 +89,7 @@ def stored(folder):
     return honcho.environ.parse((folder / ".env").read_text())
 
 
+@pytest.mark.slow
 async def test_setup_then_honcho_gives_a_bot_that_takes_webhooks_and_satisfies_doctor(hub, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

@@ -10,6 +10,7 @@ from tests.support.needs import SHARED, shared_folder
 
 KINDS = ("verdicts", "green", "devices", "recorded")
 CASES = sorted(path.relative_to(SHARED) for kind in KINDS for path in SHARED.glob(f"cases/{kind}/*.toml"))
+CASES = [pytest.param(c, marks=[pytest.mark.slow] if c.parent.name == "recorded" else []) for c in CASES]
 
 
 @pytest.mark.parametrize("case", CASES or [Path("cases")], ids=lambda path: path.stem)

@@ -37,6 +37,7 @@ def installed(tmp_path):
     return tmp_path / "venv/bin/kernelgate"
 
 
+@pytest.mark.slow
 def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Compile only what is imported, once.
     done = subprocess.run([installed, "demo", "--json"], cwd=tmp_path, capture_output=True, text=True)
@@ -72,12 +73,12 @@ def test_the_demo_plays_its_whole_story_from_a_wheel(installed, tmp_path, monkey
     assert (approved["check"], "needs-ok-to-test" in approved["labels"]) == ("success", False)
 
 
-async def test_keep_starts_with_a_blocker_and_the_pull_requests_that_the_docs_name(tmp_path):
+async def test_keep_starts_with_a_blocker_and_the_pull_requests_that_the_docs_name(installed, tmp_path):
     config = tmp_path / "runner.yml"  # No job fits this device, which keeps the test short.
     idle = {"host": {"features": ["idle"], "health": "true", "version": "echo 1.0"}}
     config.write_text(json.dumps({**DECLARED_CPU, "devices": idle}))
     demo = await asyncio.create_subprocess_exec(
-        *COMMAND, "--keep", "--runner-config", config, stdout=subprocess.PIPE
+        installed, "demo", "--keep", "--runner-config", config, cwd=tmp_path, stdout=subprocess.PIPE
     )
     try:
         ready = json.loads(await demo.stdout.readline())

@@ -17,7 +17,10 @@ def pull(number):
     return CacheScope(own=f"change {number}", branch="branch main")
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.parametrize(
+    "generator",
+    [pytest.param(each, marks=[] if each == "Ninja" else [pytest.mark.slow]) for each in GENERATORS],
+)
 async def test_no_change_is_hidden_by_the_build_before(tmp_path, generator):
     """The generators take turns at the changes. With EVERY_CHANGE set, each takes all."""
     for name in ("bwrap", "cmake", "ninja", "make", "ccache"):

@@ -4,6 +4,7 @@ import asyncio
 import random
 import signal
 
+import pytest
 from sqlalchemy import select
 
 from kernelgate_bot.store.schema import jobs
@@ -35,6 +36,7 @@ async def test_the_bot_killed_after_each_kind_of_write_repeats_none(story, undis
     assert [fault.hits for fault in faults] == [count for _, _, count in WRITES]
 
 
+@pytest.mark.slow
 async def test_the_bot_killed_at_random_moments_loses_nothing(database_url, tmp_path, undisturbed):
     moments = random.Random(6)
 
@@ -48,6 +50,7 @@ async def test_the_bot_killed_at_random_moments_loses_nothing(database_url, tmp_
         assert await story.tell(disturb) == undisturbed
 
 
+@pytest.mark.slow
 async def test_a_job_outlives_its_runner_and_its_bot_and_sigterm_drains_both(tmp_path, undisturbed_slow):
     async with staged(tmp_path, runner=False, KERNELGATE_LEASE_SECONDS="6") as story:
         site, runner = story.site, await story.start_runner()
@@ -86,6 +89,7 @@ async def test_sigterm_lets_a_write_under_way_finish(tmp_path):
         assert len(await story.maintainer.comments(story.number)) == 1
 
 
+@pytest.mark.slow
 async def test_of_two_replicas_one_takes_over_what_the_other_was_doing(postgres, tmp_path, undisturbed):
     async with staged(tmp_path, postgres.new_database(), bots=2) as story:
         site, faults = story.site, story.hub.faults

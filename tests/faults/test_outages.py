@@ -3,6 +3,7 @@
 import math
 import resource
 
+import pytest
 from sqlalchemy import select
 
 from kernelgate_bot.store.schema import inbox, jobs
@@ -40,6 +41,7 @@ async def test_a_bot_finds_at_its_start_what_happened_while_it_was_away(tmp_path
         assert await story.outcome() == undisturbed[0]
 
 
+@pytest.mark.slow
 async def test_github_may_fail_limit_hang_and_expire_tokens(story, undisturbed):
     faults, injected = story.hub.faults, []
 
@@ -62,6 +64,7 @@ async def test_github_may_fail_limit_hang_and_expire_tokens(story, undisturbed):
     assert all(fault.hits for fault in injected)
 
 
+@pytest.mark.slow
 async def test_the_repository_may_be_renamed_and_the_app_suspended_or_removed(story, undisturbed):
     hub, project = story.hub, story.project
 
@@ -146,6 +149,7 @@ async def _has_recovered(story):
     assert await story.rows(stored) == [("accepted",)]
 
 
+@pytest.mark.slow
 async def test_a_full_disk_gives_503_and_the_events_come_again(story, undisturbed):
     (bot,) = story.site.bots
 
@@ -162,6 +166,7 @@ async def test_a_full_disk_gives_503_and_the_events_come_again(story, undisturbe
     await _has_recovered(story)
 
 
+@pytest.mark.slow
 async def test_a_stopped_database_gives_503_and_the_events_come_again(postgres, tmp_path, undisturbed):
     async def disturb(chapter):
         if chapter == story.mend:  # This time in the middle of the work.

@@ -63,6 +63,7 @@ async def test_a_miss_is_traced_to_its_pull_request_and_shown_until_the_test_pas
     assert (await scene.issue()).state == "closed"
 
 
+@pytest.mark.slow
 async def test_pushes_are_batched_behind_pull_requests_and_a_bisection_survives_a_restart(hub, tmp_path):
     async with open_scene(hub, tmp_path) as scene:
         bench = scene.bench

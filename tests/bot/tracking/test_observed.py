@@ -1,6 +1,7 @@
 # ruff: noqa: F811
 """Tests that the default branch's runs see off, in the tracking issue and on the dashboard."""
 
+import pytest
 from playwright.async_api import expect
 
 from kernelgate.model import protocol
@@ -158,6 +159,7 @@ async def test_a_long_list_is_folded_and_a_device_that_is_absent_leaves_no_test_
     assert all("No blocker 400 tests" in page.text for page in pages)
 
 
+@pytest.mark.slow
 async def test_the_open_dashboard_and_the_issue_follow_a_probe_its_blocker_and_its_pull_request(writer):
     bench = writer
     wire, number = await bench.wire(), await bench.maintainer.open_issue("Wrong sum")

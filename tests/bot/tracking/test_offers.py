@@ -137,6 +137,7 @@ async def test_an_offer_narrows_a_marker_to_the_device_that_still_fails(writer):
     assert "| 0 of 10 |" in pull.body
 
 
+@pytest.mark.slow
 async def test_only_a_few_offers_are_open_at_once(writer):
     wire = await writer.wire()
     await push(writer, {OFF: disabled(**{f"test_{n}": f"2020-01-0{n + 1}" for n in range(MOST_OPEN + 1)})})

@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 from sqlalchemy import update
 
 from kernelgate.disabled.probes import OUT_OF_TIME
@@ -125,6 +126,7 @@ async def test_a_probe_follows_the_tip_and_a_job_without_results_is_not_repeated
     assert await queued_probes(bench) == []
 
 
+@pytest.mark.slow
 async def test_the_nan_test_fails_on_pocl_3_0_and_is_ready_once_only_pocl_3_1_is_left(bench):
     need_device(WHEEL)
     need_device(DEBIAN)

@@ -121,6 +121,7 @@ async def test_triage_shows_failures_so_far_and_filters_by_label(hub, tmp_path, 
         await expect(titles).to_have_count(2)
 
 
+@pytest.mark.slow
 async def test_the_command_that_triage_names_moves_the_pull_request_on(bench, page):
     wire, outsider = await bench.wire(), bench.project.outsider
     await outsider.fork()

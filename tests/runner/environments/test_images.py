@@ -182,6 +182,7 @@ echo "<testsuite><testcase name='a'>$failure</testcase><testcase name='b'/></tes
 """
 
 
+@pytest.mark.slow
 async def test_results_and_builds_from_before_a_tag_moved_are_not_used(tmp_path, registry):
     registry.push("moving:1", SHELL | {"etc/version": "old"})
     suite = "build: cat /etc/version > built-in, build_on: linux, "
