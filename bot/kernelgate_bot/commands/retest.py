@@ -147,11 +147,7 @@ def _narrowing(
         if globs and any(each.retest_with for each in outcomes):
             return {"only": tests_to_clear(outcomes)}
         return {"only_globs": globs} if globs else {}
-    if (
-        verdict is None
-        or verdict.verdict is Verdict.PASS
-        or verdict.state in (JobState.QUEUED, JobState.RUNNING)
-    ):
+    if verdict is None or verdict.verdict is Verdict.PASS or verdict.unfinished:
         return None
     failed = tests_to_clear(
         [

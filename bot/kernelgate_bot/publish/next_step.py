@@ -1,6 +1,6 @@
 """Decide what a person can do about a pull request's run, and sum the run up for triage."""
 
-from kernelgate.engine.conclusion import Summary
+from kernelgate.engine.conclusion import Summary, distinct_tests
 from kernelgate.engine.run import Conclusion
 from kernelgate.engine.verdict.model import Blame, ChangeKind, Verdict
 from kernelgate.model.jobs import JobState
@@ -44,8 +44,8 @@ def progress_of(state: State, summary: Summary) -> Progress:
     return Progress(
         run_id=state.run.id,
         step=next_step(state, summary),
-        failed=len({(each.cell.suite, each.result.id) for each in judgement.blocking}),
-        lost=len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}),
+        failed=distinct_tests(judgement.blocking),
+        lost=judgement.lost_count,
         broken=len({each.cell.suite for each in failing if any(p.in_code for p in each.problems)}),
         devices=tuple(dict.fromkeys(each.cell.device for each in failing)),
     )

@@ -62,7 +62,7 @@ def _devices(state: RunState[Run], names: Iterable[str]) -> str:
     return ", ".join(name + f" ({number} on one host)" * (number > 1) for name, number in needed.items())
 
 
-def _tests(outcomes: Iterable[Outcome]) -> int:
+def distinct_tests(outcomes: Iterable[Outcome]) -> int:
     """Count tests, each once, on however many devices and variants it ran."""
     return len({(outcome.cell.suite, outcome.result.id) for outcome in outcomes})
 
@@ -70,7 +70,7 @@ def _tests(outcomes: Iterable[Outcome]) -> int:
 def _listing_summary(state: RunState[Run]) -> Summary:
     """Sum up a run that only lists tests. Every headline says that none ran."""
     judgement, conclusion = state.judgement, Conclusion.FAILURE
-    if lost := len({(each.cell.suite, each.id) for each in judgement.changed(ChangeKind.LOST)}):
+    if lost := judgement.lost_count:
         found = f"{count(lost, 'test')} lost"
     elif judgement.verdict is not Verdict.PASS:
         found = "The tests could not be compared"
@@ -101,10 +101,11 @@ def _passing_headline(state: RunState[Run]) -> str:
         return "Nothing ran: the record shows that no test executes this change"
     devices = len({outcome.cell.device for outcome in passed})
     parts = [
-        f"{count(_tests(passed), 'test')} passed" + (f" across {devices} devices" if devices > 1 else "")
+        f"{count(distinct_tests(passed), 'test')} passed"
+        + (f" across {devices} devices" if devices > 1 else "")
     ]
     for blame, words in ((Blame.ALREADY_FAILING, "already failing on base"), (Blame.FLAKY, "flaky")):
-        if blamed := _tests(outcome for outcome in judgement.excused if outcome.blame is blame):
+        if blamed := distinct_tests(outcome for outcome in judgement.excused if outcome.blame is blame):
             parts.append(f"{blamed:,} {words}")
     if cleared := len({(each.cell.suite, each.id) for each in state.cleared}):
         parts.append(f"{count(cleared, 'failure')} cleared by a retest")
@@ -113,8 +114,8 @@ def _passing_headline(state: RunState[Run]) -> str:
 
 def _failing_summary(state: RunState[Run]) -> Summary:
     judgement = state.judgement
-    failures = _tests(judgement.blocking)
-    ran = _tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
+    failures = distinct_tests(judgement.blocking)
+    ran = distinct_tests(outcome for outcome in judgement.outcomes if outcome.result.status.ran)
     failed = f"{failures:,} of {count(ran, 'test')} failed"
     lost = {(each.cell.suite, each.id, each.left_device) for each in judgement.changed(ChangeKind.LOST)}
     if lost:
@@ -130,7 +131,7 @@ def _failing_summary(state: RunState[Run]) -> Summary:
         return Summary(Conclusion.FAILURE, f"{count(len(state.untracked), 'new disable')} without a blocker")
     if any(job.state is JobState.CANCELLED for job in state.tests):
         return Summary(Conclusion.CANCELLED, "Cancelled before all tests ran")
-    if unable := _tests(judgement.blamed(Blame.ENVIRONMENT)):
+    if unable := distinct_tests(judgement.blamed(Blame.ENVIRONMENT)):
         return Summary(
             Conclusion.FAILURE, f"Incomplete: {count(unable, 'test')} cannot run in this environment"
         )

@@ -172,10 +172,8 @@ async def start_worker(
         opening = open_channel(
             checkout.launcher, argv, cwd=checkout.root, env=env, message_bytes=_MESSAGE_BYTES
         )
-        channel, options = (
-            await stack.enter_async_context(opening),
-            _options(workspace, folder, number, trace),
-        )
+        channel = await stack.enter_async_context(opening)
+        options = _options(workspace, folder, number, trace)
         worker = WorkerProcess(channel, options, output, launches, checkout.launcher.max_output)
         asyncio.get_running_loop().add_reader(output, worker.read_pipe)
         stack.callback(asyncio.get_running_loop().remove_reader, output)

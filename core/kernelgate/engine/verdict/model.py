@@ -130,6 +130,11 @@ class Judgement:
     def excused(self) -> list[Outcome]:
         return [outcome for outcome in self.blamed(Blame.ALREADY_FAILING, Blame.FLAKY) if not outcome.blocks]
 
+    @property
+    def lost_count(self) -> int:
+        """Count the lost tests, each once, on however many devices and variants."""
+        return len({(each.cell.suite, each.id) for each in self.changed(ChangeKind.LOST)})
+
     def blamed(self, *blames: Blame) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.blame in blames]
 
